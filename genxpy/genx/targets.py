@@ -1,0 +1,94 @@
+"""GPU platforms: their registers, their features, and what each can run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from genxpy.genx.tables import read_table
+
+PLATFORMS = (
+    "Gen8", "Gen9", "Gen9LP", "Gen11", "XeLP", "XeHP", "XeHPG", "XeLPG", "XeLPGPlus", "XeHPC",
+    "XeHPCVG", "Xe2", "Xe3", "Xe3P", "Xe3PLPG",
+)  # fmt: skip
+
+# ocloc's names for the devices of each platform. The first is the one that we compile for.
+_DEVICES = {
+    "XeLP": ("tgllp", "tgl", "rkl", "adl-s", "adl-p", "adl-n", "dg1"),
+    "XeHPG": ("dg2-g10", "dg2-g11", "dg2-g12", "dg2", "acm-g10", "acm-g11", "acm-g12"),
+    "XeLPG": ("mtl", "mtl-u", "mtl-h", "arl-s", "arl-u"),
+    "XeLPGPlus": ("arl-h",),
+    "XeHPC": ("pvc",),
+    "XeHPCVG": ("pvc-vg",),
+    "Xe2": ("bmg", "bmg-g21", "lnl", "lnl-m"),
+    "Xe3": ("ptl", "ptl-h", "ptl-u"),
+}
+_MOST_REGISTERS = {"XeLP": 128, "Xe3P": 512, "Xe3PLPG": 512}
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """One platform."""
+
+    name: str
+    grf_bytes: int
+    """The size of one register."""
+    features: frozenset[str] = frozenset()
+    """Flags (`HasAdd3`) and settings (`MaxSLMSize=128`), spelt as in IGC."""
+    registers: int = 128
+    """Registers a thread, by default."""
+    max_registers: int = 256
+    """Registers a thread, with the largest register file."""
+    devices: tuple[str, ...] = ()
+    platform: str | None = None
+    """The platform whose place in the order of generations this takes, if not its own name."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    def has(self, feature: str) -> bool:
+        return feature[:1].upper() + feature[1:] in self.features
+
+    def setting(self, name: str) -> int | None:
+        """The number that a feature such as `MaxSLMSize=128` sets."""
+        for feature in self.features:
+            key, _, value = feature.partition("=")
+            if key == name and value:
+                return int(value)
+        return None
+
+    def meets(self, requires: Iterable[str]) -> bool:
+        """Whether this target meets an intrinsic's `requires` terms."""
+        platform = self.platform or self.name
+        rank = PLATFORMS.index(platform) if platform in PLATFORMS else len(PLATFORMS)
+        only = []
+        for term in requires:
+            if term.endswith("+"):
+                met = rank >= PLATFORMS.index(term[:-1])
+            elif term.startswith("-"):
+                met = rank < PLATFORMS.index(term[1:])
+            elif term.startswith("~"):
+                met = platform != term[1:]
+            elif term.startswith("!"):
+                met = not self.has(term[1:])
+            elif term.startswith("has"):
+                met = self.has(term)
+            else:
+                only.append(term)
+                continue
+            if not met:
+                return False
+        return not only or platform in only
+
+
+def builtin_targets() -> list[Target]:
+    return [
+        Target(
+            name,
+            int(grf_bytes),
+            frozenset(features.split()),
+            max_registers=_MOST_REGISTERS.get(name, 256),
+            devices=_DEVICES.get(name, ()),
+        )
+        for name, grf_bytes, features in read_table("targets.tsv")
+    ]

@@ -1,0 +1,78 @@
+"""Decodes the operands of a region call into a `Region`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from genxpy.genx import Region
+from genxpy.genx.grammar import parse_name, parse_strides
+from genxpy.ir.constants import ConstantInt, Literal
+from genxpy.ir.types import FloatType, IntType, PointerType, Type
+from genxpy.ir.values import Value
+
+if TYPE_CHECKING:
+    from genxpy.ir.calls import RegionCall
+
+_ELEMENTS = (IntType, FloatType, PointerType)
+_CACHE_SIZE = 1 << 15
+_decoded: dict[tuple[object, ...], Region] = {}
+
+
+def has_region_operands(result: Type, operands: Sequence[Value], writes: bool) -> bool:
+    """Whether a call's operands, callee included, are enough to describe a region."""
+    if len(operands) != (9 if writes else 7):
+        return False
+    vstride, width, stride = operands[1 + writes : 4 + writes]
+    return (
+        type(vstride) is ConstantInt
+        and type(stride) is ConstantInt
+        and type(width) is ConstantInt
+        and width.value > 0
+        and isinstance(result.scalar, _ELEMENTS)
+        and isinstance(operands[0].type.scalar, _ELEMENTS)
+        and isinstance(operands[writes].type.scalar, _ELEMENTS)
+        and max(vstride.type.bits, width.type.bits, stride.type.bits) <= 64
+    )
+
+
+def decode_region(op: RegionCall) -> Region:
+    operands = op.operands
+    if len(operands) == 7:
+        _, vstride, width, stride, offset, _, _ = operands
+        part = op.type
+    else:
+        _, new, vstride, width, stride, offset, _, _, _ = operands
+        part = new.type
+    # Only plain constants have no use list, and only they may be kept here.
+    key = (part, vstride, width, stride, offset if offset._users is None else None)
+    region = _decoded.get(key)
+    if region is None:
+        region = _parse(op)
+        if not isinstance(part.scalar, PointerType):  # whose size differs between modules
+            if len(_decoded) >= _CACHE_SIZE:
+                _decoded.clear()
+            _decoded[key] = region
+    return region
+
+
+def _parse(op: RegionCall) -> Region:
+    writes = parse_name(op.callee_name).writes
+    *strides, offset = op.operands[1 + writes : 5 + writes]
+    vstride, width, stride = parse_strides(
+        ", ".join([f"{v.type.text} {v.value}" for v in strides if isinstance(v, ConstantInt)])
+    )
+    part = op.part_type
+    element = part.scalar
+    bits = (
+        element.bits
+        if isinstance(element, (IntType, FloatType))
+        else op.module.layout.bits(element)
+    )
+    shape = (vstride, width, stride, part.lanes)
+    lanes = offset.lanes if isinstance(offset, Literal) else None
+    offsets = [lane.signed for lane in lanes or () if isinstance(lane, ConstantInt)]
+    if len(offsets) == offset.type.lanes == 1:
+        return Region(*shape, offsets[0], -(-bits // 8))
+    known = len(offsets) == offset.type.lanes and len(offsets) * width == part.lanes
+    return Region(*shape, None, -(-bits // 8), tuple(offsets) if known else None)

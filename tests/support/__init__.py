@@ -1,0 +1,1 @@
+"""What tests share: the places of data, and the outside judges."""
