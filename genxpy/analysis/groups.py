@@ -1,0 +1,72 @@
+"""Function groups: a kernel or a stack call, with the subroutines that share its registers."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from genxpy.ir import CallSite, Function, GlobalVariable, Module, analysis, strip_casts
+
+_STACK_CALL = ("CMStackCall", "VCStackCall")
+_KEEP_ALIVE = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
+
+
+class FunctionGroup(NamedTuple):
+    head: Function
+    functions: tuple[Function, ...]
+    """The head, then the subroutines that it reaches without a stack call, in the module's order."""
+    is_subgroup: bool
+    """Whether the head is a stack call, not a kernel."""
+
+
+def call_sites(function: Function) -> list[CallSite]:
+    """The calls that name it, perhaps through a cast."""
+    users = function.users
+    return [op for op in users if isinstance(op, CallSite) and strip_casts(op.callee) is function]
+
+
+def is_address_taken(function: Function) -> bool:
+    """Whether something other than its `call_sites` may call it."""
+    for use in function.uses:
+        user = use.user
+        if isinstance(user, CallSite) and use.index == len(user.operands) - 1:
+            if strip_casts(user.callee) is function:
+                continue
+        elif isinstance(user, GlobalVariable) and user.name in _KEEP_ALIVE:
+            continue
+        if not use.value.label.startswith("blockaddress"):
+            return True
+    return False
+
+
+def function_groups(module: Module) -> list[FunctionGroup]:
+    """A group for each kernel and a subgroup for each stack call, in the module's order.
+
+    A subroutine that two heads reach is in both groups, and one that none reaches is in none.
+    """
+    return list(_groups(module))
+
+
+@analysis("module")
+def _groups(module: Module) -> list[FunctionGroup]:
+    place = {function: index for index, function in enumerate(module.definitions)}
+    kernels = {kernel.function for kernel in module.kernels}
+    heads = []
+    subroutines: dict[Function, list[Function]] = {function: [] for function in place}
+    for function in place:
+        marked = any(name in function.attributes for name in _STACK_CALL)
+        if function in kernels or marked or is_address_taken(function):
+            heads.append(function)
+            continue
+        for caller in {op.function: None for op in call_sites(function) if not op.is_erased}:
+            subroutines[caller].append(function)
+    groups = []
+    for head in heads:
+        reached: dict[Function, None] = {}
+        pending = list(subroutines[head])
+        while pending:
+            if (function := pending.pop()) not in reached:
+                reached[function] = None
+                pending += subroutines[function]
+        members = (head, *sorted(reached, key=place.__getitem__))
+        groups.append(FunctionGroup(head, members, head not in kernels))
+    return groups
