@@ -8,17 +8,23 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from genxpy.analysis.cycles import Cycle, Cycles, cycles
     from genxpy.analysis.dominators import Dominators, dominators, post_dominators
+    from genxpy.analysis.footprints import Footprint, footprint
     from genxpy.analysis.groups import FunctionGroup, function_groups
+    from genxpy.analysis.live_lanes import LiveLanes, live_lanes
     from genxpy.analysis.order import reverse_postorder
 
 __all__ = [
     "Cycle",
     "Cycles",
     "Dominators",
+    "Footprint",
     "FunctionGroup",
+    "LiveLanes",
     "cycles",
     "dominators",
+    "footprint",
     "function_groups",
+    "live_lanes",
     "post_dominators",
     "reverse_postorder",
 ]
@@ -27,6 +33,8 @@ _EXPORTS = {
     "cycles": "Cycle Cycles cycles",
     "dominators": "Dominators dominators post_dominators",
     "groups": "FunctionGroup function_groups",
+    "footprints": "Footprint footprint",
+    "live_lanes": "LiveLanes live_lanes",
     "order": "reverse_postorder",
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}

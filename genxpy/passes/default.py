@@ -1,0 +1,31 @@
+"""`default`: the pipeline that runs when none is named."""
+
+from __future__ import annotations
+
+from genxpy.framework import Pass
+from genxpy.ir import Module
+
+_PASSES = ("canonicalize", "cse", "collapse-regions", "dead-lanes", "dce")
+# Real files settle in under ten. Only a plugin's pattern that undoes a pass's work gets here.
+_MOST_ROUNDS = 100
+
+
+class Default(Pass):
+    """Run canonicalize, cse, collapse-regions, dead-lanes and dce until nothing changes."""
+
+    name = "default"
+
+    def run(self, module: Module) -> None:
+        from importlib.util import find_spec
+
+        passes = [n for n in _PASSES if find_spec(f"genxpy.passes.{n.replace('-', '_')}")]
+        settled: dict[str, int] = {}  # the version of the module that each pass left unchanged
+        for _ in range(_MOST_ROUNDS):
+            for name in passes:
+                before = module.version
+                if settled.get(name) == before:
+                    return
+                self.run_pipeline(module, name)
+                if module.version == before:
+                    settled[name] = before
+        self.warn(module, f"the passes still changed the module after {_MOST_ROUNDS} rounds")
