@@ -1,0 +1,139 @@
+"""The constant folder: the table, read over Python integers."""
+
+from __future__ import annotations
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from genxpy.ir import (
+    BFLOAT,
+    FLOAT,
+    ArrayType,
+    Call,
+    Constant,
+    ConstantFloat,
+    ConstantInt,
+    FloatType,
+    Function,
+    Instruction,
+    IntType,
+    Module,
+    Poison,
+    StructType,
+    Type,
+    Undef,
+    VectorType,
+    WritePredefReg,
+    Zero,
+    aggregate,
+)
+from genxpy.semantics.entry import Exactness, Meaning
+from genxpy.semantics.floats import in_class
+from genxpy.semantics.lanes import Datum, Lanes
+from genxpy.semantics.literals import datum_of
+from genxpy.semantics.python_bits import PythonBits
+from genxpy.semantics.table import meaning, operation_name
+
+_NAN, _DENORMAL = 0x3, 0x90  # classes of `llvm.is.fpclass`
+_ROUNDING_BITS = 0x31  # of the control register: the rounding mode, and the non-IEEE mode
+_sets_mode: WeakKeyDictionary[Module, bool] = WeakKeyDictionary()
+
+
+def fold(op: Instruction) -> Constant | None:
+    """The constant that `op` gives, if its operands are constants and every GPU must agree.
+
+    The result is never less defined than `op`. Undefined behaviour, such as a division by zero,
+    is not folded; nor is anything that depends on the denormal or the rounding mode.
+    """
+    for operand in op.operands:
+        if not isinstance(operand, Constant):
+            return None
+    found = meaning(op)
+    if found is None or found.exactness >= Exactness.APPROXIMATE:
+        return None
+    layout = op.module.layout
+    constants: Any = found.operands
+    operands: list[Any] = [datum_of(value, PythonBits, layout) for value in constants]
+    if None in operands or (found.hazard and not found.hazard(*operands).is_zero()):
+        return None
+    result = found.apply(*operands)
+    if found.exactness and not _is_certain(op, found, operands, result):
+        return None
+    return _constant(op.type, result, not any(map(_has_undef, operands[found.carries :])))
+
+
+def _has_undef(datum: Datum) -> bool:
+    return any(map(_has_undef, datum)) if isinstance(datum, tuple) else datum.undef is not None
+
+
+def _is_certain(op: Instruction, found: Meaning, operands: list[Any], result: Any) -> bool:
+    """Whether a float result is the same in every mode that the function may run in."""
+    name = operation_name(op)
+    # A NaN's payload is the hardware's choice.
+    checks = [(op.type, result, _NAN | _DENORMAL)]
+    checks += [(v.type, x, _DENORMAL) for v, x in zip(found.operands, operands, strict=True)]
+    for type, lanes, classes in checks:
+        scalar = type.scalar
+        if "bf16" in name.lower() or name.endswith("bf.cvt"):  # which disguise their bfloats
+            scalar = BFLOAT if lanes.value.width == 16 else FLOAT
+        if isinstance(scalar, FloatType) and not in_class(classes, scalar, lanes.value).is_zero():
+            return False
+    if name == "llvm.fmuladd":  # which may round once or twice
+        a, b, c = (operand.value for operand in operands)
+        product = a.floating("fmul", op.type.scalar, b)
+        if not product.floating("fadd", op.type.scalar, c).differs(result.value).is_zero():
+            return False
+    if isinstance(op, Call) and op.attribute("strictfp") is not None:
+        return False
+    return found.exactness < Exactness.ROUNDED or _rounds_to_nearest(op.function)
+
+
+def _rounds_to_nearest(function: Function) -> bool:
+    """A subroutine runs in its caller's mode, so the whole module has a say."""
+    module = function.module
+    if module not in _sets_mode:
+        _sets_mode[module] = any(map(_sets_rounding_mode, module.functions))
+    return not _sets_mode[module] and not _sets_rounding_mode(function)
+
+
+def _sets_rounding_mode(function: Function) -> bool:
+    if function.intrinsic:
+        return function.intrinsic.short_name == "write.predef.reg" and any(
+            isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
+            for user in function.users
+        )
+    control = function.attributes.get("VCFloatControl") or function.attributes.get("CMFloatControl")
+    if control and (not control.isdecimal() or int(control[-9:]) & _ROUNDING_BITS):
+        return True
+    return "strictfp" in function.attributes
+
+
+def _constant(type: Type, datum: Any, keep_undef: bool) -> Constant | None:
+    if isinstance(type, (StructType, ArrayType)):
+        types = type.fields if isinstance(type, StructType) else (type.element,) * type.count
+        members = [_constant(t, d, keep_undef) for t, d in zip(types, datum, strict=True)]
+    else:
+        members = _scalars(type.scalar, datum, keep_undef)
+        if not isinstance(type, VectorType):
+            return members[0]
+    known = [member for member in members if member is not None]
+    return aggregate(type, known) if len(known) == len(members) else None
+
+
+def _scalars(type: Type, lanes: Lanes[PythonBits], keep_undef: bool) -> list[Constant | None]:
+    ones = (1 << lanes.value.width) - 1
+    scalars: list[Constant | None] = []
+    for value, undef, poison in zip(
+        lanes.value.values, lanes.undef_bits().values, lanes.poison_lanes().values, strict=True
+    ):
+        if poison:
+            scalars.append(Poison(type))
+        elif undef == ones and keep_undef:
+            scalars.append(Undef(type))
+        elif isinstance(type, IntType):
+            scalars.append(ConstantInt(type, value))
+        elif isinstance(type, FloatType):
+            scalars.append(ConstantFloat(type, value))
+        else:
+            scalars.append(None if value else Zero(type))
+    return scalars
