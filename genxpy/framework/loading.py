@@ -1,0 +1,115 @@
+"""Imports plugins: files, modules by name, and the entry points of installed packages."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from genxpy.diagnostics import GenxpyError, Location, did_you_mean
+from genxpy.framework.blame import traceback_text
+from genxpy.framework.hookspecs import PROJECT
+
+
+class Installed(NamedTuple):
+    """An entry point in the group `genxpy`."""
+
+    name: str
+    module: str
+    distribution: str
+    load: Callable[[], Any]
+
+
+def installed_plugins() -> list[Installed]:
+    """Our own first, then the others by name, whatever order the file system lists them in."""
+    from importlib.metadata import entry_points
+
+    found = []
+    for entry in entry_points(group=PROJECT):
+        own = entry.module.startswith(f"{PROJECT}.")  # spares parsing our own metadata
+        distribution = PROJECT if own else entry.dist.name if entry.dist else entry.name
+        found.append(Installed(entry.name, entry.module, distribution, entry.load))
+    return sorted(found, key=lambda it: (it.distribution != PROJECT, it.distribution, it.name))
+
+
+def is_path(source: str) -> bool:
+    """Whether a plugin is named by its file or folder, and not as a module."""
+    is_name = all(part.isidentifier() for part in source.split("."))
+    is_package = os.path.isfile(os.path.join(source, "__init__.py"))
+    return source.endswith(".py") or not is_name or os.path.isfile(source) or is_package
+
+
+def plugin_file(path: str) -> str:
+    """The file to run for a plugin's path, which may be the folder of a package."""
+    file = os.path.join(path, "__init__.py") if os.path.isdir(path) else path
+    if os.path.isfile(file):
+        return file
+    if file != path:
+        raise GenxpyError(
+            "this folder is not a plugin: it has no __init__.py",
+            Location(path),
+            notes=["name a .py file or a package's folder, or install the project with pip"],
+        )
+    folder, name = os.path.split(path)
+    siblings = os.listdir(folder or ".") if os.path.isdir(folder or ".") else []
+    near = did_you_mean(name, [s for s in siblings if s.endswith(".py")], os.path.join(folder, ""))
+    raise GenxpyError(f"no such plugin file{near}", Location(path))
+
+
+def import_file(path: str) -> ModuleType:
+    """Run a plugin's file afresh. It may import the files beside it, as a script may."""
+    file = plugin_file(path)
+    real = os.path.realpath(file)
+    home = os.path.dirname(real)
+    is_package = os.path.basename(real) == "__init__.py"
+    stem = os.path.basename(home) if is_package else os.path.splitext(os.path.basename(real))[0]
+    # Not the bare stem: a plugin called types.py must not stand in for Python's own module.
+    name = f"genxpy_plugin_{stem.replace('.', '_')}_{zlib.crc32(os.fsencode(real)):08x}"
+    spec = importlib.util.spec_from_loader(name, None, origin=real, is_package=is_package)
+    assert spec is not None
+    module = importlib.util.module_from_spec(spec)
+    module.__file__ = real
+    if is_package:
+        module.__path__ = [home]
+    if (beside := os.path.dirname(home) if is_package else home) not in sys.path:
+        sys.path.append(beside)
+    sys.modules[name] = module
+    with importing(path):
+        with open(file, "rb") as stream:
+            source = stream.read()
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def import_named(name: str) -> ModuleType:
+    with importing(name):
+        try:
+            return importlib.import_module(name)
+        except ModuleNotFoundError as error:
+            if not f"{name}.".startswith(f"{error.name}."):
+                raise
+            near = f"; did you mean '{name}.py'?" if os.path.isfile(f"{name}.py") else ""
+            raise GenxpyError(f"no plugin file or module '{name}'{near}") from None
+
+
+@contextmanager
+def importing(label: str) -> Iterator[None]:
+    """Turn whatever a plugin raises as it loads into one message, with its own traceback."""
+    try:
+        yield
+    except GenxpyError:
+        raise
+    except SyntaxError as error:
+        place = Location(error.filename or label, error.lineno, error.offset)
+        message = f"cannot load the plugin: {type(error).__name__}: {error.msg}"
+        raise GenxpyError(message, place, error.text) from error
+    except (Exception, SystemExit) as error:
+        message = f"cannot load the plugin: {type(error).__name__}: {error}"
+        notes = traceback_text(error).splitlines()
+        raise GenxpyError(message, Location(label), notes=notes) from error

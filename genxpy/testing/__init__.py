@@ -1,0 +1,1 @@
+"""Help with testing passes and rules: the pytest plugin and its fixtures."""
