@@ -13,7 +13,7 @@ _POWERS = (1, 2, 4, 8, 16, 32)
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    """`count` lanes, in rows of `width`: lane i is `start + i // width * vstride + i % width * stride`.
+    """`count` lanes in rows: lane i is `start + i // width * vstride + i % width * stride`.
 
     Strides count elements and offsets bytes; all are signed. `byte_offset` is `None` when the
     offset is variable, or when each row has its own. Constant ones are then in `row_offsets`.

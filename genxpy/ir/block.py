@@ -19,7 +19,7 @@ _GAP = 1 << 40  # between order numbers, so that most insertions need no renumbe
 
 
 class Block(Value):
-    """Phis, then other instructions, then a terminator. Its users are the terminators that go to it.
+    """Phis, then other instructions, then a terminator. Its users are the branches to it.
 
     Every list that it gives is a copy, so it is safe to change the block during a walk.
     """

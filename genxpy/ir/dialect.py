@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_NOT_CODE = re.compile(r'"[^"]*"|;[^\n]*')
 # Each pattern starts with its literal, which lets `re` skip through a big file.
-_OPAQUE = re.compile(r"ptr(?<![-\w.$%@!]ptr)(?![-\w.$:])")
-_POISON = re.compile(r"poison(?<![-\w.$%@!]poison)(?![-\w.$:])")
-_SPLAT = re.compile(r"splat(?<![-\w.$%@!]splat)\s*\(")
-_MEMORY = re.compile(r"memory(?<![-\w.$%@!]memory)\(")
+_SIGNS = {
+    "ptr": re.compile(r"ptr(?<![-\w.$%@!]ptr)(?![-\w.$:])"),
+    "poison": re.compile(r"poison(?<![-\w.$%@!]poison)(?![-\w.$:])"),
+    "splat": re.compile(r"splat(?<![-\w.$%@!]splat)\s*\("),
+    "memory(": re.compile(r"memory\((?<![-\w.$%@!]memory\()"),
+    "*": re.compile(r"\*(?<!/\*)(?!/)"),
+}
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"?|;.*|/\*.*?(?:\*/|$)')
 
 
 class Dialect(NamedTuple):
@@ -26,7 +29,17 @@ class Dialect(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> Dialect:
-        code = _NOT_CODE.sub("", text)
-        splat, memory = bool(_SPLAT.search(code)), bool(_MEMORY.search(code))
-        opaque = bool(_OPAQUE.search(code)) or ((splat or memory) and "*" not in code)
-        return cls(not opaque, opaque or bool(_POISON.search(code)), memory, splat)
+        splat, memory = _has(text, "splat"), _has(text, "memory(")
+        opaque = _has(text, "ptr") or ((splat or memory) and not _has(text, "*"))
+        return cls(not opaque, opaque or _has(text, "poison"), memory, splat)
+
+
+def _has(text: str, word: str) -> bool:
+    """Whether `word` stands in the code, outside strings and comments."""
+    sign, position = _SIGNS[word], text.find(word)
+    while position >= 0 and (match := sign.search(text, position)):
+        start, position = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end())
+        line = text[start:position] if position >= 0 else text[start:]
+        if sign.search(_STRING_OR_COMMENT.sub(" ", line)):
+            return True
+    return False

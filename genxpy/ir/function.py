@@ -60,8 +60,8 @@ class Function(GlobalValue):
 
     __slots__ = (
         "_analyses", "_arguments", "_cfg_version", "_comments", "_first", "_footer", "_last",
-        "_names", "_operand_kinds", "_result_attributes", "_source", "_version", "_watcher",
-        "intrinsic",
+        "_names", "_operand_kinds", "_result_attributes", "_source", "_spaced", "_version",
+        "_watcher", "intrinsic",
     )  # fmt: skip
     value_type: FunctionType
     intrinsic: Intrinsic | None
@@ -82,6 +82,7 @@ class Function(GlobalValue):
         self._source: list[str] | None = None  # its lines, for as long as they are still true
         self._comments: list[tuple[int, str]] = []  # the body's lines that hold no code
         self._footer = "}"
+        self._spaced = False  # whether blank lines stood on both sides of it
         self._version = self._cfg_version = 0
         self._watcher: Watcher | None = None
         self._analyses: dict[Any, tuple[int, Any]] = {}

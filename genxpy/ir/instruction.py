@@ -27,11 +27,12 @@ if TYPE_CHECKING:
 class Instruction(User):
     """One operation. Change it through its methods and setters, so that it is printed afresh.
 
-    Two instructions do the same thing when `opcode`, `type`, `operands`, `flags` and `detail` agree.
+    Two do the same thing when `opcode`, `type`, `operands`, `flags` and `detail` agree.
     """
 
     __slots__ = (
-        "_attachments", "_block", "_flags", "_order", "_records", "detail", "next", "opcode", "prev",
+        "_attachments", "_block", "_flags", "_order", "_records", "detail", "next", "opcode",
+        "prev",
     )  # fmt: skip
     opcode: str
     detail: Any

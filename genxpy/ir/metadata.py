@@ -99,11 +99,12 @@ class MDNode:
 class NamedMetadata:
     """`!name = !{...}`."""
 
-    __slots__ = ("_text", "name", "nodes")
+    __slots__ = ("_text", "name", "nodes", "repeats")
 
     def __init__(self, name: str, nodes: Iterable[MDNode]) -> None:
         self.name = name
         self.nodes = tuple(nodes)
+        self.repeats: list[NamedMetadata] = []  # later statements of the same name add to it
         self._text: str | None = None
 
 

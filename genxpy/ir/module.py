@@ -30,7 +30,7 @@ class Host(Protocol):
     def catalogue(self) -> Catalogue: ...
 
     def implementations(self, hook: str) -> list[Any]:
-        """The functions that implement a hook, in calling order; each takes positional arguments."""
+        """The functions that implement a hook, in calling order. Arguments go by position."""
         ...
 
 
@@ -229,7 +229,10 @@ class Module:
     @property
     def named_metadata(self) -> dict[str, tuple[MDNode, ...]]:
         """A copy, by name without its `!`."""
-        return {name: named.nodes for name, named in self._named.items()}
+        return {
+            name: sum((repeat.nodes for repeat in named.repeats), named.nodes)
+            for name, named in self._named.items()
+        }
 
     # Changes
 
@@ -286,6 +289,9 @@ class Module:
 
     def set_named_metadata(self, name: str, nodes: Iterable[MDNode] | None) -> None:
         """Set `!name` or, with `None`, remove it."""
+        if name in self._named:
+            self._removed.update(self._named[name].repeats)
+            self._named[name].repeats.clear()
         if nodes is None:
             if name not in self._named:
                 return
@@ -319,8 +325,8 @@ class Module:
             value.module = self
 
     def _metadata_roots(self) -> Iterator[Metadata]:
-        for named in self._named.values():
-            yield from named.nodes
+        for nodes in self.named_metadata.values():
+            yield from nodes
         for value in self._globals:
             yield from (node for _, node in value._attachments)
         for function in self.definitions:

@@ -31,3 +31,14 @@ def spell(name: str | int) -> str:
     if isinstance(name, int):
         return str(name)
     return name if _PLAIN.fullmatch(name) else quote(name)
+
+
+def spell_metadata(name: str) -> str:
+    """A metadata name as it stands after its `!`, where escapes need no quotes."""
+    if _PLAIN.fullmatch(name):
+        return name
+    data = name.encode("utf-8", "surrogateescape")
+    return "".join(
+        chr(byte) if _PLAIN.fullmatch("a"[:i] + chr(byte)) else f"\\{byte:02X}"
+        for i, byte in enumerate(data)
+    )

@@ -201,7 +201,7 @@ class VAArg(_OneOperand):
 
 
 class LandingPad(Instruction):
-    """`detail` is `catch` or `filter` for each operand; `cleanup` is a flag."""
+    """`detail` is `catch` or `filter` for each operand, after any `cleanup`."""
 
     __slots__ = ()
 

@@ -72,7 +72,7 @@ def is_pinned(op: Instruction) -> bool:
     if op.module.has_registers_or_simd_flow:
         if names_register(op) or is_simd_control_flow(op):
             return True
-        if any([names_register(v) for v in op.operands if isinstance(v, Instruction)]):
+        if any(names_register(v) for v in op.operands if isinstance(v, Instruction)):
             return True
         if (isinstance(op, RegionCall) or op.opcode == "bitcast") and _goes_to_register(op):
             return True

@@ -1,0 +1,125 @@
+"""Loads a module from text, bitcode, SPIR-V or ESIMD C++. The content says which, but for C++."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from genxpy import reader
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean
+from genxpy.framework.plugins import registry
+from genxpy.ir import Module
+from genxpy.ir.module import Host
+from genxpy.reader.decoding import decode
+from genxpy.reader.limits import MAX_FILE_BYTES
+
+_CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
+_BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+_SPIRV = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+
+
+def parse(text: str, *, plugins: Any = ()) -> Module:
+    """The module that LLVM text spells."""
+    return _warn_if_unlowered(reader.parse(text, "<string>", registry(plugins)))
+
+
+def load(
+    path: str | os.PathLike[str], *, plugins: Any = (), cxxflags: Sequence[str] = ()
+) -> Module:
+    """The module in a .ll, .bc, .spv or ESIMD .cpp file; `-` is standard input.
+
+    `plugins` are files that add to the installed ones. `cxxflags` go to the C++ compiler.
+    """
+    name = os.fspath(path)
+    data = read_file(name)
+    return load_bytes(data, "<stdin>" if name == "-" else name, plugins=plugins, cxxflags=cxxflags)
+
+
+def read_file(path: str) -> bytes:
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        else:
+            with open(path, "rb") as file:
+                size = os.fstat(file.fileno()).st_size  # 0 for a pipe or a device
+                data = file.read(min(size or MAX_FILE_BYTES, MAX_FILE_BYTES) + 1)
+    except IsADirectoryError:
+        raise GenxpyError("this is a folder; name a file in it", Location(path)) from None
+    except FileNotFoundError:
+        raise GenxpyError("no such file" + _near_file(path), Location(path)) from None
+    except OSError as error:
+        raise GenxpyError(f"cannot read this file: {error.strerror}", Location(path)) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise GenxpyError(
+            f"this is larger than {MAX_FILE_BYTES >> 20} MiB, the limit", Location(path)
+        )
+    return data
+
+
+def load_bytes(
+    data: bytes, path: str, *, plugins: Any = (), cxxflags: Sequence[str] = ()
+) -> Module:
+    """As `load`, for a file that has been read. A C++ file is compiled where it lies."""
+    host = registry(plugins)
+    if path.lower().endswith(_CXX_SUFFIXES):
+        from genxpy.toolchain.icpx import compile_esimd
+
+        return _from_front_end(compile_esimd(path, cxxflags), path, host)
+    if data.startswith(_SPIRV):
+        from genxpy.spirv import read_spirv
+
+        return read_spirv(data, path, host)
+    if data.startswith(_BITCODE):
+        return _from_bitcode(data, path, host)
+    return _warn_if_unlowered(reader.parse(decode(data, path), path, host))
+
+
+def _from_bitcode(data: bytes, path: str, host: Host) -> Module:
+    from genxpy.toolchain import icpx
+    from genxpy.toolchain.bitcode import disassemble
+
+    text, warning = disassemble(data, path)
+    module = reader.parse(text, path, host)
+    if _unlowered_call(module) and icpx.is_installed():
+        return _from_front_end(icpx.lower_esimd(data, path), path, host)
+    if warning:
+        module.warnings.append(warning)
+    return _warn_if_unlowered(module)
+
+
+def _from_front_end(lowered: Any, path: str, host: Host) -> Module:
+    module = reader.parse(lowered.text, path, host)
+    module.warnings += lowered.warnings
+    return module
+
+
+def _unlowered_call(module: Module) -> str | None:
+    unlowered = (f for f in module.functions if f.is_declaration and "__esimd_" in (f.name or ""))
+    return next((function.name for function in unlowered if function.use_count), None)
+
+
+def _warn_if_unlowered(module: Module) -> Module:
+    if _unlowered_call(module):
+        stem = os.path.splitext(module.path or "")[0]
+        source, stem = (module.path, stem) if not stem.startswith("<") else ("k.bc", "k")
+        warning = Diagnostic(
+            severity="warning",
+            location=Location(module.path),
+            message="this IR is not lowered yet: its ESIMD operations are still __esimd_* calls",
+            notes=(
+                f"lower it with: sycl-post-link -lower-esimd -O2 {source} -o {stem}.table",
+                f"then use {stem}_esimd_0.bc",
+            ),
+        )
+        module.warnings.append(warning)
+    return module
+
+
+def _near_file(path: str) -> str:
+    folder, name = os.path.split(path)
+    try:
+        return did_you_mean(name, os.listdir(folder or "."), os.path.join(folder, ""))
+    except OSError:
+        return ""

@@ -1,0 +1,60 @@
+"""Writes a module in the format that a file's suffix names, whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import stat
+from contextlib import suppress
+
+from genxpy.diagnostics import GenxpyError, Location
+from genxpy.ir import Module
+
+
+def save(module: Module, path: str | os.PathLike[str]) -> None:
+    """Write SPIR-V to a .spv, bitcode to a .bc, and text to any other file."""
+    write_atomically(path, encode(module, os.path.splitext(path)[1]))
+
+
+def encode(module: Module, suffix: str) -> bytes:
+    """What `save` writes to a file with this suffix."""
+    if suffix.lower() == ".spv":
+        from genxpy.spirv import write_spirv
+
+        return write_spirv(module)
+    if suffix.lower() == ".bc":
+        from genxpy.toolchain.bitcode import assemble
+
+        return assemble(module)
+    return str(module).encode("utf-8", "surrogateescape")
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """On any failure, the file stays as it was. A link is followed, and permissions are kept."""
+    try:
+        mode = os.stat(path).st_mode if os.path.exists(path) else None
+        if mode is not None and not stat.S_ISREG(mode):  # /dev/null or a pipe must not be replaced
+            with open(path, "wb") as file:
+                file.write(data)
+        else:
+            _replace(os.path.realpath(path), data, mode)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        why = (
+            "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
+        )
+        raise GenxpyError(f"cannot write this file: {why}", Location(os.fspath(path))) from None
+
+
+def _replace(path: str, data: bytes, mode: int | None) -> None:
+    temporary = os.path.join(os.path.dirname(path), f".genxpy-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            file.write(data)
+        if mode is not None:
+            os.chmod(temporary, stat.S_IMODE(mode))
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise

@@ -1,0 +1,104 @@
+"""LLVM's verdict on a module, with the line that its verifier doesn't give."""
+
+from __future__ import annotations
+
+import re
+
+from genxpy import native
+from genxpy.diagnostics import GenxpyError, Location
+from genxpy.ir import ConstantExpr, Instruction, Module
+from genxpy.ir.constants import Literal
+from genxpy.ir.pointees import check_pointees
+from genxpy.ir.printer.instructions import instruction_text
+from genxpy.ir.printer.module import module_text
+from genxpy.ir.printer.values import Speller, local_numbers
+
+_NAMES = re.compile(r'%(?:"[^"]*"|[-\w$.]+)')
+_UNTYPED_ATTRIBUTE = re.compile(r'("[^"]*")|(?<![-\w$.%@])(?:byval|sret|inalloca)(?= [^(])')
+_CURRENT_EXPRESSIONS = frozenset({
+    "add", "sub", "xor", "trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast",
+    "getelementptr", "extractelement", "insertelement", "shufflevector", "blockaddress", "splat",
+    "dso_local_equivalent", "no_cfi", "ptrauth",
+})  # fmt: skip
+
+
+class _CurrentSpeller(Speller):
+    """Leaves out the constant expressions that LLVM no longer has."""
+
+    def literal(self, value: Literal) -> str:
+        if isinstance(value, ConstantExpr):
+            old_range = any(flag.startswith("inrange ") for flag in value.flags)
+            if old_range or value.opcode not in _CURRENT_EXPRESSIONS:
+                return "undef"
+        return super().literal(value)
+
+
+def verify(module: Module) -> None:
+    """Raise `GenxpyError` unless the module is valid IR of its own dialect."""
+    text = str(module)
+    try:
+        native.verify_text(text)
+    except native.Refusal as refusal:
+        _explain(module, text, refusal)
+    if module.dialect.typed_pointers:
+        check_pointees(module)
+
+
+def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
+    """Raise the refusal at its place, unless the cause is only that llvmlite's LLVM is too new."""
+    line = refusal.line
+    if line and ("no longer supported" in refusal.message or module.dialect.typed_pointers):
+        current = module_text(module, reformat=True, speller=_CurrentSpeller(module))
+        try:
+            native.verify_text(_UNTYPED_ATTRIBUTE.sub(lambda match: match[1] or "", current))
+        except native.Refusal as again:
+            if not again.line or again.message != refusal.message:
+                refusal, line = again, None
+        else:
+            return
+    if module.dialect.typed_pointers:
+        from genxpy.toolchain.bitcode import typed_assembler_accepts
+
+        if typed_assembler_accepts(text):
+            return
+    message = f"LLVM rejects this: {refusal.message}"
+    quoted = [text.split("\n")[line - 1]] if line else list(refusal.diagnostic.notes)
+    if line and text == "\n".join(module._lines).replace("\n", module._newline):
+        raise GenxpyError(message, Location(module.path, line, refusal.column), quoted[0]) from None
+    if op := _find(module, quoted):
+        raise GenxpyError(message, op.location, str(op), _others(quoted)) from None
+    raise GenxpyError(message, Location(module.path), None, quoted) from None
+
+
+def _others(quoted: list[str]) -> list[str]:
+    return [row.strip() for row in _first_complaint(quoted)] if len(quoted) > 1 else []
+
+
+def _first_complaint(quoted: list[str]) -> list[str]:
+    end = next((i for i, row in enumerate(quoted) if row[:1].isupper()), len(quoted))
+    return quoted[:end]
+
+
+def _find(module: Module, quoted: list[str]) -> Instruction | None:
+    """The last instruction that LLVM quoted. It spells types its own way, so go by the names."""
+    from difflib import SequenceMatcher
+
+    rows = [row for row in _first_complaint(quoted) if row.startswith("  ")]
+    if not rows:
+        return None
+    wanted, candidates = rows[-1].strip(), []
+    words, names = wanted.split(), _NAMES.findall(wanted)
+    speller = Speller(module)
+    for function in module.definitions:
+        speller.numbers = local_numbers(function)
+        for op in function.instructions:
+            if op.opcode in words[:4]:
+                text = instruction_text(op, speller)
+                found = _NAMES.findall(text)
+                if found[:1] == names[:1] or set(names) <= set(found):
+                    candidates.append((op, text))
+    return max(
+        candidates[:1000],
+        key=lambda pair: SequenceMatcher(None, wanted[:400], pair[1][:400]).ratio(),
+        default=(None, ""),
+    )[0]

@@ -1,0 +1,139 @@
+"""LLVM itself, through llvmlite: its verifier, its bitcode and its passes.
+
+LLVM ends the process on some inputs, so where the system can fork, it works in a child.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from genxpy.diagnostics import GenxpyError, Location
+
+_PARSE_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)", re.MULTILINE)
+
+
+class Refusal(GenxpyError):
+    """LLVM refused its input. A line is one of the text that it was given, and no file is named.
+
+    A verifier's refusal has no line; its notes are the instructions that LLVM quoted.
+    """
+
+
+def verify_text(text: str) -> None:
+    def verify() -> bytes:
+        _parse(text).verify()
+        return b""
+
+    _apart(verify)
+
+
+def bitcode_to_text(data: bytes) -> str:
+    """The module in the dialect of llvmlite's LLVM."""
+    llvm = _llvm()
+    return _apart(lambda: _print(llvm.parse_bitcode(data, llvm.create_context()))).decode()
+
+
+def text_to_bitcode(text: str) -> bytes:
+    return _apart(lambda: bytes(_parse(text).as_bitcode()))
+
+
+def optimize(text: str, level: int) -> str:
+    """Run LLVM's standard pipeline, tuned for the host: llvmlite has no GenX target."""
+
+    def run() -> bytes:
+        llvm, module = _llvm(), _parse(text)
+        module.verify()
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        machine = llvm.Target.from_default_triple().create_target_machine()
+        tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+        # A GenX thread runs whole vectors already, and the host's vector width means nothing to it.
+        tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
+        tuning.loop_unrolling = level > 0
+        builder = llvm.create_pass_builder(machine, tuning)
+        builder.getModulePassManager().run(module, builder)
+        return _print(module)
+
+    return _apart(run).decode()
+
+
+@cache
+def _llvm() -> Any:
+    import llvmlite.binding as llvm
+
+    # Without this, invalid IR that has a "Debug Info Version" flag is a fatal error.
+    llvm.set_option("", "-disable-auto-upgrade-debug-info")
+    return llvm
+
+
+def _parse(text: str) -> Any:
+    if not text.isascii():  # llvmlite takes UTF-8 only; one `?` a stray byte keeps strings' lengths
+        text = text.encode("utf-8", "replace").decode()
+    # Named types leak between modules that share a context.
+    return _llvm().parse_assembly(text, _llvm().create_context())
+
+
+def _print(module: Any) -> bytes:
+    return re.sub(
+        r"\A; ModuleID = .*\n(source_filename = \"<string>\"\n)?", "", str(module)
+    ).encode()
+
+
+def _attempt(work: Callable[[], bytes]) -> bytes:
+    """`+` and the result, or `-` and LLVM's complaint."""
+    try:
+        return b"+" + work()
+    except RuntimeError as error:
+        return b"-" + str(error).encode("utf-8", "replace")
+    except UnicodeDecodeError as error:  # the complaint quoted bytes that are not UTF-8
+        return b"-" + bytes(error.object)
+
+
+def _apart(work: Callable[[], bytes]) -> bytes:
+    _llvm()
+    can_fork = hasattr(os, "fork") and threading.active_count() == 1
+    reply = _in_child(work) if can_fork else _attempt(work)
+    if reply[:1] == b"+":
+        return reply[1:]
+    complaint = reply[1:].decode("utf-8", "replace").strip()
+    if found := _PARSE_ERROR.search(complaint):
+        raise Refusal(found[3], Location(None, int(found[1]), int(found[2])))
+    first, *rest = complaint.removeprefix("LLVM bitcode parsing error\n").split("\n")
+    raise Refusal(first or "LLVM crashed on this input", notes=rest[:4])
+
+
+def _in_child(work: Callable[[], bytes]) -> bytes:
+    read_end, write_end = os.pipe()
+    with warnings.catch_warnings():
+        # Python warns of threads such as NumPy's idle ones, which hold no lock that LLVM needs.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        child = os.fork()
+    if child == 0:
+        status = 1
+        try:
+            import faulthandler
+
+            faulthandler.disable()
+            os.close(read_end)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            with open(write_end, "wb") as pipe:
+                pipe.write(_attempt(work))
+            status = 0
+        finally:
+            os._exit(status)
+    os.close(write_end)
+    try:
+        with open(read_end, "rb") as source:
+            reply = source.read()
+    except BaseException:
+        os.kill(child, 9)
+        raise
+    finally:
+        status = os.waitpid(child, 0)[1]
+    return reply if status == 0 else b"-"

@@ -1,0 +1,65 @@
+"""Reads LLVM text, of any version from 9 to 22, into the IR."""
+
+from __future__ import annotations
+
+import gc
+
+from genxpy.diagnostics import GenxpyError, Location
+from genxpy.ir.dialect import Dialect
+from genxpy.ir.module import Host, Module
+from genxpy.reader.decoding import refuse_binary, refuse_pass_log
+from genxpy.reader.limits import MAX_FILE_BYTES
+from genxpy.reader.module import ModuleParser
+
+__all__ = ["copy_module", "parse"]
+
+
+def parse(
+    text: str, path: str | None = None, host: Host | None = None, *, quick: bool = True
+) -> Module:
+    """With `quick` off, the general parser reads every line. The result is the same."""
+    if len(text) > MAX_FILE_BYTES:
+        raise GenxpyError(
+            f"this is larger than {MAX_FILE_BYTES >> 20} MiB, the limit", Location(path)
+        )
+    refuse_binary(text, path)
+    text = text.removeprefix("\ufeff")
+    crlf = "\r" in text and text.count("\r\n") == text.count("\n") > 0
+    if crlf:
+        text = text.replace("\r\n", "\n")
+    dialect, lines = Dialect.of(text), text.split("\n")
+
+    def empty() -> Module:
+        module = Module(path, dialect, host)
+        module._lines, module._newline = lines, "\r\n" if crlf else "\n"
+        return module
+
+    # Nothing that is built here is garbage, and on a big file looking for it doubles the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return ModuleParser(empty()).read()
+    except GenxpyError:
+        refuse_pass_log(text, path)
+        raise
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def copy_module(module: Module) -> Module:
+    """A deep copy, whose objects have the same `line` as their originals."""
+    copy = parse(module.to_text(), module.path, module.host)
+    copy._lines, copy._dialect = module._lines, module.dialect
+    originals = {value._name: value for value in module.globals}
+    for value in copy.globals:
+        value.line = originals[value._name].line if value._name in originals else None
+    for old, new in zip(module.definitions, copy.definitions, strict=True):
+        new._comments = old._comments
+        for old_block, new_block in zip(old.blocks, new.blocks, strict=True):
+            new_block.line = old_block.line
+        for old_op, new_op in zip(old.instructions, new.instructions, strict=True):
+            new_op.line = old_op.line
+            for old_record, new_record in zip(old_op.records, new_op.records, strict=True):
+                new_record.line = old_record.line
+    return copy

@@ -1,0 +1,1 @@
+"""Calls to outside programs: icpx, ocloc, llvm-as and llvm-dis."""
