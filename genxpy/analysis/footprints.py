@@ -73,7 +73,7 @@ def footprint(op: RegionCall) -> Footprint | None:
 def enabled_positions(mask: Value, count: int) -> list[int] | None:
     """Which of `count` positions a mask switches on, if it is known. One bit serves them all."""
     bits = mask.lanes if isinstance(mask, Constant) else None
-    if bits is None or not all([type(bit) is ConstantInt for bit in bits]):
+    if bits is None or not all(type(bit) is ConstantInt for bit in bits):
         return None
     if len(bits) == 1:
         return [] if bits[0].is_zero else list(range(count))

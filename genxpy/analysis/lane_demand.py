@@ -65,8 +65,7 @@ def _lanewise(op: Instruction, live: int) -> list[int] | None:
 def _call(op: Call, live: int) -> list[int] | None:
     if op.detail.bundles or not _LANEWISE.match(op.callee_name) or has_noundef(op):
         return None
-    *arguments, _ = _lanewise(op, live) or ()
-    return [*arguments, ALL]
+    return _lanewise(op, live)
 
 
 def has_noundef(call: Call) -> bool:

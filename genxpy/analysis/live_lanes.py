@@ -28,7 +28,7 @@ from genxpy.ir import (
 # A loop that shifts a vector by one lane would take a round for each lane. After this many, all
 # lanes of the value count as live.
 _MOST_ROUNDS = 16
-_PURE = frozenset({BinaryOp, Cast, RdRegion})
+_PURE = frozenset({BinaryOp, Cast, RdRegion, WrRegion})
 _REPLACEABLE = frozenset({"weak", "linkonce", "available_externally"})
 
 
@@ -164,12 +164,7 @@ class _Solver:
         ]
 
     def has_effect(self, op: Instruction) -> bool:
-        kind = type(op)
-        if kind in _PURE:
-            return False
-        if kind is WrRegion:
-            return op.is_pinned
-        return effect(op) is Effect.WRITES
+        return type(op) not in _PURE and effect(op) is Effect.WRITES
 
 
 def _is_transparent(function: Function) -> bool:

@@ -1,0 +1,23 @@
+"""`collapse-regions`: fewer region calls, by following each lane back to where it was made."""
+
+from __future__ import annotations
+
+from genxpy.framework import Pass
+from genxpy.ir import Module
+
+
+class CollapseRegions(Pass):
+    """Merge chains of region reads and writes, and drop those that change nothing."""
+
+    name = "collapse-regions"
+
+    def run(self, module: Module) -> None:
+        from genxpy.framework.rewrite import apply_patterns
+        from genxpy.passes.collapse_regions import offsets, reads, writes
+        from genxpy.passes.region_shapes import unsettled_functions
+
+        patterns = (*offsets.PATTERNS, *reads.PATTERNS, *writes.PATTERNS)
+        for function in unsettled_functions(module, self.name):
+            # A pattern looks further back than the driver knows, so one run may not be enough.
+            while apply_patterns(function, patterns, self):
+                pass

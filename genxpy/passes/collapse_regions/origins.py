@@ -1,0 +1,193 @@
+"""Follows lanes back through reads, writes and bitcasts, to the values that hold them too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from math import gcd
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from genxpy.analysis import Footprint, footprint
+from genxpy.analysis.footprints import Lanes, lane_mask
+from genxpy.framework.rewrite import Rewriter
+from genxpy.ir import Cast, Function, RdRegion, Value, WrRegion
+from genxpy.passes.region_shapes import element_bytes
+
+# Operands are collapsed before their users, so a trail is short unless it can't be shortened.
+_LONGEST_TRAIL = 16
+_MOST_JUMPS = 256
+
+
+class Place(NamedTuple):
+    """Some of the bytes of a value: `lanes` counts in units of `unit` bytes.
+
+    The unit divides the size of the value's elements. It only ever shrinks along a trail.
+    """
+
+    value: Value
+    lanes: Lanes
+    unit: int
+
+    def in_units(self, unit: int) -> Lanes | None:
+        """The same bytes in another unit; `None` if they don't make whole ones."""
+        if unit == self.unit:
+            return self.lanes
+        common = gcd(unit, self.unit)
+        return coarsen(refine(self.lanes, self.unit // common), unit // common)
+
+
+@lru_cache(maxsize=1 << 12)
+def refine(lanes: Lanes, parts: int) -> Lanes:
+    """The lanes that these become when each is split into `parts`."""
+    return tuple([lane * parts + part for lane in lanes for part in range(parts)])
+
+
+@lru_cache(maxsize=1 << 12)
+def coarsen(lanes: Lanes, parts: int) -> Lanes | None:
+    whole = tuple([lane // parts for lane in lanes[::parts]])
+    return whole if refine(whole, parts) == lanes else None
+
+
+@lru_cache(maxsize=1 << 14)
+def compose(outer: Lanes, inner: Lanes) -> Lanes:
+    return tuple([outer[lane] for lane in inner])
+
+
+@lru_cache(maxsize=1 << 12)
+def _covering(lanes: Lanes, parts: int) -> int:
+    return lane_mask(tuple([lane // parts for lane in lanes]))
+
+
+class _Link(NamedTuple):
+    """A write's place in its chain. `jump` makes a search of the chain take logarithmic time.
+
+    The jumps have the lengths of a skew-binary number's digits (Myers, 1983).
+    """
+
+    known: Footprint
+    depth: int
+    jump: Value
+    """An earlier value of the chain, which differs from this write in `jumped` lanes at most."""
+    jumped: int
+
+
+class Origins:
+    """For one run of the driver. What it remembers survives the replacement of a value."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.module = function.module
+        self.reads: dict[tuple[object, ...], RdRegion] = {}
+        self._links: dict[Value, _Link] = {}
+        self._surveys: dict[object, set[Value]] = {}
+
+    @staticmethod
+    def of(rewrite: Rewriter) -> Origins:
+        found = _RUNS.get(rewrite)
+        if found is None:
+            found = _RUNS[rewrite] = Origins(rewrite.block.function)
+        return found
+
+    @cached_property
+    def _pinning(self) -> bool:
+        """Whether any instruction of the module may be pinned, which is slow to ask of each."""
+        return self.module.has_registers_or_simd_flow or any(
+            f.intrinsic and f.intrinsic.name == "llvm.genx.wrconstregion"
+            for f in self.module.functions
+        )
+
+    def survey(self, find: Callable[[Origins], set[Value]]) -> set[Value]:
+        """What `find` found in the whole function, when it was first asked for in this run."""
+        if find not in self._surveys:
+            self._surveys[find] = find(self)
+        return self._surveys[find]
+
+    def is_free(self, op: RdRegion | WrRegion | Cast) -> bool:
+        """Whether a rewrite may look through it."""
+        return not (self._pinning and op.is_pinned)
+
+    def trail(self, place: Place) -> list[Place]:
+        """`place`, and then each earlier place that holds all the same bytes."""
+        trail = [place]
+        while len(trail) < _LONGEST_TRAIL and (earlier := self._step(*trail[-1])):
+            trail.append(earlier)
+        return trail
+
+    def same(self, first: Place, second: Place) -> bool:
+        """Whether two places are known to hold the same bytes."""
+        ends = self.trail(first)[-1], self.trail(second)[-1]
+        return ends[0].value is ends[1].value and ends[0].in_units(ends[1].unit) == ends[1].lanes
+
+    def _step(self, value: Value, lanes: Lanes, unit: int) -> Place | None:
+        if type(value) is WrRegion:
+            return self._step_write(value, lanes, unit)
+        if type(value) is RdRegion:
+            known = footprint(value)
+            if known is None or not self.is_free(value):
+                return None
+            parts = known.element_bytes // unit
+            outer = known.lanes if parts == 1 else refine(known.lanes, parts)
+            return Place(value.operands[0], compose(outer, lanes), unit)
+        if type(value) is Cast and value.opcode == "bitcast" and self.is_free(value):
+            source = value.operands[0]
+            if size := element_bytes(source.type, self.module):
+                common = gcd(size, unit)
+                return Place(source, refine(lanes, unit // common), common)
+        return None
+
+    def _step_write(self, write: WrRegion, lanes: Lanes, unit: int) -> Place | None:
+        link = self._link(write)
+        if link is None:
+            return None
+        known = link.known
+        parts = known.element_bytes // unit
+        wanted = lane_mask(lanes) if parts == 1 else _covering(lanes, parts)
+        if not wanted & known.touched:
+            return Place(self.last_writer(write, wanted), lanes, unit)
+        positions = known.positions
+        if positions is None or wanted & ~known.touched:
+            return None
+        inside = [positions[lane // parts] * parts + lane % parts for lane in lanes]
+        return Place(write.operands[1], tuple(inside), unit)
+
+    def last_writer(self, value: Value, wanted: int) -> Value:
+        """The last write up to `value` that may set a `wanted` lane, or else the chain's start."""
+        for _ in range(_MOST_JUMPS):
+            link = self._link(value) if type(value) is WrRegion else None
+            if link is None or link.known.touched & wanted:
+                break
+            if link.jumped & wanted or getattr(link.jump, "is_erased", False):
+                value = value.operands[0]  # type: ignore[attr-defined]
+            else:
+                value = link.jump
+        return value
+
+    def _link(self, write: WrRegion) -> _Link | None:
+        links = self._links
+        if found := links.get(write):
+            return found
+        pending: list[tuple[WrRegion, Footprint]] = []
+        value: Value = write
+        while type(value) is WrRegion and value not in links:
+            known = footprint(value)
+            if known is None or not self.is_free(value):
+                break
+            pending.append((value, known))
+            value = value.operands[0]
+        for op, known in reversed(pending):
+            old = op.operands[0]
+            near = links.get(old)
+            far = near and links.get(near.jump)
+            depth = near.depth + 1 if near else 1
+            if near and far and near.depth - far.depth == far.depth - self._depth(far.jump):
+                links[op] = _Link(known, depth, far.jump, known.touched | near.jumped | far.jumped)
+            else:
+                links[op] = _Link(known, depth, old, known.touched)
+        return links.get(write)
+
+    def _depth(self, value: Value) -> int:
+        return self._links[value].depth if value in self._links else 0
+
+
+_RUNS: WeakKeyDictionary[Rewriter, Origins] = WeakKeyDictionary()

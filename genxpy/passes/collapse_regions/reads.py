@@ -1,0 +1,90 @@
+"""Patterns on reads at a constant offset."""
+
+from __future__ import annotations
+
+from genxpy.analysis import footprint
+from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.ir import Cast, Constant, RdRegion, Type, Value, VectorType, WrRegion
+from genxpy.passes.collapse_regions.lifetimes import affordable
+from genxpy.passes.collapse_regions.origins import Origins, Place
+from genxpy.passes.region_shapes import all_lanes, element_bytes, read_lanes, region_for
+
+_MOVES = (RdRegion, WrRegion, Cast)
+
+
+@pattern(RdRegion)
+def read_from_origin(op: RdRegion, rewrite: Rewriter) -> Value | None:
+    """read(x, a) -> the earliest value that holds these lanes, or a read of it."""
+    known, source = footprint(op), op.operands[0]
+    if known is None:
+        return None
+    lanes, size = known.lanes, known.element_bytes
+    if isinstance(source, Constant) and source.lanes:
+        return read_lanes(rewrite, source, lanes, size, op.type)
+    if len(lanes) == source.type.lanes and lanes == all_lanes(len(lanes)):
+        return rewrite.bitcast(source, op.type)
+    if type(source) not in _MOVES:
+        return None
+    origins = Origins.of(rewrite)
+    trail = origins.trail(Place(source, lanes, size))
+    if len(trail) == 1:
+        return None
+    # Passing a bitcast is no gain in itself.
+    start = next((i for i, place in enumerate(trail) if type(place.value) is not Cast), len(trail))
+    near = {place.value for place in trail[: start + 1]}
+    places = [p for p in affordable(trail, origins) if p.value not in near]
+    places = [p for p in reversed(places) if rewrite.can_use(p.value)]
+    for place in places:
+        own = element_bytes(place.value.type, origins.module) or place.unit
+        if place.in_units(own) == all_lanes(place.value.type.lanes):
+            return rewrite.bitcast(place.value, op.type)
+    for index, place in enumerate(places):
+        if _is_cast_by(place, places[index + 1 :], op.type):
+            continue
+        if found := _read(place, size, op.type, rewrite):
+            return found
+    return None
+
+
+def _is_cast_by(place: Place, later: list[Place], type: Type) -> bool:
+    """Whether the bitcast that a read of `place` would need is already on the trail."""
+    cast = later[0].value if later else None
+    needs = place.value.type.scalar is not type.scalar
+    return needs and isinstance(cast, Cast) and cast.type.scalar is type.scalar
+
+
+def _read(place: Place, size: int, type: Type, rewrite: Rewriter) -> Value | None:
+    """The bytes of `place` as a `type`, whose elements have `size` bytes."""
+    value, lanes = place.value, place.in_units(size)
+    if value.type.scalar is type.scalar:
+        return read_lanes(rewrite, value, lanes, size, type) if lanes else None
+    own = element_bytes(value.type, rewrite.module) or place.unit
+    total = own * value.type.lanes
+    # The bitcast goes first where it can: one between a read and its user costs a move.
+    if lanes and not total % size and region_for(lanes, size):
+        whole = rewrite.bitcast(value, VectorType(type.scalar, total // size))
+        return read_lanes(rewrite, whole, lanes, size, type)
+    if lanes := place.in_units(own):
+        part = read_lanes(rewrite, value, lanes, own, VectorType(value.type.scalar, len(lanes)))
+        return part and rewrite.bitcast(part, type)
+    return None
+
+
+@pattern(RdRegion)
+def repeated_read(op: RdRegion, rewrite: Rewriter) -> Value | None:
+    """A read of the same lanes as an earlier one in its block, however it spells them."""
+    source = op.operands[0]
+    known = footprint(op) if source.use_count > 1 else None
+    if known is None:
+        return None
+    seen, key = Origins.of(rewrite).reads, (source, known.lanes, op.type, op.block)
+    first = seen.setdefault(key, op)
+    if first is op:
+        return None
+    if not first.is_erased and first.comes_before(op):
+        return first
+    seen[key] = op
+    return None
+
+
+PATTERNS = (read_from_origin, repeated_read)

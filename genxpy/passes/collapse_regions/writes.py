@@ -1,0 +1,174 @@
+"""Patterns on writes: on their masks, and on those at a constant offset."""
+
+from __future__ import annotations
+
+from genxpy.analysis import Footprint, footprint
+from genxpy.analysis.footprints import Lanes
+from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.ir import (
+    TRUE,
+    Cast,
+    Constant,
+    Poison,
+    RdRegion,
+    Value,
+    VectorType,
+    WrRegion,
+    as_int,
+)
+from genxpy.passes.collapse_regions.origins import Origins, Place, compose, refine
+from genxpy.passes.region_shapes import all_lanes, element_bytes, read_lanes, region_for
+
+_MOVES = (RdRegion, WrRegion, Cast)
+_MOST_NESTED = 256
+
+
+def _is_plain(known: Footprint) -> bool:
+    """Whether a write sets each of its lanes, once."""
+    return known.positions is not None and len(known.positions) == len(known.lanes)
+
+
+@pattern(WrRegion)
+def constant_mask(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(x, y, a, false) -> x, and a mask of all true becomes `i1 true`."""
+    mask = op.operands[7]
+    if mask is TRUE or not isinstance(mask, Constant) or not op.is_well_formed:
+        return None
+    if mask.is_zero:
+        return op.old
+    if not as_int(mask):
+        return None
+    offset, parent = op.offset_operand, op.parent_width
+    return rewrite.wr_region(op.old, op.new, op.region, offset=offset, parent_width=parent)
+
+
+@pattern(WrRegion)
+def whole_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(x, y, a) -> y, or a read of y, when `a` sets every lane."""
+    count, new = op.type.lanes, op.operands[1]
+    known = footprint(op) if new.type.lanes >= count else None
+    if known is None or known.positions is None or len(known.positions) < count:
+        return None
+    inverse = tuple([known.positions[lane] for lane in range(count)])
+    return read_lanes(rewrite, new, inverse, known.element_bytes, op.type)
+
+
+@pattern(WrRegion)
+def write_back(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(x, y, a) -> x, when y holds what x has at `a`."""
+    old, new = op.operands[:2]
+    if type(new) not in _MOVES and new.use_count == 1:
+        return None
+    known = footprint(op)
+    if known is None:
+        return None
+    lanes, size, origins = known.lanes, known.element_bytes, Origins.of(rewrite)
+    if type(new) is Poison:
+        return old
+    positions = all_lanes(len(lanes))
+    if known.positions is not None and not _is_plain(known):
+        lanes, positions = tuple(known.positions), tuple(known.positions.values())
+    same = not lanes or origins.same(Place(new, positions, size), Place(old, lanes, size))
+    return old if same else None
+
+
+@pattern(WrRegion)
+def overwritten_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(write(x, y, a), z, b) -> write(x, z, b), when `b` covers `a`."""
+    earlier = op.operands[0]
+    if type(earlier) is not WrRegion or earlier.use_count > 1:
+        return None
+    first, second = footprint(earlier), footprint(op)
+    if not (first and second and second.positions) or first.touched & ~second.touched:
+        return None
+    if earlier.is_pinned or not rewrite.can_use(earlier.old):
+        return None
+    op.set_operand(0, earlier.old)
+    return op
+
+
+@pattern(WrRegion)
+def nested_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(x, write(read(x, a), y, b), a) -> write(x, y, a∘b), for any number of inner writes.
+
+    The innermost value need not be a read of x: it only has to agree with x where it shows through.
+    """
+    old, part = op.operands[:2]
+    if type(part) is Cast and part.opcode == "bitcast" and part.use_count == 1:
+        part = part.operands[0]
+    if type(part) is not WrRegion:
+        return None
+    outer, inner = footprint(op), footprint(part)
+    if not (outer and inner and _is_plain(outer)):
+        return None
+    origins, size = Origins.of(rewrite), outer.element_bytes
+    unit = min(size, inner.element_bytes)
+    if size % unit or inner.element_bytes % unit:
+        return None
+    lanes, parts = refine(outer.lanes, size // unit), inner.element_bytes // unit
+    chain: list[tuple[WrRegion, Lanes]] = []
+    showing = (1 << part.type.lanes) - 1
+    while type(part) is WrRegion and len(chain) < _MOST_NESTED:
+        inner = footprint(part)
+        if not inner or part.use_count > 1 or part.block is not op.block or part.is_pinned:
+            return None
+        target = compose(lanes, refine(inner.lanes, parts))
+        if not region_for(target, unit) or (parts > 1 and not _is_plain(inner)):
+            return None
+        chain.append((part, target))
+        if inner.positions is not None:
+            showing &= ~inner.touched
+        part = part.old
+        rest = refine(tuple([i for i in range(part.type.lanes) if showing >> i & 1]), parts)
+        if not rest or origins.same(
+            Place(part, rest, unit), Place(old, compose(lanes, rest), unit)
+        ):
+            return _flatten(op, chain[::-1], unit, rewrite)
+    return None
+
+
+def _flatten(
+    op: WrRegion, chain: list[tuple[WrRegion, Lanes]], unit: int, rewrite: Rewriter
+) -> Value:
+    # The narrower of the two element types: a cast to a wider one would spread poison.
+    size = element_bytes(op.type, rewrite.module) or unit
+    element = chain[0][0].type.scalar if unit < size else op.type.scalar
+    whole = op.old
+    if element is not op.type.scalar:
+        whole = rewrite.bitcast(whole, VectorType(element, op.type.lanes * size // unit))
+    for write, lanes in chain:
+        new, region = write.new, region_for(lanes, unit)
+        assert region is not None
+        if new.type.scalar is not element:
+            new = rewrite.bitcast(new, VectorType(element, len(lanes)))
+        whole = rewrite.wr_region(whole, new, region, write.mask if write.is_masked else None)
+    return rewrite.bitcast(whole, op.type)
+
+
+@pattern(WrRegion)
+def copy_in_pieces(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(write(x, read(y, a), p), read(y, b), q) -> write(x, read(y, a+b), p+q), in one row."""
+    earlier, second = op.operands[:2]
+    if type(earlier) is not WrRegion or type(second) is not RdRegion:
+        return None
+    first = earlier.operands[1]
+    if type(first) is not RdRegion or first.operands[0] is not second.operands[0]:
+        return None
+    moves = (earlier, first, second)
+    if any(move.use_count > 1 or move.block is not op.block or move.is_pinned for move in moves):
+        return None
+    p, q, a, b = footprint(earlier), footprint(op), footprint(first), footprint(second)
+    if not (p and q and a and b and _is_plain(p) and _is_plain(q)) or p.touched & q.touched:
+        return None
+    if q.lanes[0] < p.lanes[0]:
+        p, q, a, b = q, p, b, a
+    size = p.element_bytes
+    written, read = region_for(p.lanes + q.lanes, size), region_for(a.lanes + b.lanes, size)
+    if not (written and read and written.rows == read.rows == 1):
+        return None
+    if max(written.stride, read.stride) > 4:
+        return None
+    return rewrite.wr_region(earlier.old, rewrite.rd_region(first.source, read), written)
+
+
+PATTERNS = (constant_mask, whole_write, write_back, overwritten_write, nested_write, copy_in_pieces)

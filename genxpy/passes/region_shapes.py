@@ -1,0 +1,85 @@
+"""What the passes on regions agree on: which regions they may make, and in which functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from genxpy.genx import Region
+from genxpy.ir import (
+    Builder,
+    Constant,
+    FloatType,
+    Function,
+    IntType,
+    Module,
+    PointerType,
+    Type,
+    Value,
+    VectorType,
+    aggregate,
+    analysis,
+)
+
+OFFSET_LIMIT = 1 << 15
+"""An offset is a signed i16."""
+
+
+def element_bytes(type: Type, module: Module) -> int | None:
+    """The size of one lane, if a region can address the lanes of this type."""
+    element = type.scalar
+    if isinstance(type, VectorType) and type.scalable:
+        return None
+    if isinstance(element, (IntType, FloatType)):
+        return element.bits // 8 if element.bits in (8, 16, 32, 64) else None
+    return module.layout.store_size(element) if isinstance(element, PointerType) else None
+
+
+@lru_cache(maxsize=1 << 14)
+def region_for(lanes: tuple[int, ...], size: int) -> Region | None:
+    """The region on these lanes, if there is one that runs forward, as the hardware's do."""
+    region = Region.from_indices(lanes, size)
+    if region is None or region.stride < 0 or region.vstride < 0:
+        return None
+    return region if 0 <= lanes[0] * size < OFFSET_LIMIT else None
+
+
+@lru_cache(maxsize=256)
+def all_lanes(count: int) -> tuple[int, ...]:
+    return tuple(range(count))
+
+
+def read_lanes(
+    build: Builder, value: Value, lanes: tuple[int, ...], size: int, type: Type
+) -> Value | None:
+    """These lanes of `value` as a `type`, by one instruction at most, if they are a region."""
+    if isinstance(value, Constant) and (known := value.lanes):
+        picked = [known[lane] for lane in lanes]
+        return aggregate(type, picked) if isinstance(type, VectorType) else picked[0]
+    if lanes == all_lanes(value.type.lanes):
+        return build.bitcast(value, type)
+    region = region_for(lanes, size) if isinstance(value.type, VectorType) else None
+    return build.rd_region(value, region, type=type) if region else None
+
+
+def unsettled_functions(module: Module, name: str) -> Iterator[Function]:
+    """Each definition that changed since the pass `name` last brought it to a fixed point."""
+    if _has_implicit_masks(module):
+        return
+    for function in module.definitions:
+        if name not in _settled(function):
+            yield function
+            _settled(function).add(name)
+
+
+@analysis("function")
+def _settled(function: Function) -> set[str]:
+    return set()
+
+
+def _has_implicit_masks(module: Module) -> bool:
+    """Until `simdcf.any` is lowered, the shape of a write decides which lanes it will mask."""
+    return any(
+        f.intrinsic and f.intrinsic.name == "llvm.genx.simdcf.any" and f.use_count
+        for f in module.functions
+    )
