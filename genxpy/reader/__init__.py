@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from contextlib import suppress
 
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir.dialect import Dialect
@@ -10,6 +11,7 @@ from genxpy.ir.module import Host, Module
 from genxpy.reader.decoding import refuse_binary, refuse_pass_log
 from genxpy.reader.limits import MAX_FILE_BYTES
 from genxpy.reader.module import ModuleParser
+from genxpy.reader.quick import QuickParser
 
 __all__ = ["copy_module", "parse"]
 
@@ -38,6 +40,9 @@ def parse(
     collecting = gc.isenabled()
     gc.disable()
     try:
+        if quick:
+            with suppress(GenxpyError):
+                return QuickParser(empty()).read()
         return ModuleParser(empty()).read()
     except GenxpyError:
         refuse_pass_log(text, path)

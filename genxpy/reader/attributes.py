@@ -29,6 +29,10 @@ class AttributeParser(TypeParser):
             self._groups[number] = AttributeGroup(number)
         return self._groups[number]
 
+    def group_attributes(self, number: str | None) -> Attributes:
+        """The list that is just `#number`."""
+        return NO_ATTRIBUTES if number is None else Attributes([self.group(int(number))])
+
     def group_reference(self) -> AttributeGroup:
         number = self.name("#", "an attribute group")
         if not isinstance(number, int):
@@ -88,3 +92,8 @@ def _is_attribute_word(token: str) -> bool:
     if not (token.isascii() and token.isidentifier()) or token in NOT_ATTRIBUTES:
         return False
     return not starts_type(token) and not token.startswith(("u0x", "s0x"))
+
+
+def is_plain_attribute(word: str) -> bool:
+    """Whether `word` is an attribute that needs neither a type nor a number."""
+    return _is_attribute_word(word) and word not in _WITH_TYPE and word != "alignstack"

@@ -92,7 +92,8 @@ class BodyParser(InstructionParser):
                 f"the block before this one, {self.block.label}, has no terminator", place
             )
         name = self.claim(name, place)
-        block, used = self.forward.pop(name, None) or (Block(function, name), place)
+        awaited = name in self.forward
+        block, used = self.forward.pop(name) if awaited else (Block(function, name), place)
         if not isinstance(block, Block):
             raise self.error(f"%{spell(name)} is a block, but {block.type} is needed here", used)
         comments = function._comments

@@ -51,7 +51,5 @@ def refuse_pass_log(text: str, path: str | None) -> None:
             f"this is a log of -print-after-all, with {len(headings)} dumps in it, not one module",
             Location(path, text.count("\n", 0, first.start()) + 1, 1),
             first[0],
-            [
-                "cut out one dump made with -print-module-scope, or set IGC_ShaderDumpEnable=1"
-            ],
+            ["cut out one dump made with -print-module-scope, or set IGC_ShaderDumpEnable=1"],
         )

@@ -94,7 +94,7 @@ class _Bits:
         return kind, self.vbr(5) if kind in (_FIXED, _VBR) else 0
 
     def _abbreviated(self, encodings: list[tuple[int, int]]) -> list[int]:
-        record = []
+        record: list[int] = []
         for encoding in encodings:
             if encoding[0] == _ARRAY:
                 return record + [self._scalar(*encodings[-1]) for _ in self.count()]

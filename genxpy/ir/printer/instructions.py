@@ -23,8 +23,8 @@ def instruction_text(op: Instruction, speller: Speller | None = None) -> str:
     words = " ".join((op.opcode, *op._flags))
     if isinstance(op, CallSite) and op.detail.tail:
         words = f"{op.detail.tail} {words}"
-    spell = _call if isinstance(op, CallSite) else _SPELLINGS.get(type(op), _operands)
-    text = f"{words} {spell(s, op)}".rstrip(" ")
+    rest = _call(s, op) if isinstance(op, CallSite) else _SPELLINGS.get(type(op), _operands)(s, op)
+    text = f"{words} {rest}" if rest else words
     if op._attachments:
         text += s.attachments(op._attachments)
     return text if op.type is VOID else f"{s.value(op)} = {text}"
