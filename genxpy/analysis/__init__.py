@@ -6,20 +6,29 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from genxpy.analysis.barriers import BarrierHazard, barrier_hazards
     from genxpy.analysis.cycles import Cycle, Cycles, cycles
     from genxpy.analysis.dominators import Dominators, dominators, post_dominators
     from genxpy.analysis.footprints import Footprint, footprint
     from genxpy.analysis.groups import FunctionGroup, function_groups
     from genxpy.analysis.live_lanes import LiveLanes, live_lanes
     from genxpy.analysis.order import reverse_postorder
+    from genxpy.analysis.structure import Construct, Structure, structure, structurize
+    from genxpy.analysis.uniformity import Reason, Uniformity, uniformity
 
 __all__ = [
+    "BarrierHazard",
+    "Construct",
     "Cycle",
     "Cycles",
     "Dominators",
     "Footprint",
     "FunctionGroup",
     "LiveLanes",
+    "Reason",
+    "Structure",
+    "Uniformity",
+    "barrier_hazards",
     "cycles",
     "dominators",
     "footprint",
@@ -27,6 +36,9 @@ __all__ = [
     "live_lanes",
     "post_dominators",
     "reverse_postorder",
+    "structure",
+    "structurize",
+    "uniformity",
 ]
 
 _EXPORTS = {
@@ -36,6 +48,9 @@ _EXPORTS = {
     "footprints": "Footprint footprint",
     "live_lanes": "LiveLanes live_lanes",
     "order": "reverse_postorder",
+    "structure": "Construct Structure structure structurize",
+    "uniformity": "Reason Uniformity uniformity",
+    "barriers": "BarrierHazard barrier_hazards",
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
 

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from genxpy.ir import CallSite, Function, GlobalVariable, Module, analysis, strip_casts
+from genxpy.ir import (
+    CallSite,
+    ConstantExpr,
+    Function,
+    GlobalVariable,
+    Module,
+    analysis,
+    strip_casts,
+)
 
 _STACK_CALL = ("CMStackCall", "VCStackCall")
 _KEEP_ALIVE = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
@@ -13,7 +21,7 @@ _KEEP_ALIVE = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
 class FunctionGroup(NamedTuple):
     head: Function
     functions: tuple[Function, ...]
-    """The head, then the subroutines that it reaches without a stack call, in the module's order."""
+    """The head, then the subroutines that it reaches without a stack call, in module order."""
     is_subgroup: bool
     """Whether the head is a stack call, not a kernel."""
 
@@ -33,7 +41,7 @@ def is_address_taken(function: Function) -> bool:
                 continue
         elif isinstance(user, GlobalVariable) and user.name in _KEEP_ALIVE:
             continue
-        if not use.value.label.startswith("blockaddress"):
+        if not (isinstance(use.value, ConstantExpr) and use.value.opcode == "blockaddress"):
             return True
     return False
 
