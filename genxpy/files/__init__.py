@@ -1,16 +1,18 @@
 """Modules from and to files, in each format, and LLVM's verdict on them."""
 
-from genxpy.files.loading import load, load_bytes, parse, read_file
-from genxpy.files.saving import encode, save, write_atomically
+from genxpy.files.loading import load, load_bytes, parse, read_bytes
+from genxpy.files.saving import save, to_bytes, write_atomically
 from genxpy.files.verifying import verify
+from genxpy.reader.decoding import decode
 
 __all__ = [
-    "encode",
+    "decode",
     "load",
     "load_bytes",
     "parse",
-    "read_file",
+    "read_bytes",
     "save",
+    "to_bytes",
     "verify",
     "write_atomically",
 ]

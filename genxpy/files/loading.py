@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from genxpy import reader
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean
@@ -15,9 +15,15 @@ from genxpy.ir.module import Host
 from genxpy.reader.decoding import decode
 from genxpy.reader.limits import MAX_FILE_BYTES
 
-_CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
+if TYPE_CHECKING:
+    from genxpy.toolchain.icpx import Lowered
+
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _SPIRV = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+
+
+def is_cxx(path: str) -> bool:
+    return path.lower().endswith((".cpp", ".cc", ".cxx"))
 
 
 def parse(text: str, *, plugins: Any = ()) -> Module:
@@ -33,11 +39,11 @@ def load(
     `plugins` are files that add to the installed ones. `cxxflags` go to the C++ compiler.
     """
     name = os.fspath(path)
-    data = read_file(name)
+    data = read_bytes(name)
     return load_bytes(data, "<stdin>" if name == "-" else name, plugins=plugins, cxxflags=cxxflags)
 
 
-def read_file(path: str) -> bytes:
+def read_bytes(path: str) -> bytes:
     try:
         if path == "-":
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
@@ -61,12 +67,12 @@ def read_file(path: str) -> bytes:
 def load_bytes(
     data: bytes, path: str, *, plugins: Any = (), cxxflags: Sequence[str] = ()
 ) -> Module:
-    """As `load`, for a file that has been read. A C++ file is compiled where it lies."""
+    """As `load`, for a file that has been read."""
     host = registry(plugins)
-    if path.lower().endswith(_CXX_SUFFIXES):
+    if is_cxx(path):
         from genxpy.toolchain.icpx import compile_esimd
 
-        return _from_front_end(compile_esimd(path, cxxflags), path, host)
+        return _from_front_end(compile_esimd(data, path, cxxflags), path, host)
     if data.startswith(_SPIRV):
         from genxpy.spirv import read_spirv
 
@@ -89,8 +95,9 @@ def _from_bitcode(data: bytes, path: str, host: Host) -> Module:
     return _warn_if_unlowered(module)
 
 
-def _from_front_end(lowered: Any, path: str, host: Host) -> Module:
-    module = reader.parse(lowered.text, path, host)
+def _from_front_end(lowered: Lowered, path: str, host: Host) -> Module:
+    # Its lines are those of the IR, so they must not pass for lines of the file.
+    module = reader.parse(lowered.text, f"{path}[IR]" if is_cxx(path) else path, host)
     module.warnings += lowered.warnings
     return module
 

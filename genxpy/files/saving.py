@@ -12,16 +12,16 @@ from genxpy.ir import Module
 
 def save(module: Module, path: str | os.PathLike[str]) -> None:
     """Write SPIR-V to a .spv, bitcode to a .bc, and text to any other file."""
-    write_atomically(path, encode(module, os.path.splitext(path)[1]))
+    write_atomically(path, to_bytes(module, os.fspath(path)))
 
 
-def encode(module: Module, suffix: str) -> bytes:
-    """What `save` writes to a file with this suffix."""
-    if suffix.lower() == ".spv":
+def to_bytes(module: Module, name: str) -> bytes:
+    """What `save` writes to a file of this name."""
+    if name.lower().endswith(".spv"):
         from genxpy.spirv import write_spirv
 
         return write_spirv(module)
-    if suffix.lower() == ".bc":
+    if name.lower().endswith(".bc"):
         from genxpy.toolchain.bitcode import assemble
 
         return assemble(module)

@@ -188,7 +188,7 @@ class QuickParser(FormParser):
         return self.previous_end[0] + 1
 
     def _common_instructions(self, row: int, end: int) -> int:
-        """Read instructions up to the first other line, and return its row. This is the hot loop."""
+        """The hot loop: read instructions up to the first other line, and return its row."""
         block = self.block
         if block is None:
             return row

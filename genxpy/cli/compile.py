@@ -1,0 +1,137 @@
+"""Build kernels with Intel's compiler (ocloc), and print what each costs.
+
+examples:
+  genxpy compile kernel.ll --device pvc
+  genxpy compile kernel.ll -p default                     before and after, side by side
+  genxpy compile old.ll new.spv                           likewise
+  genxpy compile kernel.cpp -o kernel.bin --dumps dump/
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from genxpy import files
+from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
+from genxpy.diagnostics import GenxpyError, Location
+from genxpy.files.building import build_module, choose_device
+from genxpy.framework import PassError, run_passes
+from genxpy.framework.manager import build_passes
+from genxpy.ir import Module
+from genxpy.toolchain.ocloc import Build, find_ocloc
+from genxpy.view.costs import cost_table
+from genxpy.view.terminal import show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="FILE", help=".ll, .bc, .spv or .cpp; - is stdin")
+    add("--device", metavar="D", help="ocloc's device, or a target (default: the module's own)")
+    add("-p", "--passes", action="append", metavar="A,B", help="also build after these passes")
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="write the device binary; the IR to a .ll, .bc or .spv",
+    )
+    add("--dumps", metavar="DIR", help="keep ocloc's dumps here")
+    add("--large-grf", action="store_true", help="use the large register file")
+    add("--options", default="", metavar="TEXT", help="more build options, as --options=-g")
+    add("--timeout", type=float, default=600.0, metavar="SECONDS", help="for each build (600)")
+    add_input_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    pipeline = ",".join(args.passes or ())
+    if pipeline:
+        build_passes(pipeline, plugins_of(args))
+    paired = len(args.paths) == 2 and not pipeline
+    if args.output and len(args.paths) > 1 + paired:
+        raise GenxpyError("-o takes one result, but there are several inputs")
+    if not 0 < args.timeout <= 1e6:
+        raise GenxpyError("--timeout takes a number of seconds above 0")
+    find_ocloc()
+    jobs = [args.paths] if paired else [[path] for path in args.paths]
+    status = 0
+    for number, paths in enumerate(jobs, 1):
+        try:
+            status = max(status, _job(paths, pipeline, args, str(number) if len(jobs) > 1 else ""))
+        except GenxpyError as error:
+            if len(jobs) == 1:
+                raise
+            show(str(error), sys.stderr)
+            status = max(status, 1 if isinstance(error, PassError) else 2)
+    return status
+
+
+def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: str) -> int:
+    """Build one file, or one pair."""
+    loaded = [_load(path, args) for path in paths]
+    module = loaded[0][0]
+    device = _device(args.device, module)
+    # Both sides of a comparison take the same road to ocloc, so only the passes show in it.
+    builds = [_build(m, None if pipeline else spirv, device, args) for m, spirv in loaded]
+    title = " -> ".join(paths)
+    if pipeline:
+        run_passes(module, pipeline)
+        try:
+            files.verify(module)
+        except GenxpyError as error:
+            message = f"pipeline '{pipeline}' left the module invalid: {error.message}"
+            raise PassError(message, error.diagnostic.location, error.diagnostic.excerpt) from error
+        builds.append(_build(module, None, device, args))
+        title += f", before and after {pipeline},"
+    if args.dumps:
+        for side, build in zip(
+            ("before", "after") if len(builds) > 1 else ("",), builds, strict=True
+        ):
+            _keep_dumps(build, os.path.join(args.dumps, subfolder, side))
+    if any(build.kernels and not build.failure for build in builds):
+        sides = [{} if build.failure else build.kernels for build in builds]
+        show(cost_table(f"{title} on {device}", sides), sys.stdout)
+    if any(build.failure for build in builds):
+        return 1
+    if args.output and args.output.lower().endswith((".ll", ".bc", ".spv")):
+        files.save(loaded[-1][0], args.output)
+    elif args.output:
+        files.write_atomically(args.output, builds[-1].binary)
+    return 0
+
+
+def _load(path: str, args: argparse.Namespace) -> tuple[Module, bytes | None]:
+    data = files.read_bytes(path)
+    name = "<stdin>" if path == "-" else path
+    module = files.load_bytes(data, name, plugins=plugins_of(args), cxxflags=cxxflags_of(args))
+    files.verify(module)
+    return module, data if data.startswith(b"\x03\x02\x23\x07") else None
+
+
+def _device(name: str | None, module: Module) -> str:
+    if name is None:
+        return choose_device(module)
+    target = module.catalogue.find_target(name)
+    return (
+        target.devices[0]
+        if target and target.devices and name.lower() == target.name.lower()
+        else name
+    )
+
+
+def _build(module: Module, spirv: bytes | None, device: str, args: argparse.Namespace) -> Build:
+    options = args.options + " -doubleGRF" * args.large_grf
+    build, messages = build_module(module, device, options, args.timeout, spirv)
+    for message in dict.fromkeys([*module.warnings, *messages]):
+        show(str(message), sys.stderr)
+    module.warnings.clear()
+    return build
+
+
+def _keep_dumps(build: Build, folder: str) -> None:
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise GenxpyError(f"cannot make this folder: {error.strerror}", Location(folder)) from None
+    for name, content in build.dumps.items():
+        files.write_atomically(os.path.join(folder, name), content)

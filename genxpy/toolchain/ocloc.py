@@ -1,0 +1,139 @@
+"""Builds kernels with Intel's offline compiler, and reads their cost from its dumps."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import signal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from genxpy.diagnostics import GenxpyError, did_you_mean
+from genxpy.toolchain.process import Finished, run
+
+_UNKNOWN_DEVICE = 223
+_CAUSES = {9: "it cannot read the SPIR-V", 245: "the build failed", 134: "it aborted"}
+_NOISE = ("Compilation from IR", "Build succeeded", "Command was:", "Build failed with error")
+_OUTSIDE_CALL = re.compile(r'faddr\s+"(llvm\.[^"]+)"')
+
+
+class Cost(NamedTuple):
+    instructions: int
+    spill_bytes: int
+    registers: int
+    """How many the code names."""
+    register_file: int
+    """How many a thread has."""
+
+
+class Build(NamedTuple):
+    kernels: dict[str, Cost]
+    binary: bytes
+    dumps: dict[str, bytes]
+    log: tuple[str, ...]
+    failure: str | None
+    """Why there is no usable binary, also where ocloc claims success."""
+
+
+def find_ocloc() -> str:
+    if path := shutil.which("ocloc"):
+        return path
+    raise GenxpyError(
+        "ocloc, Intel's offline compiler, is not on the PATH",
+        notes=[
+            "Debian 12: apt install intel-opencl-icd libigc-tools",
+            "Ubuntu, with Intel's packages: apt install intel-ocloc",
+            "it needs no GPU",
+        ],
+    )
+
+
+def build(data: bytes, suffix: str, device: str, options: str, seconds: float) -> Build:
+    """Compile bitcode (`.bc`) or SPIR-V (`.spv`). ocloc litters its folder, so it gets its own."""
+    kind = "-spirv_input" if suffix == ".spv" else "-llvm_input"
+    command = [find_ocloc(), "compile", "-file", f"in{suffix}", kind, "-device", device]
+    command += ["-options", f"-vc-codegen {options}".strip()]
+    with TemporaryDirectory(prefix="genxpy-") as name:
+        folder = Path(name)
+        (folder / f"in{suffix}").write_bytes(data)
+        dump = {"IGC_ShaderDumpEnable": "1", "IGC_DumpToCustomDir": str(folder / "dump")}
+        try:
+            finished = run(
+                command, folder=name, environment=dump | {"TMPDIR": name}, seconds=seconds
+            )
+        except TimeoutError as error:
+            return Build({}, b"", _dumps(folder), (), f"{error}; --timeout allows more")
+        dumps = _dumps(folder)
+        binary = b"".join(path.read_bytes() for path in sorted(folder.glob("*.bin"))[:1])
+    if finished.status == _UNKNOWN_DEVICE:
+        raise _unknown_device(device)
+    texts = {name: content.decode("latin-1") for name, content in dumps.items()}
+    kernels = dict(_cost(text) for name, text in texts.items() if name.endswith(".asm"))
+    said = finished.output.decode("utf-8", "replace") + finished.errors
+    log = tuple(row for row in said.splitlines() if row.strip() and not row.startswith(_NOISE))
+    return Build(kernels, binary, dumps, log, _failure(finished, kernels, texts))
+
+
+def _dumps(folder: Path) -> dict[str, bytes]:
+    return {
+        path.name: path.read_bytes() for path in sorted(folder.glob("dump/*")) if path.is_file()
+    }
+
+
+def _failure(finished: Finished, kernels: dict[str, Cost], dumps: dict[str, str]) -> str | None:
+    status = finished.status
+    if status < 0:
+        return f"ocloc crashed ({signal.Signals(-status).name})"
+    if status:
+        return f"ocloc ended with status {status}: {_CAUSES.get(status, 'it failed')}"
+    if not kernels:
+        return "ocloc reported success, but found no kernel to build"
+    visa = "".join(text for name, text in dumps.items() if name.endswith(".visaasm"))
+    if unknown := sorted(set(_OUTSIDE_CALL.findall(visa))):
+        return (
+            f"ocloc reported success, but it doesn't know {', '.join(unknown)}, "
+            "and built a call to an outside function that nothing defines"
+        )
+    return None
+
+
+def _cost(assembly: str) -> tuple[str, Cost]:
+    def figure(pattern: str) -> int:
+        return sum(map(int, re.findall(pattern, assembly, re.MULTILINE)))
+
+    name = re.search(r"^//\.kernel (.*)", assembly, re.MULTILINE)
+    file = re.search(r"numGRF=(\d+)", assembly)
+    return name[1].strip() if name else "?", Cost(
+        figure(r"^//\.instCount (\d+)"),
+        figure(r"^//\.spill size (\d+)"),
+        _registers_used(assembly),
+        int(file[1]) if file else 128,
+    )
+
+
+def _registers_used(assembly: str) -> int:
+    """The registers that the variables were given, by the `.declare` lines."""
+    platform = re.search(r"^//\.platform (\w+)", assembly, re.MULTILINE)
+    narrow = platform is None or re.match(
+        r"(?i)gen|bdw|skl|icl|tgl|dg|xe_?hp(?!c)|mtl|arl", platform[1]
+    )
+    width, used = 32 if narrow else 64, set[int]()
+    declared = (
+        r"^//\.declare (?!%|implBuf|localIdBuf).*rf=r size=(\d+) (?!.*alias=).*\(r(\d+)\.\d+\)"
+    )
+    for size, first in re.findall(declared, assembly, re.MULTILINE):
+        used.update(range(int(first), int(first) + -(-int(size) // width)))
+    return len(used)
+
+
+def _unknown_device(device: str) -> GenxpyError:
+    usage = run([find_ocloc(), "compile", "--help"]).output.decode("utf-8", "replace")
+    listed = re.search(
+        r"<device_type> can be: (.*?)(?:, version| or hexadecimal|$)", usage, re.MULTILINE
+    )
+    known = listed[1].split(", ") if listed else []
+    return GenxpyError(
+        f"this ocloc doesn't know the device '{device}'{did_you_mean(device, known)}",
+        notes=[f"devices: {', '.join(known)}"] if known else [],
+    )
