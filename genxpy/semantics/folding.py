@@ -35,7 +35,7 @@ from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning, operation_name
 
 _NAN, _DENORMAL = 0x3, 0x90  # classes of `llvm.is.fpclass`
-_ROUNDING_BITS = 0x31  # of the control register: the rounding mode, and the non-IEEE mode
+ROUNDING_BITS = 0x31  # of the control register: the rounding mode, and the non-IEEE mode
 _sets_mode: WeakKeyDictionary[Module, bool] = WeakKeyDictionary()
 
 
@@ -102,10 +102,13 @@ def _sets_rounding_mode(function: Function) -> bool:
             isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
             for user in function.users
         )
+    return has_own_rounding(function) or "strictfp" in function.attributes
+
+
+def has_own_rounding(function: Function) -> bool:
+    """Whether its attributes ask for anything but IEEE arithmetic that rounds to nearest even."""
     control = function.attributes.get("VCFloatControl") or function.attributes.get("CMFloatControl")
-    if control and (not control.isdecimal() or int(control[-9:]) & _ROUNDING_BITS):
-        return True
-    return "strictfp" in function.attributes
+    return bool(control and (not control.isdecimal() or int(control[-9:]) & ROUNDING_BITS))
 
 
 def _constant(type: Type, datum: Any, keep_undef: bool) -> Constant | None:

@@ -212,6 +212,16 @@ def _simd_flow(apply: Callable[..., tuple[_Lanes, ...]], arity: int) -> Build:
     return build
 
 
+def _mask_as_number(arity: int, site: Site) -> Meaning | None:
+    """Saving, lifting and restoring the execution mask: its bits are the last operand's."""
+    if len(site.operands) != arity:
+        return None
+    types = (site.type, site.operands[-1].type)
+    if not all(has_lanes(type) and site.layout.bits(type) == 32 for type in types):
+        return None
+    return Meaning(site.operands[-1:], partial(Lanes.regroup, width=site.width()))
+
+
 def entries() -> Iterator[Entry]:
     genx, pinned = "llvm.genx.", Exactness.PINNED
     reads = "region read; undef for a lane outside, and for all if the one start is outside"
@@ -228,3 +238,6 @@ def entries() -> Iterator[Entry]:
     summary = "the new execution and resume masks, and whether no lane is left"
     yield Entry(genx + "simdcf.goto", summary, _simd_flow(_goto, 3), pinned)
     yield Entry(genx + "simdcf.join", summary, _simd_flow(_join, 2), pinned)
+    for name, arity in (("savemask", 1), ("unmask", 2), ("remask", 2)):
+        summary = "the execution mask to or from a number"
+        yield Entry(f"{genx}simdcf.{name}", summary, partial(_mask_as_number, arity), pinned)

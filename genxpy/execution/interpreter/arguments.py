@@ -1,0 +1,136 @@
+"""Binds Python values to a function's parameters: numbers, buffers and implicit arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from genxpy.diagnostics import GenxpyError
+from genxpy.execution.interpreter.array_bits import Array
+from genxpy.execution.interpreter.device import Device
+from genxpy.execution.interpreter.memory import Kind, Segment
+from genxpy.execution.interpreter.models.ids import builtin, fit
+from genxpy.execution.interpreter.thread import Thread
+from genxpy.execution.interpreter.values import from_python
+from genxpy.ir import Argument, Function, IntType, PointerType, TargetType, Type
+from genxpy.semantics.casts import LOCAL_SPACE
+
+_STACK_BYTES = 64 << 10
+_PRIVATE_BASE, _OTHER = "private", "other"
+# The arguments that IGC appends to a kernel: by their kind in `!genx.kernels`, and by their name.
+_IMPLICIT_KINDS = {
+    1: "WorkgroupSize",
+    2: "NumWorkgroups",
+    3: "LocalInvocationId",
+    12: _PRIVATE_BASE,
+}
+_IMPLICIT_NAMES = {
+    "local.size": "WorkgroupSize",
+    "group.count": "NumWorkgroups",
+    "local.id": "LocalInvocationId",
+    "local.id16": "LocalInvocationId",
+    "private.base": _PRIVATE_BASE,
+}
+
+
+def implicit_arguments(function: Function) -> dict[Argument, str]:
+    """Those that the runtime passes, not the user, with what each stands for."""
+    kernel = next((k for k in function.module.kernels if k.function is function), None)
+    kinds = {a.value: (a.kind or 0) >> 3 for a in kernel.arguments} if kernel else {}
+    found = {}
+    for argument in function.arguments:
+        name = argument.name or ""
+        if name.startswith(("impl.arg.", "__arg_llvm.")):
+            short = name.removeprefix("impl.arg.").removeprefix("__arg_").removeprefix("llvm.genx.")
+            found[argument] = _IMPLICIT_NAMES.get(short, _OTHER)
+        elif kinds.get(argument):
+            found[argument] = _IMPLICIT_KINDS.get(kinds[argument], _OTHER)
+    return found
+
+
+class Arguments:
+    """The arguments of one launch."""
+
+    def __init__(self, device: Device, function: Function, given: Sequence[Any]) -> None:
+        self._device, self._function = device, function
+        self._buffers: dict[int, Segment] = {}
+        self._copies: list[tuple[Array, Array]] = []
+        parameters = function.arguments
+        implicit = implicit_arguments(function) if len(given) != len(parameters) else {}
+        explicit = [parameter for parameter in parameters if parameter not in implicit]
+        if len(given) != len(explicit):
+            listed = ", ".join(f"{p.type} {p.label}" for p in explicit)
+            raise GenxpyError(
+                f"{function.label} takes {len(explicit)} argument{'s' * (len(explicit) != 1)}, "
+                f"not {len(given)}",
+                function.location,
+                notes=[f"its parameters: {listed}"] if listed else [],
+            )
+        bound = dict(zip(explicit, map(self._bind, explicit, given), strict=True))
+        self._sources: list[Any] = [
+            bound[p] if p in bound else self._implicit(p, implicit[p]) for p in parameters
+        ]
+
+    def of(self, thread: Thread) -> list[Any]:
+        return [source(thread) if callable(source) else source for source in self._sources]
+
+    def copy_back(self) -> None:
+        for array, copy in self._copies:
+            array[...] = copy
+
+    def _bind(self, parameter: Argument, value: Any) -> Any:
+        type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
+        if _is_local(type) and not isinstance(value, np.ndarray):
+            self._device.reserve_local(None)
+        try:
+            return from_python(value, type, self._device.layout, partial(self._buffer, parameter))
+        except ValueError as error:
+            raise GenxpyError(
+                f"argument {parameter.index + 1} of {self._function.label} "
+                f"({parameter.type} {parameter.label}): {error}",
+                self._function.location,
+            ) from None
+
+    def _buffer(self, parameter: Argument, array: Array, type: Type) -> int:
+        """The address of an array or, for an `i32`, the index of a surface."""
+        device = self._device
+        bits = device.layout.bits(type)
+        if array.dtype.hasobject or array.dtype.byteorder == ">":
+            raise ValueError(f"a buffer holds little-endian numbers, not {array.dtype}")
+        if bits < 32:
+            raise ValueError("it is too narrow for the address of a buffer")
+        if _is_local(type):
+            return device.reserve_local(array.nbytes)
+        if id(array) not in self._buffers:
+            whole = np.ascontiguousarray(array)
+            if not array.flags.c_contiguous and array.flags.writeable:
+                self._copies.append((array, whole))
+            name = f"the buffer {parameter.label}"
+            buffer = device.add_buffer(name, whole.reshape(-1).view(np.uint8), bits)
+            buffer.writable = array.flags.writeable
+            if array.ndim > 1 and array.size:
+                buffer.shape = (len(array), array.nbytes // len(array))
+            self._buffers[id(array)] = buffer
+        buffer = self._buffers[id(array)]
+        is_surface = isinstance(type, IntType) and bits == 32
+        return device.add_surface(buffer) if is_surface else buffer.base
+
+    def _implicit(self, parameter: Argument, role: str) -> Any:
+        device, type = self._device, parameter.type
+        if role == _OTHER:
+            return from_python(None, type, device.layout)
+        if role == _PRIVATE_BASE:
+            size = _STACK_BYTES * prod(device.local)
+            base = device.reserve(size, device.layout.bits(type))
+            device.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
+            return from_python(base, type, device.layout)
+        source: Callable[[Thread], Any] = lambda t: fit(t, type, builtin(t, role) or ())  # noqa: E731
+        return source
+
+
+def _is_local(type: Type) -> bool:
+    return isinstance(type, PointerType) and type.address_space == LOCAL_SPACE

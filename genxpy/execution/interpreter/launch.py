@@ -1,0 +1,95 @@
+"""`execute`: runs a function in a grid of threads, under the sanitizer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from numbers import Integral
+from typing import Any
+
+from genxpy.diagnostics import GenxpyError
+from genxpy.execution.interpreter.arguments import Arguments
+from genxpy.execution.interpreter.device import Device
+from genxpy.execution.interpreter.errors import Ids
+from genxpy.execution.interpreter.group import deadlock
+from genxpy.execution.interpreter.machine import MAX_STEPS
+from genxpy.execution.interpreter.thread import Thread
+from genxpy.execution.interpreter.values import to_python
+from genxpy.ir import VOID, Function, Instruction, Module
+from genxpy.semantics.folding import has_own_rounding
+
+_MOST_THREADS = 1024
+
+Tracer = Callable[[str, Instruction, Any], None]
+"""Gets the thread's name, an instruction that has just run, and its result."""
+
+
+def execute(
+    module: Module,
+    name: str,
+    *arguments: Any,
+    groups: int | Sequence[int] = 1,
+    local: int | Sequence[int] = 1,
+    max_steps: int = MAX_STEPS,
+) -> Any:
+    """Run a function in `groups` work-groups of `local` threads, and return its result.
+
+    A NumPy array for an address or a surface is a buffer, changed in place. Vectors go in and out
+    as lists, and an undefined lane is `None`. Several threads give a list of their results.
+    `max_steps` bounds the instructions of each thread. A fault raises `GenxpyError`.
+    """
+    return launch(module.function(name), arguments, groups, local, max_steps)
+
+
+def launch(
+    function: Function,
+    arguments: Sequence[Any],
+    groups: int | Sequence[int],
+    local: int | Sequence[int],
+    max_steps: int,
+    trace: Tracer | None = None,
+) -> Any:
+    if function.is_declaration:
+        raise GenxpyError(f"{function.label} has no body to run", function.location)
+    if has_own_rounding(function):
+        reason = f"{function.label} sets a float mode, and only rounding to nearest has a model"
+        raise GenxpyError(reason, function.location)
+    device = Device(function, _extent("groups", groups), _extent("local", local), max_steps)
+    if prod(device.local) > _MOST_THREADS:
+        raise GenxpyError(f"a work-group has at most {_MOST_THREADS} threads, not {local}")
+    if trace:
+        device.computed = lambda t, op, result: trace(device.who(t), op, to_python(result, op.type))
+    bound, results = Arguments(device, function, arguments), []
+    try:
+        device.construct(device.new_group((0, 0, 0)))
+        for group_ids in _grid(device.groups):
+            group = device.new_group(group_ids)
+            threads = [Thread(device, group, ids, i) for i, ids in enumerate(_grid(device.local))]
+            for thread in threads:
+                thread.start(function, bound.of(thread))
+            _run_together(threads)
+            if function.return_type is not VOID:
+                results += [to_python(thread.result, function.return_type) for thread in threads]
+    finally:
+        bound.copy_back()
+    return results if len(results) > 1 else results[0] if results else None
+
+
+def _run_together(threads: list[Thread]) -> None:
+    while any(thread.frames for thread in threads):
+        if not any(thread.can_run for thread in threads):
+            raise deadlock(threads)
+        for thread in threads:
+            thread.run()
+
+
+def _extent(name: str, given: Any) -> Ids:
+    sizes = list(given) if isinstance(given, (list, tuple)) else [given]
+    if not 0 < len(sizes) <= 3 or not all(isinstance(n, Integral) and int(n) > 0 for n in sizes):
+        raise GenxpyError(f"{name} must be one to three positive numbers, not {given!r}")
+    x, y, z = [*map(int, sizes), 1, 1][:3]
+    return x, y, z
+
+
+def _grid(sizes: Ids) -> Iterator[Ids]:
+    return ((x, y, z) for z in range(sizes[2]) for y in range(sizes[1]) for x in range(sizes[0]))
