@@ -15,7 +15,7 @@ from genxpy.framework.rules import Audit, Rule
 from genxpy.genx import Target
 from genxpy.ir import Module
 
-Selection: TypeAlias = str | Iterable[str | Rule | type[Rule]]
+Selection: TypeAlias = str | Rule | type[Rule] | Iterable[str | Rule | type[Rule]]
 RuleOptions: TypeAlias = Mapping[str, Mapping[str, object]]
 
 
@@ -108,7 +108,7 @@ def build_rules(
 def _items(selection: Selection) -> list[str | Rule | type[Rule]]:
     if isinstance(selection, str):
         return [name.strip() for name in selection.split(",") if name.strip()]
-    return [selection] if isinstance(selection, (Rule, type)) else list(selection)
+    return list(selection) if isinstance(selection, Iterable) else [selection]
 
 
 def _text(value: object) -> str:

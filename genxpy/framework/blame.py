@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from types import TracebackType
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ def diagnostic_at(
     """A message at the line of an instruction, block, argument, global or function group."""
     unit = getattr(unit, "head", unit)
     if isinstance(unit, Block):
-        module, line = unit.function.module, unit.line or (unit.first and unit.first.line)
+        module, line = unit.function.module, unit.line or (unit.first.line if unit.first else None)
     elif isinstance(unit, Argument):
         module, line = unit.function.module, unit.function.line
     elif isinstance(unit, Instruction):
@@ -56,16 +57,21 @@ def culprit_of(error: Exception) -> object:
     return found.culprit if found else None
 
 
+def explanation_of(error: Exception) -> Diagnostic | None:
+    """For a plugin's own exception: which pass or rule raised it, at which line of IR."""
+    return vars(error).get("_genxpy_explanation")
+
+
 def explained(error: Exception, who: str, module: Module) -> Exception:
     """What to raise for an error in `who`: a `PassError`, or the plugin's own with a note."""
-    if isinstance(error, PassError) or vars(error).get("_genxpy_explained"):
+    if isinstance(error, PassError) or explanation_of(error):
         return error
     found = vars(error).pop("_genxpy_blame", None)
     place = found.place if found else _innermost_instruction(error.__traceback__, module)
     if not isinstance(error, GenxpyError):
-        vars(error)["_genxpy_explained"] = True
-        summary = f"{who} raised {type(error).__name__}"
-        error.add_note(str(GenxpyError(summary, place.location, place.excerpt)))
+        explanation = replace(place, message=f"{who} raised {type(error).__name__}: {error}")
+        vars(error)["_genxpy_explanation"] = explanation
+        error.add_note(str(explanation))
         return error
     own = error.diagnostic
     place = own if own.line else place
@@ -92,7 +98,9 @@ def _has_line(op: Instruction) -> bool:
 
 def is_own_frame(filename: str) -> bool:
     """Whether a frame is the machinery's, of no interest to a plugin's author."""
-    inside = (os.path.join(_PACKAGE, name, "") for name in ("framework", "instruments", "cli"))
+    inside = (
+        os.path.join(_PACKAGE, name, "") for name in ("framework", "instruments", "batch", "cli")
+    )
     pluggy = f"{os.sep}pluggy{os.sep}" in filename
     return pluggy or filename.startswith(("<frozen", *inside))
 

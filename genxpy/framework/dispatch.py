@@ -97,7 +97,7 @@ def _adapter(method: _Method) -> Callable[..., Any]:
     return hookimpl(**options)(wrapper if is_wrapper(method.function) else plain)  # type: ignore[no-any-return]
 
 
-_plan = lru_cache(maxsize=256)(_Plan)
+_plan: Callable[[tuple[_Shape, ...]], _Plan] = lru_cache(maxsize=256)(_Plan)
 
 
 class _Table(dict[Any, tuple[_Hook, ...]]):

@@ -11,13 +11,14 @@ from genxpy.diagnostics import Diagnostic
 from genxpy.framework.rules import Report
 from genxpy.ir import Argument, Block, Function, Instruction, Module
 
-_IGNORE = re.compile(r";.*?\bgenxpy:\s*ignore(?:\s*\[([^\]]*)\]|(?![\w\[-]))")
+_IGNORE = re.compile(r"\bgenxpy:\s*ignore(?:\s*\[([^\]]*)\]|(?![\w\[-]))")
 _STRING = re.compile(r'"[^"]*"')
 _VALUE = re.compile(r"%[-\w.$]+")
 _COPY_SUFFIX = re.compile(r"\.i(?![a-z])|\.?\d+")  # what unrolling and inlining add to a name
 _LINE = re.compile(r"\b(lines?) \d+(?:(?:, | and )\d+)*")
 _NUMBER = re.compile(r"\d+")
 _LISTED = 8
+REPEAT_NOTE = "again on line"
 
 
 def findings(module: Module, reports: Iterable[Report]) -> list[Diagnostic]:
@@ -51,10 +52,18 @@ def _is_ignored(module: Module, report: Report) -> bool:
         text = module.source_line(number) or ""
         if text.lstrip()[:1] in ("", ";"):
             break
-        for found in _IGNORE.finditer(_STRING.sub("", text)) if "genxpy:" in text else ():
-            if found[1] is None or report.diagnostic.rule in found[1].replace(",", " ").split():
-                return True
+        if ignores(text, ";", report.diagnostic.rule):
+            return True
     return False
+
+
+def ignores(line: str, comment_mark: str, rule: str | None) -> bool:
+    """Whether the line's comment says `genxpy: ignore`, or `genxpy: ignore[...]` with this rule."""
+    comment = _STRING.sub("", line).partition(comment_mark)[2] if "genxpy:" in line else ""
+    return any(
+        found[1] is None or rule in found[1].replace(",", " ").split()
+        for found in _IGNORE.finditer(comment)
+    )
 
 
 def _function_of(unit: object) -> Function | None:
@@ -90,5 +99,5 @@ def _folded(group: list[Diagnostic]) -> Diagnostic:
         return replace(first, count=len(group))
     listed = ", ".join(map(str, lines[:_LISTED]))
     more = f" and {len(lines) - _LISTED} more" if len(lines) > _LISTED else ""
-    note = f"again on line{'s' * (len(lines) > 1)} {listed}{more}"
+    note = f"{REPEAT_NOTE}{'s' * (len(lines) > 1)} {listed}{more}"
     return replace(first, count=len(group), notes=(*first.notes, note))

@@ -1,4 +1,4 @@
-"""Which `visit_*` hooks there are, which class each takes, and whether a visitor spells them right."""
+"""The `visit_*` hooks, the class that each takes, and whether a visitor spells them right."""
 
 from __future__ import annotations
 

@@ -16,6 +16,9 @@ from genxpy.diagnostics import GenxpyError, Location, did_you_mean
 from genxpy.framework.blame import traceback_text
 from genxpy.framework.hookspecs import PROJECT
 
+FILE_PREFIX = "_genxpy_file_"
+"""Starts the module name of a plugin that was named by its path."""
+
 
 class Installed(NamedTuple):
     """An entry point in the group `genxpy`."""
@@ -70,7 +73,7 @@ def import_file(path: str) -> ModuleType:
     is_package = os.path.basename(real) == "__init__.py"
     stem = os.path.basename(home) if is_package else os.path.splitext(os.path.basename(real))[0]
     # Not the bare stem: a plugin called types.py must not stand in for Python's own module.
-    name = f"genxpy_plugin_{stem.replace('.', '_')}_{zlib.crc32(os.fsencode(real)):08x}"
+    name = f"{FILE_PREFIX}{stem.replace('.', '_')}_{zlib.crc32(os.fsencode(real)):08x}"
     spec = importlib.util.spec_from_loader(name, None, origin=real, is_package=is_package)
     assert spec is not None
     module = importlib.util.module_from_spec(spec)

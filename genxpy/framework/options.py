@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping
 from enum import Enum
+from pathlib import Path
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -44,6 +45,7 @@ _KINDS: dict[object, Kind] = {
     int: Kind("an integer", _integer),
     float: Kind("a number", lambda text, _: float(text)),
     str: Kind("text", lambda text, _: text),
+    Path: Kind("a path", lambda text, _: Path(text)),
     Target: Kind("a target", lambda text, catalogue: catalogue.target(text)),
 }
 
@@ -67,8 +69,6 @@ def _kind(annotation: Any) -> Kind | None:
         return None
     if issubclass(annotation, Enum):
         return _choice({m.value if isinstance(m.value, str) else m.name: m for m in annotation})
-    if annotation.__module__.startswith("pathlib"):
-        return Kind("a path", lambda text, _: annotation(text))
     return _KINDS.get(annotation)
 
 
@@ -166,3 +166,8 @@ class Configurable:
 
 def name_of(item: Configurable) -> str:
     return item.name or type(item).__name__
+
+
+def summary_of(item: object) -> str:
+    """The first line of its own docstring."""
+    return (item.__doc__ or "").strip().partition("\n")[0]

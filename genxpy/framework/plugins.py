@@ -188,7 +188,9 @@ class Registry:
             return
         from genxpy.framework.rewrite import Pattern
 
-        patterns = [v for v in vars(plugin).values() if isinstance(v, Pattern) and _is_own(v, plugin)]
+        patterns = [
+            v for v in vars(plugin).values() if isinstance(v, Pattern) and _is_own(v, plugin)
+        ]
         if patterns:
             provider = ModuleType(f"{name}:patterns")
             vars(provider)["genxpy_patterns"] = hookspecs.hookimpl(lambda: patterns)
@@ -239,7 +241,7 @@ _warned: set[Diagnostic] = set()
 
 
 def _check_marked(name: str, function: Any) -> bool:
-    """Refuse a function that is meant as a hook and would never be called. True: it wraps a walk."""
+    """Refuse a hook that would never be called. True for a wrapper of a `visit_*` hook."""
     hook = marks(function).get("specname") or name
     if not marks(function):
         if name not in SPECS:

@@ -1,0 +1,83 @@
+"""Packs the code of plugins, so that a machine with no shared file system can load them."""
+
+from __future__ import annotations
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from genxpy.diagnostics import GenxpyError
+from genxpy.framework import loading
+from genxpy.framework.plugins import Registry
+
+_LARGEST = 64 << 20
+_NATIVE = (".so", ".pyd", ".dll", ".dylib")
+
+
+class Bundle(NamedTuple):
+    files: dict[str, bytes]
+    """By path inside the bundle. `modules/` goes on `sys.path`."""
+    sources: tuple[str, ...]
+    """What to load: a module's name, `no:NAME`, or a path in the bundle, which holds a `/`."""
+
+    def unpack(self, folder: str) -> Registry:
+        for name, data in self.files.items():
+            path = Path(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        sys.path.insert(0, os.path.join(folder, "modules"))
+        return Registry(os.path.join(folder, s) if "/" in s else s for s in self.sources)
+
+
+def pack(plugins: Registry) -> Bundle:
+    """Every plugin but genxpy's own, with the modules that it imported from beside it."""
+    paths: dict[str, Path] = {}
+    sources = [s for s in plugins.sources if isinstance(s, str) and s.startswith("no:")]
+    homes: dict[Path, str] = {}
+    for name in plugins.origins:
+        module, top = sys.modules.get(name), name.partition(".")[0]
+        if module is None or top == "genxpy":
+            continue
+        root = _root(sys.modules[top])
+        if top.startswith(loading.FILE_PREFIX):
+            home = homes.setdefault(root.parent, f"files{len(homes)}")
+            paths.update(_files(root, home))
+            sources += [f"{home}/{root.name}"] if name == top else []
+        else:
+            found = dict(_files(root, "modules"))
+            # Compiled code may not suit the worker, which must then have its own copy.
+            paths.update({} if any(path.endswith(_NATIVE) for path in found) else found)
+            sources.append(name)
+    for folder, home in homes.items():
+        for root in _imported_from(folder):
+            paths.update(_files(root, home))
+    if sum(path.stat().st_size for path in paths.values()) > _LARGEST:
+        raise GenxpyError(f"the plugins' files are over {_LARGEST >> 20} MB, too much to send")
+    return Bundle({name: path.read_bytes() for name, path in paths.items()}, tuple(sources))
+
+
+def _root(module: ModuleType) -> Path:
+    """The file of a top-level module, or the folder of a package."""
+    folders = list(getattr(module, "__path__", ()))
+    return Path(folders[0] if folders else module.__file__ or "").resolve()
+
+
+def _imported_from(folder: Path) -> Iterator[Path]:
+    if str(folder) in sysconfig.get_paths().values():
+        return
+    for name, module in list(sys.modules.items()):
+        is_top = "." not in name and name not in ("genxpy", "__main__")
+        has_files = is_top and (vars(module).get("__file__") or vars(module).get("__path__"))
+        if has_files and (root := _root(module)).parent == folder:
+            yield root
+
+
+def _files(root: Path, home: str) -> Iterator[tuple[str, Path]]:
+    for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
+        parts = path.relative_to(root.parent).parts
+        if path.is_file() and not any(p == "__pycache__" or p[0] == "." for p in parts[1:]):
+            yield "/".join([home, *parts]), path

@@ -1,0 +1,55 @@
+"""Finds the files that a command line names, folders included."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from genxpy.diagnostics import GenxpyError, Location
+
+SUFFIXES = (".ll", ".bc", ".spv")
+
+
+class Source(NamedTuple):
+    path: str
+    relative: str
+    """Its path inside the folder that it was found in; for a file named itself, its name."""
+
+    @property
+    def label(self) -> str:
+        return "<stdin>" if self.path == "-" else self.path
+
+
+def find_sources(paths: Iterable[str], *, leave_out: str | None = None) -> list[Source]:
+    """Each file once, in the order given; a folder's in the order of their names."""
+    skipped = leave_out and os.path.realpath(leave_out)
+    found: dict[str, Source] = {}
+    for path in paths:
+        if path != "-" and os.path.isdir(path):
+            sources = [Source(file, os.path.relpath(file, path)) for file in _walk(path, skipped)]
+            if not sources:
+                kinds = ", ".join(SUFFIXES)
+                raise GenxpyError(f"this folder holds no IR file ({kinds})", Location(path))
+        else:
+            sources = [Source(path, "stdin" if path == "-" else os.path.basename(path))]
+        for source in sources:
+            found.setdefault(os.path.abspath(source.path), source)
+    return list(found.values())
+
+
+def _walk(top: str, skipped: str | None) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        unreadable.append(error.filename)
+
+    unreadable: list[str] = []
+    for folder, folders, names in os.walk(top, onerror=refuse):
+        folders[:] = [
+            name
+            for name in sorted(folders, key=os.fsencode)
+            if name[0] != "." and os.path.realpath(os.path.join(folder, name)) != skipped
+        ]
+        for name in sorted(names, key=os.fsencode):
+            if name.lower().endswith(SUFFIXES) and name[0] != ".":
+                yield os.path.join(folder, name)
+    yield from unreadable  # each then fails like a file that cannot be read, and the rest go on

@@ -1,0 +1,133 @@
+"""Parses the command line, runs one subcommand, and turns each way to end into an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from genxpy import __version__
+from genxpy.diagnostics import GenxpyError, did_you_mean
+
+COMMANDS = {
+    "run-pass": "run passes on IR, and print the result",
+    "audit": "find mistakes in kernels",
+    "check": "tell whether one module computes what another does",
+    "run": "execute a kernel or function on the CPU",
+    "show": "summarize a module, or draw it",
+    "compile": "build kernels with Intel's compiler",
+    "list": "list the passes, rules, plugins, hooks or targets",
+    "new-plugin": "write a plugin package to start from",
+}
+_STATUSES = "exit status: 0 fine, 1 the answer is no, 2 bad usage or input, 3 undecided"
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise GenxpyError(message, notes=[f"see `{self.prog} --help`"])
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default the process's own, and give its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # the same bytes in every locale
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _reporting(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _PIPE_CLOSED
+        print(f"error: cannot write the output: {error.strerror}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _reporting(arguments: list[str]) -> int:
+    try:
+        return _dispatch(arguments)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        from genxpy.batch.failures import failure_of
+        from genxpy.view.terminal import show
+
+        failure = failure_of(error)
+        show(failure.text, sys.stderr)
+        return failure.status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments:
+        print(_overview(), file=sys.stderr)
+        return 2
+    name, *rest = arguments
+    if name in ("--version", "-V"):
+        print(f"genxpy {__version__}")
+        return 0
+    if name in ("--help", "-h", "help"):
+        if rest and rest[0] in COMMANDS:
+            return _dispatch([rest[0], "--help"])
+        print(_overview())
+        return 0
+    if name not in COMMANDS:
+        near = f"; did you mean 'run-pass {name}'?" if os.path.isfile(name) else ""
+        raise GenxpyError(
+            f"unknown command '{name}'{near or did_you_mean(name, COMMANDS)}",
+            notes=[f"commands: {', '.join(COMMANDS)}"],
+        )
+    command = importlib.import_module(f"genxpy.cli.{name.replace('-', '_')}")
+    parser = _Parser(
+        prog=f"genxpy {name}",
+        description=command.__doc__,
+        epilog=_STATUSES,
+        allow_abbrev=False,  # an abbreviation that works today would break with the next flag
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    try:
+        args, unknown = parser.parse_known_intermixed_args(_joined(rest))
+    except SystemExit:  # --help
+        return 0
+    if unknown:
+        flags = [flag for action in parser._actions for flag in action.option_strings]
+        word = next((word for word in unknown if word.startswith("-")), unknown[0])
+        near = did_you_mean(word.partition("=")[0], flags) if word.startswith("-") else ""
+        parser.error(f"unrecognized argument '{word}'{near}")
+    return int(command.main(args))
+
+
+def _joined(arguments: list[str]) -> list[str]:
+    """Let `--cxxflags -O2` work: argparse would take the value for a flag."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined[-1:] == ["--cxxflags"]:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _overview() -> str:
+    return "\n".join(
+        [
+            "usage: genxpy COMMAND [options]",
+            "",
+            "Read, query, rewrite, check and ship Intel GPU (GenX) LLVM IR.",
+            "",
+            *(f"  {name:12}{summary}" for name, summary in COMMANDS.items()),
+            "",
+            "`genxpy COMMAND --help` gives a command's options, `genxpy --version` the version.",
+            _STATUSES,
+        ]
+    )

@@ -1,0 +1,90 @@
+"""List the passes and rules with their options and origin; or the plugins, hooks or targets."""
+
+from __future__ import annotations
+
+import argparse
+import inspect
+from collections.abc import Callable, Iterator
+from enum import Enum
+
+from genxpy.cli.inputs import add_plugin_option, plugins_of
+from genxpy.diagnostics import GenxpyError, did_you_mean
+from genxpy.framework.hierarchy import CONTAINER_HOOKS, INSTRUCTION_HOOKS, hooks_for
+from genxpy.framework.loading import FILE_PREFIX
+from genxpy.framework.options import REQUIRED, Option, options_of, summary_of
+from genxpy.framework.plugins import SPECS, Entry, Registry
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "topics",
+        nargs="*",
+        metavar="WHAT",
+        help=f"{', '.join(_TOPICS)}, or the name of a pass or rule for its whole description",
+    )
+    add_plugin_option(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    plugins = plugins_of(args)
+    print("\n\n".join(_section(topic, plugins) for topic in args.topics or ("passes", "rules")))
+    return 0
+
+
+def _section(topic: str, plugins: Registry) -> str:
+    if topic in _TOPICS:
+        return "\n".join([f"{topic}:", *(f"  {row}".rstrip() for row in _TOPICS[topic](plugins))])
+    entries = {**plugins.rules, **plugins.passes}
+    if topic not in entries:
+        near = did_you_mean(topic, [*_TOPICS, *entries])
+        raise GenxpyError(f"cannot list '{topic}'{near}", notes=[f"try {', '.join(_TOPICS)}"])
+    rest = inspect.cleandoc(entries[topic].cls.__doc__ or "").partition("\n")[2]
+    return "\n".join([*_entries({topic: entries[topic]}), rest]).rstrip()
+
+
+def _entries(entries: dict[str, Entry]) -> Iterator[str]:
+    width = max(map(len, entries), default=0) + 2
+    for name, (cls, origin) in entries.items():
+        yield f"{name:{width}}" + f"{summary_of(cls)} [{origin}]".lstrip()
+        for option in options_of(cls).values():
+            yield f"{'':{width}}  {_option(option)}"
+
+
+def _option(option: Option) -> str:
+    value = option.default.value if isinstance(option.default, Enum) else option.default
+    if value is REQUIRED or value is None:
+        state = "unset" if value is None else "required"
+        return f"{option.spelling} ({option.kind.description}; {state})"
+    if isinstance(value, (list, tuple)):
+        value = f'"{",".join(map(str, value))}"'
+    text = str(value).lower() if isinstance(value, bool) else str(value) or '""'
+    return f"{option.spelling}={text} ({option.kind.description})"
+
+
+def _plugins(plugins: Registry) -> Iterator[str]:
+    for name, origin in plugins.origins.items():
+        yield origin if name.startswith(FILE_PREFIX) else f"{name} [{origin}]"
+
+
+def _hooks(_: Registry) -> Iterator[str]:
+    yield from CONTAINER_HOOKS
+    for cls in sorted(INSTRUCTION_HOOKS, key=lambda cls: hooks_for(cls)[::-1]):
+        hook, *general = hooks_for(cls)
+        yield f"{'  ' * len(general) + hook:40}{cls.__name__}"
+    for name, spec in SPECS.items():
+        call = f"{name}({', '.join(inspect.signature(spec).parameters)})"
+        yield f"{call:40}{summary_of(spec)}"
+
+
+def _targets(plugins: Registry) -> Iterator[str]:
+    for target in plugins.catalogue.targets.values():
+        yield f"{target.name:11}{target.grf_bytes}-byte registers  {', '.join(target.devices)}"
+
+
+_TOPICS: dict[str, Callable[[Registry], Iterator[str]]] = {
+    "passes": lambda plugins: _entries(plugins.passes),
+    "rules": lambda plugins: _entries(plugins.rules),
+    "plugins": _plugins,
+    "hooks": _hooks,
+    "targets": _targets,
+}

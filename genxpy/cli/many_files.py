@@ -1,0 +1,99 @@
+"""The options and the loop that `run-pass` and `audit` share for working on many files."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from genxpy.batch.progress import Progress
+from genxpy.batch.sources import Source
+from genxpy.batch.tasks import Executor, InProcess, Outcome, Task
+from genxpy.cli.inputs import plugins_of
+from genxpy.view.terminal import show
+
+_TIMEOUT = 600.0
+
+
+def add_batch_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("many files")
+    group.add_argument(
+        "-j", "--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one a core"
+    )
+    group.add_argument(
+        "--timeout",
+        type=_seconds,
+        metavar="SECONDS",
+        help=f"the time that one file may take (default {_TIMEOUT:g} for several; 0: any)",
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
+
+
+def _jobs(text: str) -> int:
+    if text not in ("auto", "0") and not (text.isascii() and text.isdigit() and int(text)):
+        raise argparse.ArgumentTypeError(f"expected a number of processes, not '{text}'")
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return cores if text in ("auto", "0") else int(text)
+
+
+def _seconds(text: str) -> float:
+    if not (text.isascii() and text.replace(".", "", 1).isdigit()):
+        raise argparse.ArgumentTypeError(f"expected a number of seconds, not '{text}'")
+    return float(text)
+
+
+def _executor(args: argparse.Namespace, sources: list[Source]) -> Executor:
+    timeout = _TIMEOUT if args.timeout is None else args.timeout or None
+    if args.scheduler is not None:
+        from genxpy.batch.cluster import Cluster
+
+        return Cluster(plugins_of(args), args.scheduler, timeout)
+    if [source.path for source in sources] == args.paths[:1] and not args.timeout:
+        return InProcess(plugins_of(args))
+    from genxpy.batch.processes import Processes
+
+    return Processes(plugins_of(args), args.jobs, timeout)
+
+
+@contextmanager
+def outcomes(
+    task: Task, sources: list[Source], args: argparse.Namespace
+) -> Iterator[Iterator[tuple[Source, Outcome]]]:
+    """Each file's outcome in order, once what it printed and how it failed have been shown."""
+    progress = Progress(len(sources), sys.stderr)
+
+    def each(results: Iterator[Outcome]) -> Iterator[tuple[Source, Outcome]]:
+        progress.draw(0)
+        for done, (source, outcome) in enumerate(zip(sources, results, strict=True), 1):
+            progress.clear()
+            sys.stdout.write(outcome.stdout)
+            show(outcome.stderr, sys.stderr)
+            if outcome.failure:
+                show(outcome.failure.text, sys.stderr)
+            yield source, outcome
+            sys.stdout.flush()
+            progress.draw(done)
+        progress.clear()
+
+    with _terminating_cleanly(), closing(_executor(args, sources).map(task, sources)) as results:
+        try:
+            yield each(results)
+        finally:
+            progress.clear()
+
+
+@contextmanager
+def _terminating_cleanly() -> Iterator[None]:
+    """Let `kill` stop the workers and remove temporary files, as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,147 @@
+"""Run passes on IR. The result goes to stdout, and a summary to stderr.
+
+examples:
+  genxpy run-pass kernel.ll -o out.ll                     the default pipeline
+  genxpy run-pass kernel.ll -p lower-regions,dce
+  genxpy run-pass kernel.ll --plugin my.py -p 'tile{rows=4}' --print-changed
+  genxpy run-pass dumps/ --out-dir clean/ -j 8
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from genxpy import files
+from genxpy.batch.failures import failure_of
+from genxpy.batch.sources import Source, find_sources
+from genxpy.batch.transforming import Transform
+from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
+from genxpy.cli.many_files import add_batch_options, outcomes
+from genxpy.diagnostics import GenxpyError, Location
+from genxpy.framework.manager import build_passes
+from genxpy.view.terminal import counted, show
+
+_SWITCHES = {
+    "--check": "check that each pass keeps what the module computes",
+    "--verify-each": "run LLVM's verifier after each pass",
+    "--print-changed": "print a diff of what each pass changed",
+    "--time-passes": "print the time that each pass took",
+    "--stats": "print what each pass counted",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="FILE", help=".ll, .bc, .spv or .cpp; - is stdin")
+    add(
+        "-p",
+        "--passes",
+        action="append",
+        metavar="A,B",
+        help="the pipeline (default: 'default'; 'none' runs no pass); see `genxpy list`",
+    )
+    output = parser.add_mutually_exclusive_group().add_argument
+    output("-o", "--output", metavar="OUT", help="write here; the suffix gives the format")
+    output("--out-dir", metavar="DIR", help="write each result here; FILE may then be a folder")
+    add_input_options(parser)
+    for flag, summary in _SWITCHES.items():
+        add(flag, action="store_true", help=summary)
+    add("--ulps", type=int, metavar="N", help="with --check, let floats differ by this much")
+    add("--no-verify", action="store_true", help="verify neither the input nor the result")
+    add("--split-input-file", action="store_true", help="take '; -----' lines to part modules")
+    add_batch_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    pipeline = ",".join(args.passes or ["default"])
+    build_passes(pipeline, plugins_of(args))  # a mistake here is reported once, not once a file
+    _check_usage(args)
+    sources = find_sources(args.paths, leave_out=args.out_dir)
+    destinations = _destinations(sources, args)
+    names = [flag[2:].replace("-", "_") for flag in _SWITCHES]
+    task = Transform(
+        pipeline,
+        {name: getattr(args, name) for name in (*names, "ulps")},
+        cxxflags_of(args),
+        os.path.splitext(args.output or "")[1].lower(),
+        verify=not args.no_verify,
+        split=args.split_input_file,
+    )
+    status = changed = failed = 0
+    with outcomes(task, sources, args) as results:
+        for source, outcome in results:
+            result = outcome.value
+            code = (outcome.failure or result).status
+            if not outcome.failure and not (code and destinations[source]):
+                code = _write(result.output, destinations[source], bool(args.out_dir)) or code
+            status = max(status, code)
+            failed += bool(code)
+            changed += not code and result.changed
+    if args.out_dir:
+        show(f"{counted(len(sources), 'file')}: {changed:,} changed, {failed:,} failed", sys.stderr)
+    return status
+
+
+def _check_usage(args: argparse.Namespace) -> None:
+    if args.ulps is not None and (args.ulps < 0 or not args.check):
+        raise GenxpyError("--ulps takes a number from 0 up, and goes with --check")
+    if args.split_input_file and (args.output or "").lower().endswith((".bc", ".spv")):
+        raise GenxpyError("--split-input-file writes several modules, so its output must be text")
+    if args.out_dir:
+        if os.path.exists(args.out_dir) and not os.path.isdir(args.out_dir):
+            raise GenxpyError(
+                "--out-dir needs a folder, and this is a file", Location(args.out_dir)
+            )
+    elif len(args.paths) > 1:
+        raise GenxpyError("several inputs need --out-dir DIR for their results")
+    elif args.paths[0] != "-" and os.path.isdir(args.paths[0]):
+        message = "this is a folder; name a file, or give --out-dir DIR to run on all of it"
+        raise GenxpyError(message, Location(args.paths[0]))
+
+
+def _destinations(sources: list[Source], args: argparse.Namespace) -> dict[Source, str | None]:
+    """Where each result goes; `None` is stdout."""
+    if not args.out_dir:
+        return {sources[0]: None if args.output == "-" else args.output}
+    writers: dict[str, Source] = {}
+    readers = {os.path.realpath(source.path): source for source in sources}
+    for source in sources:
+        name = source.relative + ("" if source.relative.lower().endswith(".ll") else ".ll")
+        path = os.path.join(args.out_dir, name)
+        other = writers.setdefault(path, source)
+        if other is source:
+            other = readers.get(os.path.realpath(path), source)
+        if other is not source:
+            raise GenxpyError(
+                f"the result of {source.label} would overwrite that of {other.label}, at {path}",
+                notes=["name a folder that holds them both, or run them one at a time"],
+            )
+    return {source: path for path, source in writers.items()}
+
+
+def _write(data: bytes, path: str | None, make_folders: bool) -> int:
+    if path is None:
+        _write_stdout(data)
+        return 0
+    try:
+        if make_folders:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        files.write_atomically(path, data)
+    except BrokenPipeError:
+        raise
+    except (GenxpyError, OSError) as error:
+        show(failure_of(error, path).text, sys.stderr)
+        return 2
+    return 0
+
+
+def _write_stdout(data: bytes) -> None:
+    if not hasattr(sys.stdout, "buffer"):
+        sys.stdout.write(data.decode("utf-8", "surrogateescape"))
+        return
+    sys.stdout.flush()
+    left = memoryview(data)
+    while left:  # an unbuffered stream may take only a part
+        left = left[sys.stdout.buffer.write(left) :]
