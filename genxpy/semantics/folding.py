@@ -85,10 +85,10 @@ def _is_certain(op: Instruction, found: Meaning, operands: list[Any], result: An
             return False
     if isinstance(op, Call) and op.attribute("strictfp") is not None:
         return False
-    return found.exactness < Exactness.ROUNDED or _rounds_to_nearest(op.function)
+    return found.exactness < Exactness.ROUNDED or rounds_to_nearest(op.function)
 
 
-def _rounds_to_nearest(function: Function) -> bool:
+def rounds_to_nearest(function: Function) -> bool:
     """A subroutine runs in its caller's mode, so the whole module has a say."""
     module = function.module
     if module not in _sets_mode:

@@ -68,6 +68,11 @@ def _exactly(name: str, result_signed: bool, signed: bool, saturates: bool) -> C
     return formula
 
 
+def _product(signs: str, site: Site, a: Bits, b: Bits) -> Bits:
+    """In a wrapping `mul` alone, the two letters are the signs of the two operands."""
+    return a.resize(site.width(), signs[0] == "s") * b.resize(site.width(), signs[1] == "s")
+
+
 def _narrows(site: Site) -> bool:
     """Whether the result is no wider than the operands, so that their signs don't matter."""
     return site.width() <= site.width(site.operands[0].type)
@@ -95,8 +100,10 @@ def _signed_families() -> Iterator[Entry]:
                 build = lanewise(shape, formula)
                 if name == "dp4a":
                     build = only_if(_all_dwords, build)
-                elif name == "mul" and not saturates and prefix in ("su", "us"):
-                    # Intel describes these as having one operand of each sign, unlike all others.
+                elif name == "mul" and not saturates:
+                    build = lanewise(shape, partial(_product, prefix))
+                elif name == "mad" and not saturates and prefix in ("su", "us"):
+                    # Intel's description and IGC disagree on the operands' signs.
                     build = only_if(_narrows, build)
                 full = f"{_GENX}{prefix}{name}{'.sat' * saturates}"
                 yield Entry(full, summary + ", saturated" * saturates, build)

@@ -5,6 +5,7 @@ from genxpy.execution.interpreter.errors import (
     ExecutionError,
     NoModel,
     StepLimit,
+    Trap,
     UndefinedBehavior,
 )
 from genxpy.execution.interpreter.launch import execute
@@ -16,6 +17,7 @@ __all__ = [
     "ExecutionError",
     "NoModel",
     "StepLimit",
+    "Trap",
     "UndefinedBehavior",
     "World",
     "execute",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from math import prod
 from typing import Any
@@ -37,7 +37,7 @@ _IMPLICIT_NAMES = {
 }
 
 
-def implicit_arguments(function: Function) -> dict[Argument, str]:
+def _implicit_arguments(function: Function) -> dict[Argument, str]:
     """Those that the runtime passes, not the user, with what each stands for."""
     kernel = next((k for k in function.module.kernels if k.function is function), None)
     kinds = {a.value: (a.kind or 0) >> 3 for a in kernel.arguments} if kernel else {}
@@ -52,6 +52,12 @@ def implicit_arguments(function: Function) -> dict[Argument, str]:
     return found
 
 
+def explicit_parameters(function: Function, given: int) -> list[Argument]:
+    """Those that so many arguments stand for: the implicit ones may be given too, all or none."""
+    implicit = _implicit_arguments(function) if given != len(function.arguments) else {}
+    return [parameter for parameter in function.arguments if parameter not in implicit]
+
+
 class Arguments:
     """The arguments of one launch."""
 
@@ -60,8 +66,10 @@ class Arguments:
         self._buffers: dict[int, Segment] = {}
         self._copies: list[tuple[Array, Array]] = []
         parameters = function.arguments
-        implicit = implicit_arguments(function) if len(given) != len(parameters) else {}
-        explicit = [parameter for parameter in parameters if parameter not in implicit]
+        implicit, explicit = (
+            _implicit_arguments(function),
+            explicit_parameters(function, len(given)),
+        )
         if len(given) != len(explicit):
             listed = ", ".join(f"{p.type} {p.label}" for p in explicit)
             raise GenxpyError(
@@ -128,8 +136,7 @@ class Arguments:
             base = device.reserve(size, device.layout.bits(type))
             device.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
             return from_python(base, type, device.layout)
-        source: Callable[[Thread], Any] = lambda t: fit(t, type, builtin(t, role) or ())  # noqa: E731
-        return source
+        return lambda thread: fit(thread, type, builtin(thread, role) or ())
 
 
 def _is_local(type: Type) -> bool:

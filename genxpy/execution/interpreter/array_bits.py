@@ -16,7 +16,11 @@ Array: TypeAlias = "np.ndarray[Any, Any]"
 
 _UNSIGNED = {width: np.dtype(f"<u{width // 8}") for width in (8, 16, 32, 64)}
 _SIGNED = {width: np.dtype(f"<i{width // 8}") for width in (8, 16, 32, 64)}
-_FLOATS = {HALF: np.dtype("<f2"), FLOAT: np.dtype("<f4"), DOUBLE: np.dtype("<f8")}
+_FLOATS: dict[FloatType, np.dtype[Any]] = {
+    HALF: np.dtype("<f2"),
+    FLOAT: np.dtype("<f4"),
+    DOUBLE: np.dtype("<f8"),
+}
 _BYTE = _UNSIGNED[8]
 
 _WRAPPING = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
@@ -99,7 +103,8 @@ class ArrayBits(Bits):
         if width in _SIGNED:
             return array.view(_SIGNED[width])
         sign = 1 << width - 1
-        return (array ^ sign).astype(_SIGNED.get(8 * array.itemsize) if width < 64 else object) - sign  # fmt: skip
+        flipped: Array = array ^ sign
+        return (flipped.view(_SIGNED[8 * array.itemsize]) if width < 64 else flipped) - sign
 
     def _wrap(self, width: int, array: Array) -> Self:
         if width in _UNSIGNED and array.dtype != object:

@@ -54,6 +54,12 @@ class UndefinedBehavior(ExecutionError):
     rule = "undefined-behavior"
 
 
+class Trap(ExecutionError):
+    """The program stopped itself, as it does when an assertion fails."""
+
+    rule = "trap"
+
+
 class NoModel(ExecutionError):
     """The interpreter does not know what an operation does. The program may well be right."""
 

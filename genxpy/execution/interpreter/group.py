@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from genxpy.execution.interpreter.array_bits import Array
-from genxpy.execution.interpreter.errors import Ids, UndefinedBehavior
+from genxpy.execution.interpreter.errors import ExecutionError, Ids, UndefinedBehavior
 from genxpy.execution.interpreter.memory import Index, Space
 from genxpy.ir import Instruction
 
 if TYPE_CHECKING:
     from genxpy.execution.interpreter.thread import Thread
 
-_CONFLICTS = {"read": ("write", "atomic"), "write": ("write", "atomic", "read"), "atomic": ("write", "read")}  # fmt: skip
+_CONFLICTS = {
+    "read": ("write", "atomic"),
+    "write": ("write", "atomic", "read"),
+    "atomic": ("write", "read"),
+}
 _DONE = {"read": "read", "write": "wrote", "atomic": "atomically changed"}
 
 
@@ -96,7 +100,7 @@ class Group:
             np.maximum(seen, phase.seen, out=seen)
 
 
-def deadlock(threads: list[Thread]) -> UndefinedBehavior:
+def deadlock(threads: list[Thread]) -> ExecutionError:
     """The error for a group in which no thread can go on."""
     waiter = next(thread for thread in threads if thread.waiting)
     assert waiter.waiting is not None

@@ -125,7 +125,7 @@ class Machine:
     def call_unknown(
         self, thread: Thread, op: Instruction, callee: Function | None, arguments: list[Any]
     ) -> Any:
-        """An indirect call of something other than a definition. The last argument is the callee."""
+        """An indirect call of anything but a definition. The last argument is the callee."""
         reason = f"{callee.label} has no model" if callee else "the callee is no known function"
         return self.unmodelled(op, arguments, NoModel(reason))
 
@@ -210,7 +210,9 @@ class Machine:
         listed = self.module.symbol("llvm.global_ctors")
         if not isinstance(listed, GlobalVariable):
             return
-        rows = [getattr(row, "operands", ()) for row in getattr(listed.initializer, "operands", ())]
+        rows: list[Any] = [
+            getattr(row, "operands", ()) for row in getattr(listed.initializer, "operands", ())
+        ]
         self.is_starting = True
         for row in sorted((row for row in rows if len(row) > 1), key=lambda r: as_int(r[0]) or 0):
             function = strip_casts(row[1])

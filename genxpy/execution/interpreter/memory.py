@@ -35,7 +35,18 @@ class Kind(Enum):
 class Segment:
     """One allocation. `undef` and `poison` are `None` until a byte is so marked."""
 
-    __slots__ = ("base", "data", "end", "kind", "name", "pending", "poison", "shape", "undef", "writable")  # fmt: skip
+    __slots__ = (
+        "base",
+        "data",
+        "end",
+        "kind",
+        "name",
+        "pending",
+        "poison",
+        "shape",
+        "undef",
+        "writable",
+    )
 
     def __init__(self, name: str, kind: Kind, base: int, data: Array) -> None:
         self.name, self.kind, self.data = name, kind, data

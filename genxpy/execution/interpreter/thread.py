@@ -111,7 +111,7 @@ class Thread:
         except ExecutionError as error:
             raise self.blame(error) from None
 
-    def blame(self, error: Any) -> Any:
+    def blame(self, error: ExecutionError) -> ExecutionError:
         """Give an error this thread's place."""
         if error.op is None and self.op is not None:
             calls = [frame.op for frame in self.frames[-2:-6:-1] if frame.op]
@@ -166,7 +166,7 @@ class Thread:
             phis, steps, terminator = blocks[block]
             if entered:
                 entered(block)
-            if phis and previous in phis:
+            if previous is not None and previous in phis:
                 arriving = [(phi, frame[value]) for phi, value in phis[previous]]
                 frame.update(arriving)
                 for phi, datum in arriving if computed else ():

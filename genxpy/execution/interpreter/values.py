@@ -118,7 +118,7 @@ def from_python(
         pairs = zip(items, parts, strict=True)
         return tuple([from_python(item, part[0], layout, buffer) for item, part in pairs])
     width, element = width_of(type, layout), type.scalar
-    if isinstance(type, VectorType) and (isinstance(value, Sequence) or getattr(value, "ndim", 0)):
+    if isinstance(type, VectorType) and (isinstance(value, Sequence) or np.ndim(value) > 0):
         lanes = _sequence(value, type.lanes, "lanes")
     else:
         lanes = [value] * type.lanes

@@ -31,5 +31,7 @@ def find_model(name: str, call: Call | None = None) -> Model | None:
     """The model of an opcode or of a call, if the call has the right kinds of operands for it."""
     if call and isinstance(call.callee, InlineAsm):
         name = f"asm {call.callee.text.strip()}"
+    elif name.startswith("@genxpy."):
+        name = ".".join(name[1:].split(".")[:3])
     model = models().get(name)
     return model if call is None or (model and model.accepts(call)) else None

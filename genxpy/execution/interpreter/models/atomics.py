@@ -66,7 +66,8 @@ LSC_OPERATIONS = dict(enumerate(
 _LEGACY = {
     **{name: name for name in ("add", "sub", "inc", "dec", "and", "or", "xor", "xchg")},
     **{name: name for name in ("fmin", "fmax", "fadd", "fsub")},
-    "min": "umin", "max": "umax", "imin": "smin", "imax": "smax", "cmpxchg": "cas", "fcmpwr": "fcas",
+    "min": "umin", "max": "umax", "imin": "smin", "imax": "smax", "cmpxchg": "cas",
+    "fcmpwr": "fcas",
 }  # fmt: skip
 _SPIRV = {
     "Exchange": "xchg", "IIncrement": "inc", "IDecrement": "dec", "IAdd": "add", "ISub": "sub",

@@ -78,7 +78,7 @@ def _multiply_add(
     else:
         require(width_of(op.type, thread.layout) == 32 and (c is None or c.value.width == 32))
         value = ArrayBits(32, (left @ right).ravel().astype(np.uint32)) + (c.value if c else 0)
-    undefined = matrix_a(left_undefined).any(axis=1)[:, None] | matrix_b(right_undefined).any(
+    undefined = matrix_a(left_undefined).any(axis=1, keepdims=True) | matrix_b(right_undefined).any(
         axis=0
     )
     result = Lanes(value).tainted(ArrayBits(1, undefined.ravel().view(np.uint8)), None)

@@ -60,7 +60,7 @@ def _ask(name: str, axis: int | None, thread: Thread, op: Call, *index: Vector) 
 
 
 def _first_value(thread: Thread, register: str) -> Vector:
-    """A predefined register before any write, as bytes. What the launch doesn't fix is undefined."""
+    """A register's bytes before any write. What the launch doesn't fix is undefined."""
     x, y, z = thread.group.ids
     dwords: dict[str, list[int | None]] = {
         "GROUP_ID_X": [x],
@@ -92,7 +92,7 @@ def _read_numbered(thread: Thread, op: Call, index: Vector, _: Vector) -> Vector
 
 
 def _write_numbered(thread: Thread, op: Call, index: Vector, value: Vector) -> Vector:
-    """IGC writes part of a register as a region of `undef`, so undefined bytes keep what was there."""
+    """IGC writes part of a register as a region of `undef`, so undef bytes change nothing."""
     register, new = _register_name(index), as_bytes(value)
     if register == "CR0" and (new.value & ~new.undef_bits()).array[0] & ROUNDING_BITS:
         raise NoModel("this sets a float mode, and only rounding to nearest has a model")

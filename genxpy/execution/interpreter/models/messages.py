@@ -28,7 +28,7 @@ from genxpy.execution.interpreter.values import (
     scalar,
     width_of,
 )
-from genxpy.ir import Call
+from genxpy.ir import Call, Type, Value
 from genxpy.semantics.moves import read as read_lanes
 
 if TYPE_CHECKING:
@@ -36,6 +36,14 @@ if TYPE_CHECKING:
 
 _Layout = Callable[..., Scattered]
 """From the register's bytes and its elements' bytes, then the operands that say where."""
+
+
+def _element_bytes(thread: Thread, op: Call, type: Type) -> int:
+    """An element's bytes in memory. IGC names a narrower type than the register's in metadata."""
+    node = op.metadata.get("SVMBlockType")
+    named = node.operands[0] if node and node.operands else None
+    element = (named.type if isinstance(named, Value) else type).scalar
+    return size_of(thread, element)
 
 
 def _svm(total: int, element: int, mask: Vector, log2: Vector, addresses: Vector) -> Scattered:
@@ -73,7 +81,9 @@ def _scaled(
 
 def _gather(layout: _Layout, thread: Thread, op: Call, *operands: Any) -> Vector:
     total = size_of(thread, op.type)
-    return layout(total, total // op.type.lanes, *operands[:-1]).load(thread, op.type, operands[-1])
+    return layout(total, _element_bytes(thread, op, op.type), *operands[:-1]).load(
+        thread, op.type, operands[-1]
+    )
 
 
 def _gather2(layout: _Layout, thread: Thread, op: Call, *operands: Vector) -> Vector:
@@ -81,9 +91,9 @@ def _gather2(layout: _Layout, thread: Thread, op: Call, *operands: Vector) -> Ve
     return _gather(layout, thread, op, operands[5] if operands[5:] else None, *operands[:5], None)
 
 
-def _scatter(layout: _Layout, thread: Thread, _: Call, *operands: Vector) -> None:
-    data = operands[-1]
-    layout(byte_count(data), data.value.width // 8, *operands[:-1]).store(thread, data)
+def _scatter(layout: _Layout, thread: Thread, op: Call, *operands: Vector) -> None:
+    data, element = operands[-1], _element_bytes(thread, op, op.arguments[-1].type)
+    layout(byte_count(data), element, *operands[:-1]).store(thread, data)
 
 
 def _block_load(thread: Thread, op: Call, address: Vector) -> Any:

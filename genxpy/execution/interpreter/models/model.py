@@ -17,7 +17,7 @@ class Model(NamedTuple):
     run: Callable[..., Any]
     """`run(thread, op, *operands)`. It raises `WrongOperands` before it has any effect."""
     shape: str = "*"
-    """The result, a colon and the arguments: `v` is a scalar or a vector, and `-` is `void`."""
+    """The result, a colon and the arguments: `v` is a scalar or vector, `-` void, `?` anything."""
     is_external: bool = False
     """Whether it asks about or acts on more than the thread and the memory."""
 
@@ -30,7 +30,7 @@ class Model(NamedTuple):
 
 
 def _fits(letter: str, type: Type) -> bool:
-    return type is VOID if letter == "-" else has_lanes(type)
+    return letter == "?" or (type is VOID if letter == "-" else has_lanes(type))
 
 
 def gives(arity: int) -> str:

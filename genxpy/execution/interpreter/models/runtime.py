@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from genxpy.execution.interpreter import access
 from genxpy.execution.interpreter.access import Request
-from genxpy.execution.interpreter.errors import NoModel, UndefinedBehavior, require
+from genxpy.execution.interpreter.errors import NoModel, Trap, UndefinedBehavior, require
 from genxpy.execution.interpreter.group import Phase
 from genxpy.execution.interpreter.models.model import GENX, Model, acts, gives, nothing
 from genxpy.execution.interpreter.models.pointers import locate
-from genxpy.execution.interpreter.values import Vector, number, scalar, to_python, width_of
-from genxpy.ir import Call, PointerType, Type
+from genxpy.execution.interpreter.values import Vector, defined, number, scalar, to_python, width_of
+from genxpy.ir import VOID, Call, FloatType, PointerType, Type
+from genxpy.semantics.floats import compare
 
 if TYPE_CHECKING:
     from genxpy.execution.interpreter.thread import Thread
@@ -71,7 +73,21 @@ def _named_arrive(thread: Thread, _: Call, *operands: Vector) -> None:
 
 
 def _trap(*_: object) -> None:
-    raise UndefinedBehavior("a trap is reached", rule="trap")
+    raise Trap("a trap is reached")
+
+
+def _check(must_equal: bool, thread: Thread, op: Call, *operands: Vector) -> Vector | None:
+    """One of the checks that `lower-checks` turns into a trap. One operand is compared with 0."""
+    require(op.type in (VOID, op.operands[0].type) and op.operands[0].type is op.arguments[-1].type)
+    for operand in operands:
+        defined(operand, "the checked value")
+    a, type = operands[0].value, op.operands[0].type.scalar
+    b = operands[1].value if operands[1:] else a.like(0)
+    equal = compare("oeq", type, a, b) if isinstance(type, FloatType) else a.equals(b)
+    failed = (equal ^ must_equal).known() or []
+    if any(failed):
+        raise Trap("the check fails", failed.index(1))
+    return None if op.type is VOID else operands[0]
 
 
 def _string(thread: Thread, type: Type, pointer: Vector) -> str:
@@ -135,4 +151,15 @@ def models() -> Iterator[Model]:
     for name in (*[GENX + hint for hint in (*hints, "slm.init", "output", "output.1")], *others):
         rows.append((name, "nothing", nothing, "*"))
     for row in rows:
-        yield Model(*row, is_external=row[0] not in ("fence", "llvm.trap"))
+        yield Model(*row, is_external=row[0] not in ("fence", "llvm.trap", "llvm.debugtrap"))
+    checks = {
+        "check.eq": (True, 2),
+        "check.ne": (False, 2),
+        "check.nz": (False, 1),
+        "fail.if": (True, 1),
+    }
+    for name, (must_equal, arity) in checks.items():
+        run = partial(_check, must_equal)
+        yield Model(
+            f"genxpy.{name}", "a trap if the check fails in a lane", run, "?:" + "v" * arity
+        )

@@ -1,0 +1,163 @@
+"""Execute a kernel or a function on the CPU, under a sanitizer.
+
+An ARGUMENT is a number (7, -1, 0x10, 2.5, undef), a vector or struct ([1,2,3,4]), or a buffer:
+  data.npy          read from a NumPy file, which is left as it is; see --output
+  float32:64        64 zeros; float32:8x16 has two dimensions
+  int32:[1,2,3]     these values
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import Any
+
+from genxpy.cli.inputs import add_input_options, load_input
+from genxpy.diagnostics import GenxpyError, Location, printable
+from genxpy.ir import VOID, Function, Instruction, Module
+from genxpy.view.terminal import counted, show
+
+_SHOWN = 64
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE")
+    add("arguments", nargs="*", metavar="ARGUMENT", help="one for each parameter")
+    add(
+        "-k", "--kernel", "--function", metavar="NAME",
+        help="what to run, by its name or a part of it; by default the only kernel",
+    )  # fmt: skip
+    add("--groups", type=_sizes, metavar="X[,Y[,Z]]", help="work-groups (default 1)")
+    add("--local", type=_sizes, metavar="X[,Y[,Z]]", help="threads in each (default 1)")
+    add(
+        "--launch", metavar="JSON",
+        help="take all of the above from a file, and compare the buffers with those it expects",
+    )  # fmt: skip
+    add("--trace", action="store_true", help="print each instruction's lanes on stderr")
+    add("--max-steps", type=_positive, metavar="N", help="stop a thread after N instructions")
+    add("-o", "--output", metavar="DIR", help="save each buffer there afterwards, as argN.npy")
+    add_input_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    import numpy as np
+
+    from genxpy.execution.interpreter import ExecutionError
+    from genxpy.execution.interpreter.arguments import explicit_parameters
+    from genxpy.execution.interpreter.launch import launch
+    from genxpy.execution.interpreter.launch_files import Launch, parse_argument, read_launch
+    from genxpy.execution.interpreter.machine import MAX_STEPS
+
+    module, words = load_input(args.file, args), list(args.arguments)
+    if args.launch and words:
+        raise GenxpyError("give either arguments or --launch, not both")
+    if words and not args.kernel and isinstance(module.symbol(words[0].lstrip("@")), Function):
+        args.kernel = words.pop(0)
+    given = read_launch(args.launch) if args.launch else Launch(list(map(parse_argument, words)))
+    function = _choose(module, args.kernel or given.kernel)
+    buffers = {i: x for i, x in enumerate(given.arguments) if isinstance(x, np.ndarray)}
+    before = {i: buffer.tobytes() for i, buffer in buffers.items()}
+    sizes = (args.groups or given.groups, args.local or given.local)
+    try:
+        trace = _Trace() if args.trace else None
+        result = launch(function, given.arguments, *sizes, args.max_steps or MAX_STEPS, trace)
+    except ExecutionError as error:
+        show(str(error), sys.stderr)
+        return 1
+    if function.return_type is not VOID:
+        print(_spell(result))
+    labels = [p.label for p in explicit_parameters(function, len(given.arguments))]
+    changed = {i: buffer for i, buffer in buffers.items() if buffer.tobytes() != before[i]}
+    for i, buffer in changed.items():
+        print(printable(f"{labels[i]} = {_spell_buffer(buffer)}"))
+    if args.output:
+        _save(buffers, args.output)
+    summary = f"ran {function.label}; {len(changed)} of {counted(len(buffers), 'buffer')} changed"
+    for i, expected in given.expected.items():
+        got, wanted = buffers[i].ravel(), expected.ravel()
+        if wrong := np.flatnonzero((got != wanted) & ((got == got) | (wanted == wanted))).tolist():
+            fact = f"{labels[i]}[{wrong[0]}] is {got[wrong[0]]}, not {wanted[wrong[0]]}"
+            show(f"{args.launch}: error: {fact} ({len(wrong)} of {len(got)} differ)", sys.stderr)
+            return 1
+    show(printable(summary + ", as expected" * bool(given.expected)), sys.stderr)
+    return 0
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text)):
+        raise argparse.ArgumentTypeError(f"'{text}' is no positive number")
+    return int(text)
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    return tuple(map(_positive, text.replace("x", ",").split(",")))
+
+
+def _choose(module: Module, name: str | None) -> Function:
+    from genxpy.analysis.demangle import demangle
+
+    if name is None:
+        found = [kernel.function for kernel in module.kernels] or module.definitions
+    else:
+        name = name.removeprefix("@")
+        names = {f: (f.name or "", demangle(f.name or "")) for f in module.definitions}
+        found = [f for f in names if name in names[f]]
+        found = found or [f for f in names if any(name in spelt for spelt in names[f])]
+        if not found or module.symbol(name):
+            return module.function(name)
+        found = [f for f in found if f.is_kernel] or found
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise GenxpyError("the module defines no function", Location(module.path))
+    listed = [f.label for f in found[:8]] + ["..."] * (len(found) > 8)
+    reason = f"{len(found)} functions could be meant; choose one with --kernel"
+    raise GenxpyError(reason, Location(module.path), notes=listed)
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, (list, tuple)):
+        members = ", ".join(map(_spell, value))
+        return f"[{members}]" if isinstance(value, list) else f"{{{members}}}"
+    return "undef" if value is None else str(value)
+
+
+def _spell_buffer(buffer: Any) -> str:
+    values = ", ".join(map(str, buffer.ravel()[:_SHOWN]))
+    more = f", ... ({buffer.size} in all; see --output)" if buffer.size > _SHOWN else ""
+    return f"[{values}{more}]"
+
+
+def _save(buffers: dict[int, Any], folder: str) -> None:
+    import io
+    from pathlib import Path
+
+    import numpy as np
+
+    from genxpy.files import write_atomically
+
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GenxpyError(f"cannot make the folder: {error.strerror}", Location(folder)) from None
+    for index, buffer in buffers.items():
+        np.save(data := io.BytesIO(), buffer)
+        write_atomically(Path(folder, f"arg{index}.npy"), data.getvalue())
+
+
+class _Trace:
+    """One line an instruction, under a heading each time another thread takes over."""
+
+    def __init__(self) -> None:
+        self._thread = ""
+
+    def __call__(self, thread: str, op: Instruction, result: Any) -> None:
+        if thread != self._thread:
+            self._thread = thread
+            print(f"{thread}:", file=sys.stderr)
+        callee = getattr(op, "callee_name", "")
+        intrinsic = getattr(op, "intrinsic", None)
+        name = intrinsic.short_name if intrinsic else f"call @{callee}" if callee else op.opcode
+        text = name if op.type is VOID else f"{op.label} = {name} {_spell(result)}"
+        print(printable(f"{op.line or '':>5} | {text}"), file=sys.stderr)
