@@ -8,11 +8,20 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from genxpy.analysis.barriers import BarrierHazard, barrier_hazards
     from genxpy.analysis.cycles import Cycle, Cycles, cycles
+    from genxpy.analysis.defined_lanes import DefinedLanes, Undefined, defined_lanes
+    from genxpy.analysis.demangle import demangle
     from genxpy.analysis.dominators import Dominators, dominators, post_dominators
     from genxpy.analysis.footprints import Footprint, footprint
     from genxpy.analysis.groups import FunctionGroup, function_groups
+    from genxpy.analysis.intervals import Range
+    from genxpy.analysis.iterations import Iteration, sure_iterations
+    from genxpy.analysis.lane_strip import lane_list, lane_strip
     from genxpy.analysis.live_lanes import LiveLanes, live_lanes
+    from genxpy.analysis.messages import Message, memory_message
     from genxpy.analysis.order import reverse_postorder
+    from genxpy.analysis.pressure import RegisterPressure, register_pressure
+    from genxpy.analysis.ranges import Ranges, ranges
+    from genxpy.analysis.source_location import source_location
     from genxpy.analysis.structure import Construct, Structure, structure, structurize
     from genxpy.analysis.uniformity import Reason, Uniformity, uniformity
 
@@ -21,36 +30,61 @@ __all__ = [
     "Construct",
     "Cycle",
     "Cycles",
+    "DefinedLanes",
     "Dominators",
     "Footprint",
     "FunctionGroup",
+    "Iteration",
     "LiveLanes",
+    "Message",
+    "Range",
+    "Ranges",
     "Reason",
+    "RegisterPressure",
     "Structure",
+    "Undefined",
     "Uniformity",
     "barrier_hazards",
     "cycles",
+    "defined_lanes",
+    "demangle",
     "dominators",
     "footprint",
     "function_groups",
+    "lane_list",
+    "lane_strip",
     "live_lanes",
+    "memory_message",
     "post_dominators",
+    "ranges",
+    "register_pressure",
     "reverse_postorder",
+    "source_location",
     "structure",
     "structurize",
+    "sure_iterations",
     "uniformity",
 ]
 
 _EXPORTS = {
+    "barriers": "BarrierHazard barrier_hazards",
     "cycles": "Cycle Cycles cycles",
+    "defined_lanes": "DefinedLanes Undefined defined_lanes",
+    "demangle": "demangle",
     "dominators": "Dominators dominators post_dominators",
-    "groups": "FunctionGroup function_groups",
     "footprints": "Footprint footprint",
+    "groups": "FunctionGroup function_groups",
+    "intervals": "Range",
+    "iterations": "Iteration sure_iterations",
+    "lane_strip": "lane_list lane_strip",
     "live_lanes": "LiveLanes live_lanes",
+    "messages": "Message memory_message",
     "order": "reverse_postorder",
+    "pressure": "RegisterPressure register_pressure",
+    "ranges": "Ranges ranges",
+    "source_location": "source_location",
     "structure": "Construct Structure structure structurize",
     "uniformity": "Reason Uniformity uniformity",
-    "barriers": "BarrierHazard barrier_hazards",
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
 

@@ -1,0 +1,177 @@
+"""The rule `region-out-of-bounds`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from genxpy import analysis
+from genxpy.framework import Rule
+from genxpy.genx import Region
+from genxpy.ir import RdRegion, RegionCall, WrRegion
+
+if TYPE_CHECKING:
+    from genxpy.analysis import Range
+    from genxpy.diagnostics import Severity
+
+
+class _Row(NamedTuple):
+    """Lanes that share one offset: the lowest and the highest of them at offset 0."""
+
+    lowest: int
+    highest: int
+
+    def fitting(self, lanes: int, size: int) -> tuple[int, int]:
+        """The lowest and the highest byte offset that keep it inside. An offset rounds down."""
+        return -self.lowest * size, (lanes - self.highest) * size - 1
+
+
+@lru_cache(maxsize=1 << 12)
+def _span(vstride: int, width: int, stride: int, count: int) -> _Row:
+    pattern = Region(vstride, width, stride, count).pattern
+    return _Row(min(pattern), max(pattern))
+
+
+class RegionOutOfBounds(Rule):
+    """A region reads or writes lanes outside its vector."""
+
+    name = "region-out-of-bounds"
+
+    def visit_rd_region(self, op: RdRegion) -> None:
+        self._check(op)
+
+    def visit_wr_region(self, op: WrRegion) -> None:
+        self._check(op)
+
+    def _check(self, op: RegionCall) -> None:
+        region, lanes = op.region, op.operands[0].type.lanes
+        size, offset = region.element_bytes, region.byte_offset
+        row = _span(region.vstride, region.width, region.stride, region.count)
+        low, high = row.fitting(lanes, size)
+        if (offset is not None and low <= offset <= high) or not op.is_well_formed:
+            return
+        known = analysis.ranges(op.function)
+        if offset is None and not op.is_multi_indirect:
+            found = known.of(op.offset_operand)
+            if found is None or low <= found.low <= found.high <= high:
+                return
+        offsets = known.lanes(op.offset_operand, None if offset is not None else op.block)
+        enabled, is_masked = _enabled(op)
+        rows = _rows(op, enabled)
+        if not offsets or not any(
+            _leaves(*pair, lanes, size) for pair in zip(rows, offsets, strict=True)
+        ):
+            return
+        # A variable mask may be what keeps a write inside.
+        certain: Severity = "warning" if is_masked else "error"
+        if _always_leaves(rows, offsets, lanes, size):
+            self._report(op, enabled, offsets, certain, "")
+            return
+        for given in analysis.sure_iterations(op.block) if not is_masked else ():
+            then = known.lanes(op.offset_operand, given=given)
+            if then and _always_leaves(rows, then, lanes, size):
+                self._report(op, enabled, then, "warning", f" when {given}")
+                return
+        self._report_possible(op, low, high)
+
+    def _report(
+        self,
+        op: RegionCall,
+        enabled: list[int],
+        offsets: Sequence[Range],
+        severity: Severity,
+        when: str,
+    ) -> None:
+        region, lanes = op.region, op.whole_type.lanes
+        size, pattern = region.element_bytes, region.pattern
+        # Of the offsets that it may have, the one nearest to 0 makes the mildest case.
+        nearest = [min(offset.low, offset.high, key=abs) // size for offset in offsets]
+        if op.is_multi_indirect:
+            touched = [nearest[i // region.width] + pattern[i % region.width] for i in enabled]
+        else:
+            touched = [nearest[0] + pattern[i] for i in enabled]
+        varies = any(offset.step for offset in offsets)
+        before = len({lane for lane in touched if lane < 0})
+        past = len({lane for lane in touched if lane >= lanes})
+        facts = [f"{before} before the start"] * bool(before) + [f"{past} past the end"] * bool(
+            past
+        )
+        what = analysis.lane_list(touched) + " or further out" * varies
+        picture = f"{analysis.lane_strip(lanes, touched)}   {' and '.join(facts)}"
+        notes = [f"{picture}; {_cause(op, offsets[0], when)}"]
+        if severity == "warning" and not when:
+            notes.append("only its mask can keep the write inside; shorten the region")
+        self.report(op, f"{op.label} {_verb(op)}s {what} of {_whole(op)}{when}", severity, notes)
+
+    def _report_possible(self, op: RegionCall, low: int, high: int) -> None:
+        offset = analysis.ranges(op.function).of(op.offset_operand, op.block)
+        fact = (
+            f"may be {offset}"
+            if offset and offset.high - offset.low < 1 << 14
+            else "is not bounded"
+        )
+        way_out = "bound it with a mask, a remainder or a test"
+        if not op.is_multi_indirect:
+            way_out = f"{low} to {high + 1 - op.region.element_bytes} fits; {way_out}"
+        note = f"the byte offset {op.offset_operand.label} {fact}; {way_out}"
+        self.report(op, f"{op.label} may {_verb(op)} outside {_whole(op)}", "note", [note])
+
+
+def _enabled(op: RegionCall) -> tuple[list[int], bool]:
+    """The positions that may be touched, and whether that depends on a variable mask."""
+    count = op.region.count
+    if not isinstance(op, WrRegion) or not op.is_masked:
+        return list(range(count)), False
+    flags = analysis.ranges(op.function).lanes(op.mask)
+    flags = flags * count if len(flags) == 1 else flags
+    return [i for i, flag in enumerate(flags) if flag.low], any(flag.step for flag in flags)
+
+
+def _rows(op: RegionCall, enabled: list[int]) -> list[_Row | None]:
+    """One for each offset; `None` where the mask switches all of it off."""
+    region = op.region
+    if not op.is_multi_indirect and len(enabled) == region.count:
+        return [_span(region.vstride, region.width, region.stride, region.count)]
+    width, pattern = region.width if op.is_multi_indirect else region.count, region.pattern
+    rows: list[list[int]] = [[] for _ in range(region.count // width)]
+    for position in enabled:
+        rows[position // width].append(pattern[position % width])
+    return [_Row(min(row), max(row)) if row else None for row in rows]
+
+
+def _leaves(row: _Row | None, offset: Range, lanes: int, size: int) -> bool:
+    return row is not None and offset.within(*row.fitting(lanes, size)) != offset
+
+
+def _always_leaves(
+    rows: list[_Row | None], offsets: Sequence[Range], lanes: int, size: int
+) -> bool:
+    pairs = zip(rows, offsets, strict=True)
+    return any(row and offset.within(*row.fitting(lanes, size)) is None for row, offset in pairs)
+
+
+def _verb(op: RegionCall) -> str:
+    return "write" if isinstance(op, WrRegion) else "read"
+
+
+def _whole(op: RegionCall) -> str:
+    whole = op.operands[0]
+    return f"{whole.type} {whole.label}" if len(whole.label) < 60 else f"a constant {whole.type}"
+
+
+def _cause(op: RegionCall, offset: Range, when: str) -> str:
+    region, lanes = op.region, op.whole_type.lanes
+    size = region.element_bytes
+    if op.is_multi_indirect:
+        return f"each row has its own offset, in bytes, and the vector has {lanes * size}"
+    row = _span(region.vstride, region.width, region.stride, region.count)
+    low, high = row.fitting(lanes, size)
+    if low > high:
+        spans = f"{region} spans {row.highest - row.lowest + 1} lanes, so no offset fits"
+        return f"{spans}; strides count elements, not bytes"
+    limit = f"at least {low} is needed" if offset.low < low else f"at most {high + 1 - size} fits"
+    if region.byte_offset is not None:
+        return f"the offset {offset} is in bytes, and {limit}"
+    way_out = "; check the bounds of the loop" * bool(when)
+    return f"the offset {op.offset_operand.label} is {offset}, in bytes, and {limit}{way_out}"
