@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
@@ -51,6 +51,7 @@ class Catalogue:
     def __init__(self, intrinsics: Iterable[Intrinsic], targets: Iterable[Target]) -> None:
         self.intrinsics = {intrinsic.name: intrinsic for intrinsic in intrinsics}
         self.targets = {target.name: target for target in targets}
+        self._lookup = lru_cache(maxsize=4096)(self._longest_prefix)
 
     def extended(
         self, intrinsics: Iterable[Intrinsic] = (), targets: Iterable[Target] = ()
@@ -61,7 +62,9 @@ class Catalogue:
 
     def lookup(self, name: str) -> Intrinsic | None:
         """The entry for a mangled name: its longest known prefix that ends at a dot."""
-        name = name[:256]  # longer than any entry; bounds the work on a name made of dots
+        return self._lookup(name[:256])  # longer than any entry
+
+    def _longest_prefix(self, name: str) -> Intrinsic | None:
         while name:
             if found := self.intrinsics.get(name):
                 return found

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from genxpy.genx import PREDEFINED_REGISTERS, Intrinsic, Region
 from genxpy.ir.attributes import NO_ATTRIBUTES, Attributes
-from genxpy.ir.constants import as_int
+from genxpy.ir.constants import ConstantInt, as_int
 from genxpy.ir.function import Function
 from genxpy.ir.instruction import Instruction
-from genxpy.ir.regions import decode_region, has_region_operands
+from genxpy.ir.regions import decode_region, has_region_type
 from genxpy.ir.terminators import Terminator
 from genxpy.ir.types import I1, FunctionType, IntType, Type, VectorType
 from genxpy.ir.values import Value
@@ -93,7 +93,7 @@ class Call(CallSite):
         self._classify()
 
     def _classify(self) -> Self:
-        self.__class__ = call_class(self.type, self.operands, self.detail)  # type: ignore[assignment]
+        self.__class__ = _call_class(self)  # type: ignore[assignment]
         return self
 
     def _operands_changed(self, before: tuple[Value, ...], dropped: list[Value]) -> None:
@@ -247,16 +247,26 @@ _FAMILIES: dict[str, type[Call]] = {
 }
 
 
-def call_class(result: Type, operands: Sequence[Value], signature: Signature) -> type[Call]:
-    """The most specific class for a call with these operands."""
-    callee = operands[-1] if operands else None
-    intrinsic = callee.intrinsic if type(callee) is Function else None
+def callee_class(intrinsic: Intrinsic | None, type: FunctionType) -> type[Call]:
+    """The most specific class that a call of this type can have."""
     if intrinsic is None:
         return Call
     family = _FAMILIES.get(intrinsic.name)
     if family is RdRegion or family is WrRegion:
-        sound = not signature.bundles and has_region_operands(result, operands, family is WrRegion)
-        return family if sound else GenXIntrinsic
+        return family if has_region_type(type, family is WrRegion) else GenXIntrinsic
     if intrinsic.is_internal:
         return InternalIntrinsic
     return family or (GenXIntrinsic if intrinsic.name.startswith("llvm.genx.") else Call)
+
+
+def _call_class(op: Call) -> type[Call]:
+    operands, signature = op.operands, op.detail
+    kind = callee_class(op.intrinsic if operands else None, signature.type)
+    if kind is RdRegion or kind is WrRegion:
+        first = 1 + (kind is WrRegion)
+        if len(operands) != 2 * first + 5 or signature.bundles:
+            return GenXIntrinsic
+        vstride, width, stride = operands[first : first + 3]
+        fixed = type(vstride) is ConstantInt and type(stride) is ConstantInt
+        return kind if fixed and type(width) is ConstantInt and width.value > 0 else GenXIntrinsic
+    return kind

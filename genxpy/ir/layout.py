@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir.types import (
@@ -27,7 +29,7 @@ class DataLayout:
         self._pointers = {0: (64, 8)}
         self._alignments = {("i", 1): 1, ("i", 8): 1, ("i", 16): 2, ("i", 32): 4, ("i", 64): 4}
         self._spaces: dict[str, int] = {}
-        self._structs: dict[StructType, tuple[tuple[int, ...], int, int]] = {}
+        self._structs = WeakKeyDictionary[StructType, tuple[tuple[int, ...], int, int]]()
         for match in filter(None, map(_SPEC.match, text.split("-"))):
             kind = match[1]
             number, first, second = (int(group or 0) for group in match.groups()[1:])
@@ -94,6 +96,11 @@ class DataLayout:
                 end, alignment = offsets[-1] + self.size(field), max(alignment, step)
             self._structs[struct] = (tuple(offsets), _round_up(end, alignment), alignment)
         return self._structs[struct]
+
+
+@lru_cache(maxsize=32)
+def data_layout(text: str) -> DataLayout:
+    return DataLayout(text)
 
 
 def _round_up(number: int, multiple: int) -> int:

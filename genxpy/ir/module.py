@@ -12,7 +12,7 @@ from genxpy.ir.constants import Constant
 from genxpy.ir.dialect import Dialect
 from genxpy.ir.function import Function
 from genxpy.ir.globals import GlobalValue, GlobalVariable
-from genxpy.ir.layout import DataLayout
+from genxpy.ir.layout import data_layout
 from genxpy.ir.metadata import MDNode, Metadata, MetadataOperand, NamedMetadata
 from genxpy.ir.types import FunctionType, PointerType, StructType, Type
 
@@ -81,7 +81,7 @@ class Module:
         self.path = path
         self.warnings: list[Diagnostic] = []
         """What loading found that the user should hear of."""
-        self.layout = DataLayout()
+        self.layout = data_layout("")
         self._host = host or NoPlugins()
         self._dialect = dialect
         self._lines: list[str] = []
@@ -178,7 +178,7 @@ class Module:
             self._directives[key] = self._add(Directive(key, value))
         self._directives[key].value, self._directives[key]._text = value, None
         if key == "target datalayout":
-            self.layout = DataLayout(value)
+            self.layout = data_layout(value)
         self._version += 1
 
     def source_line(self, line: int | None) -> str | None:

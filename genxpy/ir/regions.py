@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from genxpy.genx import Region
 from genxpy.genx.grammar import parse_name, parse_strides
 from genxpy.ir.constants import ConstantInt, Literal
-from genxpy.ir.types import FloatType, IntType, PointerType, Type
-from genxpy.ir.values import Value
+from genxpy.ir.types import FloatType, FunctionType, IntType, PointerType
 
 if TYPE_CHECKING:
     from genxpy.ir.calls import RegionCall
@@ -19,20 +17,18 @@ _CACHE_SIZE = 1 << 15
 _decoded: dict[tuple[object, ...], Region] = {}
 
 
-def has_region_operands(result: Type, operands: Sequence[Value], writes: bool) -> bool:
-    """Whether a call's operands, callee included, are enough to describe a region."""
-    if len(operands) != (9 if writes else 7):
+def has_region_type(type: FunctionType, writes: bool) -> bool:
+    """Whether a call of this type can describe a region."""
+    parameters = type.parameters
+    if len(parameters) != (8 if writes else 6):
         return False
-    vstride, width, stride = operands[1 + writes : 4 + writes]
+    for stride in parameters[1 + writes : 4 + writes]:
+        if not isinstance(stride, IntType) or stride.bits > 64:
+            return False
     return (
-        type(vstride) is ConstantInt
-        and type(stride) is ConstantInt
-        and type(width) is ConstantInt
-        and width.value > 0
-        and isinstance(result.scalar, _ELEMENTS)
-        and isinstance(operands[0].type.scalar, _ELEMENTS)
-        and isinstance(operands[writes].type.scalar, _ELEMENTS)
-        and max(vstride.type.bits, width.type.bits, stride.type.bits) <= 64
+        isinstance(type.result.scalar, _ELEMENTS)
+        and isinstance(parameters[0].scalar, _ELEMENTS)
+        and isinstance(parameters[writes].scalar, _ELEMENTS)
     )
 
 

@@ -22,6 +22,7 @@ class AttributeParser(TypeParser):
     def __init__(self, module: Module) -> None:
         super().__init__(module)
         self._groups: dict[int, AttributeGroup] = {}
+        self._lists: dict[str | None, Attributes] = {None: NO_ATTRIBUTES}
 
     def group(self, number: int) -> AttributeGroup:
         """As in LLVM, a group that is never defined is empty."""
@@ -31,7 +32,9 @@ class AttributeParser(TypeParser):
 
     def group_attributes(self, number: str | None) -> Attributes:
         """The list that is just `#number`."""
-        return NO_ATTRIBUTES if number is None else Attributes([self.group(int(number))])
+        if number not in self._lists:
+            self._lists[number] = Attributes([self.group(int(number or 0))])
+        return self._lists[number]
 
     def group_reference(self) -> AttributeGroup:
         number = self.name("#", "an attribute group")

@@ -7,34 +7,36 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from genxpy.ir import memory, operations, terminators
-from genxpy.ir.calls import Call, Signature
+from genxpy.ir.calls import Call, GenXIntrinsic, RegionCall, Signature, callee_class
+from genxpy.ir.constants import ConstantInt
 from genxpy.ir.function import Function
 from genxpy.ir.instruction import Instruction
 from genxpy.ir.metadata import MetadataOperand
 from genxpy.ir.module import Module
+from genxpy.ir.names import unquote
 from genxpy.ir.types import I1, LABEL, METADATA, VOID, FloatType, IntType, PointerType, Type
 from genxpy.ir.values import Value
 from genxpy.reader.instructions import LISTED
 from genxpy.reader.keywords import FLAGS
 from genxpy.reader.module import ModuleParser
 from genxpy.reader.rules import is_valid_cast, result_type
-from genxpy.reader.tables import Constants, Miss, Operands, Table
+from genxpy.reader.tables import Constants, Miss, Operands, Table, Types, split
 
 Parts: TypeAlias = tuple[type[Instruction], Type, tuple[Value, ...], Any, tuple[str, ...]]
 """An instruction's class, type, operands, detail and flags."""
 
-_PIECE = re.compile(r"(?:[^,<({]++|<[^<>]*+>|\([^()]*+\)|\{[^{}]*+\})++")
+_FLAGS = re.compile(f"(?:(?:{'|'.join(sorted(FLAGS))}) )+")
 _INCOMING = re.compile(r"\[ ((?:[^,<\]]++|<[^<>]*+>)++), (%[-\w$.]+) \](?:, (?=\[)|$)", re.ASCII)
 _CALL_HEAD = re.compile(
     r"(?:(spir_func) )?([^@]+) @([-a-zA-Z$._][-\w$.]*)(?: #(\d{1,9}))?", re.ASCII
 )
+_type_of = attrgetter("type")
 _ACCESSES = {"": memory.Access()} | {str(1 << n): memory.Access(1 << n) for n in range(13)}
-
-SHARED_TYPES: dict[str, Type] = {}
-SHARED_CONSTANTS: dict[str, Value] = {}
 
 
 class CallForm(NamedTuple):
@@ -44,54 +46,59 @@ class CallForm(NamedTuple):
     signature: Signature
     flags: tuple[str, ...]
     parameters: list[Type]
-
-
-def split(text: str) -> list[str]:
-    """The items of a list. A wrong split gives a piece that no table holds."""
-    if "> <" not in text and "(" not in text and "{" not in text:
-        return text.split(", ")
-    pieces = _PIECE.findall(text)
-    if ",".join(pieces) != text:
-        raise Miss
-    return [piece.removeprefix(" ") for piece in pieces]
+    kind: type[Call]
+    """Its class, given constant strides."""
+    strides: int
+    """Where a region's three strides start among the arguments; 0 for any other call."""
 
 
 def take_flags(text: str) -> tuple[tuple[str, ...], str]:
-    flags: tuple[str, ...] = ()
-    while True:
-        word, _, rest = text.partition(" ")
-        if word not in FLAGS:
-            return flags, text
-        flags, text = (*flags, word), rest
+    match = _FLAGS.match(text)
+    return (_flag_words(match[0]), text[match.end() :]) if match else ((), text)
+
+
+@lru_cache(maxsize=256)
+def _flag_words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+@lru_cache(maxsize=4096)
+def _call_head(text: str) -> tuple[Any, ...] | None:
+    """The tail marker, flags, convention, result type, callee and attribute group of a call."""
+    tail = "tail" if text.startswith("tail call ") else None
+    flags, text = take_flags(text.removeprefix("tail call " if tail else "call "))
+    match = _CALL_HEAD.fullmatch(text)
+    return (tail, flags, *match.groups()) if match else None
 
 
 class FormParser(ModuleParser):
     def __init__(self, module: Module) -> None:
         super().__init__(module)
-        self.types = Table(self, self.value_type, SHARED_TYPES)
-        self.constants = Constants(self, self.types, SHARED_CONSTANTS)
+        self.types = Types(self)
+        self.constants = Constants(self, self.types)
         self.operands = Operands(self, self.constants)
-        self.nodes = Table(self, self.metadata, {})
-        self.call_forms: dict[str, CallForm | None] = {}
+        self.nodes = Table(self, self.metadata)
+        self.call_forms: dict[str, CallForm] = {}
         self._casts: dict[tuple[str, Type, str], Type] = {}
 
     def _typed_list(self, text: str) -> tuple[Value, ...]:
         return tuple(map(self.operands.__getitem__, split(text)))
 
     def _two(self, text: str) -> tuple[Value, Value]:
-        pieces = (
-            split(text) if ">," in text or ")" in text or text[-1:] == ">" else text.split(", ")
-        )
-        if len(pieces) != 2:
-            raise Miss
-        lhs = self.operands[pieces[0]]
-        return lhs, self.operands[f"{lhs.type.text} {pieces[1]}"]
+        left, _, right = text.partition(", ")
+        if "%" not in left:
+            left, *rest = split(text)
+            right = ", ".join(rest)
+        lhs = self.operands[left]
+        return lhs, self.operands[f"{lhs.type.text} {right}"]
 
     def binary_form(self, opcode: str, text: str) -> Parts:
-        flags, text = ((), text) if text[:1] in "<i" else take_flags(text)
+        flags: tuple[str, ...] = ()
+        if text[:1] not in "<i":
+            flags, text = take_flags(text)
         operands = self._two(text)
         type = operands[0].type
-        if not isinstance(type.scalar, FloatType if opcode[0] == "f" else IntType):
+        if type.scalar.__class__ is not (FloatType if opcode[0] == "f" else IntType):
             raise Miss
         return operations.BinaryOp, type, operands, None, flags
 
@@ -180,24 +187,33 @@ class FormParser(ModuleParser):
         return terminators.Return, VOID, operands, None, ()
 
     def call_parts(self, opcode: str, text: str) -> Parts:
-        """`opcode` is `call`, or `tail`. The class is left for the caller to narrow."""
-        start = text.find("(", text.find("@"))
-        listed, closer, suffix = text[start + 1 :].rpartition(")")
-        key = f"{opcode} {text[:start]}{suffix}"
-        try:
-            form = self.call_forms[key]
-        except KeyError:
-            form = self.call_forms[key] = self._call_form(key)
-        if form is None or start < 0 or not closer or suffix[:1] not in " ":
+        """`opcode` is `call`, or `tail`."""
+        head, _, listed = text.partition("(")
+        while "@" not in head and listed:  # the bracket was part of the result's type
+            more, _, listed = listed.partition("(")
+            head += "(" + more
+        listed, closer, suffix = listed.rpartition(")")
+        key = f"{opcode} {head}{suffix}"
+        form = self.call_forms.get(key) or self._call_form(key)
+        if not closer or suffix[:1] not in " ":
             raise Miss
-        if listed[:9] == "metadata ":
-            arguments: list[Value] = [*map(self._metadata_argument, split(listed))]
+        callee, signature, flags, parameters, kind, strides = form
+        if not parameters and not listed:
+            arguments = []
+        elif "metadata" in listed and parameters[:1] == [METADATA]:
+            arguments = [*map(self._metadata_argument, split(listed))]
         else:
-            arguments = [*map(self.operands.__getitem__, split(listed))] if listed else []
-        if [value.type for value in arguments] != form.parameters:
+            arguments = [*map(self.operands.__getitem__, split(listed))]
+        if [*map(_type_of, arguments)] != parameters:
             raise Miss
-        signature = form.signature
-        return Call, signature.type.result, (*arguments, form.callee), signature, form.flags
+        if strides:
+            vstride, width, stride = arguments[strides : strides + 3]
+            if not (
+                type(width) is type(vstride) is type(stride) is ConstantInt and width.value > 0
+            ):  # type: ignore[attr-defined]
+                kind = GenXIntrinsic
+        arguments.append(callee)
+        return kind, signature.type.result, tuple(arguments), signature, flags
 
     def _metadata_argument(self, text: str) -> Value:
         if text[:9] != "metadata ":
@@ -207,27 +223,30 @@ class FormParser(ModuleParser):
     def metadata_piece(self, text: str) -> Any:
         if text[:1] != "!":
             return self.operands[text]
+        if text[1:2] == '"' and text.count('"') == 2 and text[-1] == '"':
+            return unquote(text[1:])
         if text[1:].isdigit() and text.isascii() and len(text) < 11:
             return self.numbered_node(int(text[1:]), self.place)
         return self.nodes.read(text) if "%" in text else self.nodes[text]
 
-    def _call_form(self, key: str) -> CallForm | None:
-        tail = "tail" if key.startswith("tail call ") else None
-        flags, text = take_flags(key.removeprefix("tail call " if tail else "call "))
-        match = _CALL_HEAD.fullmatch(text)
-        callee = self.module._symbols.get(match[3]) if match else None
-        if not match or not isinstance(callee, Function) or callee.address_space:
-            return None
+    def _call_form(self, key: str) -> CallForm:
+        tail, flags, convention, result, name, group = _call_head(key) or (None,) * 6
+        callee = self.module._symbols.get(name)  # type: ignore[arg-type]
+        if not isinstance(callee, Function) or callee.type.address_space:
+            raise Miss
         type = callee.value_type
-        if type.variadic or type.result.text != match[2] or self.module.layout.default_space("P"):
-            return None
-        attributes = self.group_attributes(match[4])
-        signature = Signature(type, tail, match[1], attributes=attributes)
-        return CallForm(callee, signature, flags, list(type.parameters))
+        if type.variadic or type.result.text != result or self.module.layout.default_space("P"):
+            raise Miss
+        signature = Signature(type, tail, convention, attributes=self.group_attributes(group))
+        kind = callee_class(callee.intrinsic, type)
+        strides = kind._first_stride if issubclass(kind, RegionCall) else 0
+        form = CallForm(callee, signature, flags or (), [*type.parameters], kind, strides)
+        self.call_forms[key] = form
+        return form
 
 
 _P = FormParser
-FORMS: dict[str, Callable[[Any, str, str], Parts]] = {
+_FORMS: dict[str, Callable[[Any, str, str], Parts]] = {
     **dict.fromkeys([*operations.INTEGER_OPCODES, *operations.FLOAT_OPCODES], _P.binary_form),
     **dict.fromkeys(operations.PREDICATES, _P.compare_form),
     **dict.fromkeys(operations.CAST_OPCODES, _P.cast_form),
@@ -239,3 +258,5 @@ FORMS: dict[str, Callable[[Any, str, str], Parts]] = {
     "br": _P.branch_form,
     "ret": _P.return_form,
 }
+FORMS = {word: (form, "call" if word == "tail" else word) for word, form in _FORMS.items()}
+"""By an instruction's first word: what reads it, and its opcode."""

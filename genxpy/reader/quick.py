@@ -7,31 +7,36 @@ the general parser reads the file again. So it may guess that a line is a whole 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from sys import intern
 
-from genxpy.ir.attributes import Attribute
-from genxpy.ir.calls import Call, call_class
+from genxpy.ir.attributes import NO_ATTRIBUTES, Attribute, Attributes
 from genxpy.ir.function import Function
-from genxpy.ir.metadata import Attachments, DebugRecord, MDNode
+from genxpy.ir.metadata import MDNode, mention
 from genxpy.ir.module import Module, Statement
-from genxpy.ir.types import VOID, FunctionType
+from genxpy.ir.types import VOID, FunctionType, Type
 from genxpy.reader.attributes import is_plain_attribute
 from genxpy.reader.bodies import NO_CODE
-from genxpy.reader.forms import FORMS, FormParser, split
+from genxpy.reader.quick_bodies import QuickBodyParser
 from genxpy.reader.statements import Body
-from genxpy.reader.tables import Miss, Operands
+from genxpy.reader.tables import Miss, Table, split
 
-_INSTRUCTION = re.compile(r"[ \t]*+(?:%([-\w$.]++) = )?([a-z]++) (.*)", re.ASCII)
-_LABEL = re.compile(r"([-\w$.]++):[ \t]*+(?:;[^\r]*)?", re.ASCII)
-_RECORD = re.compile(r"[ \t]*#(dbg_[a-z_]+)\((.*)\)")
-_ATTACHMENT = re.compile(r"([a-zA-Z_][-\w.]*) !(\d{1,9})", re.ASCII)
 _DIRECTIVE = re.compile(r'(source_filename|target triple|target datalayout) = "([^"\\]*)"')
 _DECLARATION = re.compile(
-    r"declare (?:!([a-zA-Z_][\w.]*) !(\d{1,9}) )?((?:dso_local )?(?:spir_func )?)([^@]+) "
-    r"@([-a-zA-Z$._][-\w$.]*)\((.*)\)( local_unnamed_addr)?(?: #(\d{1,9}))?",
+    r"declare (?:!([a-zA-Z_][\w.]*) !(\d{1,9}) )?(.*\))( local_unnamed_addr)?(?: #(\d{1,9}))?",
     re.ASCII,
 )
+_DEFINITION = re.compile(
+    r"define (.*\))( local_unnamed_addr)?(?: #(\d{1,9}))?((?: ![a-zA-Z_][\w.]* !\d{1,9})*) \{",
+    re.ASCII,
+)
+_PROTOTYPE = re.compile(
+    r"((?:(?:internal|private|weak_odr|linkonce_odr) )?(?:dso_local )?(?:dllexport )?"
+    r"(?:spir_func |spir_kernel )?)([^@]+) @([-a-zA-Z$._][-\w$.]*)\((.*)\)",
+    re.ASCII,
+)
+_PARAMETER_NAME = re.compile(r"[-a-zA-Z$._][-\w$.]*|(\d{1,9})", re.ASCII)
+_TUPLE = re.compile(r"!(\d{1,9}) = !\{(.+)\}")
 _GROUP = re.compile(r"attributes #(\d{1,9}) = \{ (.*) \}")
 _NAMED = re.compile(r"!([a-zA-Z_][-\w.]*) = !\{((?:!\d{1,9}(?:, (?=!))?)*)\}", re.ASCII)
 # Whatever these match is sure to parse, so the work of building it can wait until it is read.
@@ -48,11 +53,12 @@ _REFERENCE = re.compile(r"!(\d+)")
 _STRING = re.compile(r'"[^"]*"')
 
 
-class QuickParser(FormParser):
+class QuickParser(QuickBodyParser):
     def __init__(self, module: Module) -> None:
         super().__init__(module)
         self._lazy_lines: list[str] = []
-        self._attachments: dict[str, Attachments] = {}
+        self._tuples: list[tuple[MDNode, str]] = []
+        self._parameters = Table(self, self._parameter)
 
     def read(self) -> Module:
         module = super().read()
@@ -66,37 +72,47 @@ class QuickParser(FormParser):
             table.clear()
         return module
 
-    # The top level
-
     def read_top_level(self) -> None:
         lines, layout, row = self.lines, self.module._statements, 0
         while row < len(lines):
             line = lines[row]
             if not line or (line[0] == ";" and "\r" not in line):
                 layout.append(line)
-            else:
-                try:
-                    statement = self._statement(line, row)
-                except Miss:
-                    row = self.read_statements(row)
-                    continue
-                statement._text = line
-                layout.append(statement)
-            row += 1
+                row += 1
+                continue
+            try:
+                statement = self._statement(line, row)
+            except Miss:
+                row = self.read_statements(row)
+                continue
+            statement._text = line
+            layout.append(statement)
+            end = row + 1
+            if type(statement) is Function:
+                end = self.bodies[-1].end_row + 1 if line[-1] == "{" else end
+                statement._source, statement._spaced = lines[row:end], lines[end : end + 1] == [""]
+            row = end
+        for node, text in self._tuples:
+            self._fill_tuple(node, text)
 
     def _statement(self, line: str, row: int) -> Statement:
         first = line[0]
         if first == "!":
             if match := _NODE.fullmatch(line):
-                return self._lazy_node(match, row)
+                return self._lazy_node(match)
             if match := _NAMED.fullmatch(line):
                 numbers = map(int, _REFERENCE.findall(match[2]))
                 return self.define_named(
                     match[1], [self.numbered_node(n, (row, 0)) for n in numbers]
                 )
+            if match := _TUPLE.fullmatch(line):
+                self._tuples.append((node := self._define_node(int(match[1])), match[2]))
+                return node
         elif first == "d":
             if match := _DECLARATION.fullmatch(line):
                 return self._declaration(match, row)
+            if match := _DEFINITION.fullmatch(line):
+                return self._definition(match, row)
         elif first == "a":
             if (match := _GROUP.fullmatch(line)) and (found := _plain_attributes(match[2])):
                 return self.define_group(self.group(int(match[1])), found)
@@ -104,11 +120,29 @@ class QuickParser(FormParser):
             return self.directive(match[1], match[2])
         raise Miss
 
-    def _lazy_node(self, match: re.Match[str], row: int) -> MDNode:
-        number = int(match[1])
-        node = self.numbered_node(number, (row, 0))
-        if self.undefined_nodes.pop(number, None) is None:
+    def _define_node(self, number: int) -> MDNode:
+        node = self.module._nodes.get(number)
+        if node is None:
+            node = self.module._nodes[number] = MDNode()
+            node.number = number
+        elif self.undefined_nodes.pop(number, None) is None:
             raise self.error("a metadata node is defined twice")
+        return node
+
+    def _fill_tuple(self, node: MDNode, text: str) -> None:
+        """A tuple that may name globals, now that they are all known."""
+        try:
+            items = [
+                None if piece == "null" else self.metadata_piece(piece) for piece in split(text)
+            ]
+        except Miss:
+            self.parse_apart(f"!{{{text}}}", lambda: self.fill_node(node))
+        else:
+            node._operands = tuple(items)
+            mention(items, node)
+
+    def _lazy_node(self, match: re.Match[str]) -> MDNode:
+        node = self._define_node(int(match[1]))
         node.distinct, node.kind, node._parse = match[2] is not None, match[3], self._build_node
         self._lazy_lines.append(match.string)
         return node
@@ -117,148 +151,70 @@ class QuickParser(FormParser):
         text = str(node._text)
         self.parse_apart(text[text.index("!", 1) :], lambda: self.node_body(node))
 
+    def _parameter(self) -> tuple[Type, Attributes]:
+        return self.value_type(), self.attributes()
+
     def _declaration(self, match: re.Match[str], row: int) -> Function:
-        kind, number, words, result, name, listed, address, group = match.groups()
-        types = self.types
-        parameters = [*map(types.__getitem__, split(listed))] if listed else []
-        type = FunctionType(VOID if result == "void" else types[result], parameters)
-        function = self.new_function(name, type, None, (row, 0))
-        if words or address:
-            function._qualifiers = tuple((words + (address or "")).split())
+        kind, number, prototype, address, group = match.groups()
+        words, result, name, pieces = _prototype(prototype)
+        function = self._function_of(name, result, pieces, row)
+        function._qualifiers = (*words, address[1:]) if address else words
+        function._attributes = self.group_attributes(group)
         if kind:
             function._attachments = ((kind, self.numbered_node(int(number), (row, 0))),)
-        function._attributes = self.group_attributes(group)
-        function._source, function._spaced = [match.string], self.lines[row + 1 : row + 2] == [""]
         return function
+
+    def _definition(self, match: re.Match[str], row: int) -> Function:
+        prototype, address, group, attached = match.groups()
+        words, result, name, pieces = _prototype(prototype)
+        parts = [piece.rpartition(" %") for piece in pieces]
+        names = [_PARAMETER_NAME.fullmatch(part[2]) for part in parts]
+        if not all(names):
+            raise Miss
+        function = self._function_of(name, result, [part[0] for part in parts], row)
+        function._qualifiers = (*words, address[1:]) if address else words
+        function._attributes = self.group_attributes(group)
+        for argument, found in zip(function.arguments, filter(None, names), strict=True):
+            argument._name = int(found[1]) if found[1] else found[0]
+        items = attached.split(" !")[1:]
+        nodes = [self.numbered_node(int(number), (row, 0)) for number in items[1::2]]
+        function._attachments = tuple(zip(items[::2], nodes, strict=True))
+        start = (row, len(match.string))
+        self.bodies.append(Body(function, start, self._closing_row(row), [start] * len(parts)))
+        return function
+
+    def _function_of(self, name: str, result: str, pieces: Sequence[str], row: int) -> Function:
+        parameters = [*map(self._parameters.__getitem__, pieces)]
+        types, attributes = zip(*parameters, strict=True) if parameters else ((), ())
+        type = FunctionType(VOID if result == "void" else self.types[result], types)
+        function = self.new_function(name, type, None, (row, 0))
+        if attributes.count(NO_ATTRIBUTES) < len(attributes):
+            for argument, given in zip(function.arguments, attributes, strict=True):
+                argument._attributes = given
+        return function
+
+    def _closing_row(self, row: int) -> int:
+        try:
+            return self.lines.index("}", row)
+        except ValueError:
+            raise self.error("a body has no end") from None
 
     def skip_body(self) -> None:
         if not NO_CODE.fullmatch(self.lines[self.row], self.column + 1):
             return super().skip_body()
-        try:
-            row = self.lines.index("}", self.row)
-        except ValueError:
-            raise self.error("a body has no end") from None
+        row = self._closing_row(self.row)
         # What follows is on a later line, so there is no need to look at it yet.
         self.previous_end, self.row, self.token = (row, 1), row + 1, ""
         return None
 
-    # Bodies
 
-    def read_body(self, body: Body) -> None:
-        lines, (row, column), end = self.lines, body.start, body.end_row
-        if not NO_CODE.fullmatch(lines[row], column):
-            return super().read_body(body)
-        self.operands = Operands(self, self.constants)
-        for name, argument in self.locals.items():
-            if isinstance(name, int) or name.isidentifier():
-                self.operands[f"{argument.type.text} %{name}"] = argument
-        row += 1
-        while (row := self._common_instructions(row, end)) < end:
-            row = self._other_line(row)
-        if row != end:
-            raise self.error("a statement runs past the end of its body")
-        return None
-
-    def _other_line(self, row: int) -> int:
-        line, place = self.lines[row], (row, 0)
-        if match := _LABEL.fullmatch(line):
-            block = self.start_block(self.name_of(match[1]), line, place)
-            self.operands["label %" + match[1]] = block
-            return row + 1
-        if NO_CODE.fullmatch(line):
-            self.keep_comments(row, row + 1)
-            return row + 1
-        if self.block is not None and (match := _RECORD.fullmatch(line)):
-            try:
-                record = DebugRecord(match[1], [*map(self.metadata_piece, split(match[2]))])
-            except Miss:
-                pass
-            else:
-                record.line, record._text = row + 1, line
-                self.records.append(record)
-                return row + 1
-        if self.block is None and _INSTRUCTION.match(line) and "uselistorder" not in line:
-            self.start_block(None, "", place)
-            return row
-        self.seek(row)
-        self.keep_comments(row, self.row)
-        self.statement()
-        while self.row == self.previous_end[0]:
-            self.statement()
-        return self.previous_end[0] + 1
-
-    def _common_instructions(self, row: int, end: int) -> int:
-        """The hot loop: read instructions up to the first other line, and return its row."""
-        block = self.block
-        if block is None:
-            return row
-        lines, table, names, forward = self.lines, self.operands, self.locals, self.forward
-        match, records, last, create = _INSTRUCTION.match, self.records, block.last, object.__new__
-        while row < end and (found := match(line := lines[row])):
-            name, opcode, text = found.groups()
-            attachments: Attachments = ()
-            try:
-                if "!" in text:
-                    text, attachments = self._take_attachments(text)
-                kind, type, operands, detail, flags = FORMS[opcode](self, opcode, text)
-            except (Miss, KeyError):
-                break
-            if kind is Call:
-                kind, opcode = call_class(type, operands, detail), "call"
-            op = create(kind)
-            op.type, op.operands, op.detail, op._flags = type, operands, detail, flags
-            op.opcode, op._text, op._attachments = intern(opcode), line, attachments
-            op._block, op.prev, op._users = block, last, []
-            op._name = op._mentions = op.next = None
-            op.line = row = row + 1
-            op._records = ()
-            for operand in operands:
-                if (users := operand._users) is not None:
-                    users.append(op)
-            if records:
-                op._records = tuple(records)
-                records.clear()
-            if last is None:
-                block.first = op
-            else:
-                last.next = op
-            last = op
-            if type is VOID:
-                if name is not None:
-                    raise self.error("a void result is named")
-                if op.is_terminator:
-                    self.block = None
-                    break
-            elif name is None:
-                self.define(None, op, (row, 0))
-            else:
-                table[f"{type.text} %{name}"] = op
-                key: str | int = name
-                if name.isdigit():
-                    key = int(name[:11])
-                    if key < self.next_number or len(name) > 10:
-                        raise self.error("numbers must rise")
-                    self.next_number = key + 1
-                elif name in names:
-                    raise self.error("a name is defined twice")
-                op._name, names[key] = key, op
-                if key in forward:
-                    self.resolve(key, op)
-        block.last = last
-        return row
-
-    def _take_attachments(self, text: str) -> tuple[str, Attachments]:
-        code, comma, rest = text.partition(", !")
-        found = self._attachments.get(rest)
-        if found is None:
-            found = ()
-            for piece in rest.split(", !") if comma else ():
-                if not (match := _ATTACHMENT.fullmatch(piece)):
-                    raise Miss
-                found += ((match[1], self.numbered_node(int(match[2]), self.place)),)
-            if comma:
-                self._attachments[rest] = found
-        return code, found
+@lru_cache(maxsize=4096)
+def _prototype(text: str) -> tuple[tuple[str, ...], str, str, tuple[str, ...]]:
+    """A function's qualifiers, result type, name and parameters."""
+    match = _PROTOTYPE.fullmatch(text)
+    if match is None:
+        raise Miss
+    return tuple(match[1].split()), match[2], match[3], tuple(split(match[4]) if match[4] else ())
 
 
 _ATTRIBUTE = re.compile(

@@ -11,7 +11,7 @@ from genxpy.ir.attributes import Attribute, AttributeGroup, Attributes
 from genxpy.ir.constants import Constant
 from genxpy.ir.function import Function
 from genxpy.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
-from genxpy.ir.layout import DataLayout
+from genxpy.ir.layout import data_layout
 from genxpy.ir.metadata import MDNode, NamedMetadata, mention
 from genxpy.ir.module import Directive, Module, Statement, TypeDefinition
 from genxpy.ir.names import quote, spell
@@ -118,7 +118,7 @@ class StatementParser(BodyParser):
     def directive(self, key: str, value: str) -> Directive:
         self.module._directives[key] = directive = Directive(key, value)
         if key == "target datalayout":
-            self.module.layout = DataLayout(value)
+            self.module.layout = data_layout(value)
         return directive
 
     def _type_definition(self) -> Statement:

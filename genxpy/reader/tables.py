@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.ir.constants import ConstantInt
-from genxpy.ir.types import IntType, Type
+from genxpy.ir.constants import Constant, ConstantAggregate, ConstantInt, Undef
+from genxpy.ir.types import LABEL, METADATA, VOID, FunctionType, IntType, Type, VectorType
 from genxpy.ir.values import Value
+from genxpy.reader.limits import MAX_NESTING
 
 if TYPE_CHECKING:
     from genxpy.reader.bodies import BodyParser
@@ -17,33 +18,54 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 _NAME = re.compile(r"[-\w$.]+", re.ASCII)
 _NUMBER = re.compile(r"-?[0-9]{1,20}")
-_OWN = re.compile(r'[%@!*;"]|addrspace')  # what makes a piece mean something in one module only
-_SHARED_SIZE, _SHARED_LENGTH = 1 << 14, 600
+_PIECE = re.compile(
+    r'(?:[^,<({"]++|<[^<>]*+>|\((?:[^()]++|\([^()]*+\))*+\)|\{[^{}]*+\}|"[^"]*+")++'
+)
+_FUNCTION_POINTER = re.compile(r"([^()]+) \((.*)\)\*")
+_OWN = re.compile(r'[%@!#]|addrspace\("')  # what makes a piece mean something in one module only
+_SHARED_SIZE, _SHARED_LENGTH = 1 << 13, 2000
+_shared: dict[tuple[str, bool], dict[str, Any]] = {}
 
 
 class Miss(Exception):
     """This line is not of a common form; the general parser must read it."""
 
 
-class Table(dict[str, _T]):
-    """Parses each distinct piece once. Those that mean the same in any module go in `shared`."""
+def split(text: str) -> list[str]:
+    """The items of a list. A wrong split gives a piece that no table holds."""
+    if "> <" not in text and "(" not in text and "{" not in text and '"' not in text:
+        return text.split(", ")
+    pieces = _PIECE.findall(text)
+    if ",".join(pieces) != text:
+        raise Miss
+    return [piece.removeprefix(" ") for piece in pieces]
 
-    def __init__(self, parser: BodyParser, parse: Callable[[], _T], shared: dict[str, _T]) -> None:
-        self.parser, self.parse, self.shared = parser, parse, shared
+
+class Table(dict[str, _T]):
+    """Parses each distinct piece once. One that means the same in any module is kept for the next."""
+
+    def __init__(self, parser: BodyParser, parse: Callable[[], _T]) -> None:
+        self.parser, self.parse = parser, parse
+        self.shared: dict[str, _T] = _shared.setdefault((parse.__name__, parser.typed_pointers), {})
 
     def __missing__(self, text: str) -> _T:
         found = self.shared.get(text)
         if found is None:
+            conflicts = len(self.parser.module._conflicts)
             found = self.read(text)
-            if len(text) < _SHARED_LENGTH and not _OWN.search(text):
+            plain = len(self.parser.module._conflicts) == conflicts and not _OWN.search(text)
+            if plain and len(text) < _SHARED_LENGTH and self.is_small(found):
                 if len(self.shared) >= _SHARED_SIZE:
                     self.shared.clear()
                 self.shared[text] = found
         self[text] = found
         return found
 
+    def is_small(self, found: _T) -> bool:
+        return True
+
     def read(self, text: str) -> _T:
-        if ";" in text or "/" in text:  # a comment, which may hide the rest of the line
+        if ";" in text or "/*" in text:  # a comment, which may hide the rest of the line
             raise Miss
         try:
             return self.parser.parse_apart(text, self.parse)
@@ -51,19 +73,51 @@ class Table(dict[str, _T]):
             raise Miss from None
 
 
+class Types(Table[Type]):
+    def __init__(self, parser: BodyParser) -> None:
+        super().__init__(parser, parser.value_type)
+
+    def read(self, text: str) -> Type:
+        match = _FUNCTION_POINTER.fullmatch(text)
+        if match and "..." not in text and " (" not in match[2]:
+            type = self.parser.pointer_to(self.function(match[1], match[2]))
+            if type.depth < MAX_NESTING:
+                return type
+        return super().read(text)
+
+    def function(self, result: str, parameters: str) -> FunctionType:
+        types = map(self.__getitem__, split(parameters) if parameters else ())
+        return FunctionType(VOID if result == "void" else self[result], types)
+
+
 class Constants(Table[Value]):
     """Typed constants."""
 
-    def __init__(self, parser: BodyParser, types: Table[Type], shared: dict[str, Value]) -> None:
-        super().__init__(parser, parser.typed_constant, shared)
+    def __init__(self, parser: BodyParser, types: Types) -> None:
+        super().__init__(parser, parser.typed_constant)
         self.types = types
 
+    def is_small(self, found: Value) -> bool:
+        return found.type.lanes <= 512 or not isinstance(found, ConstantAggregate)
+
     def read(self, text: str) -> Value:
-        spelt, _, number = text.partition(" ")
-        if spelt[:1] == "i" and _NUMBER.fullmatch(number):
-            type = self.types[spelt]
-            if isinstance(type, IntType):
-                return ConstantInt(type, int(number))
+        spelt, _, word = text.rpartition(" ")
+        if word[-1:] == ">":
+            spelt, _, lanes = text.partition("> <")
+            type = self.types[spelt + ">"] if lanes and "<" not in lanes else None
+            if isinstance(type, VectorType) and not type.scalable:
+                members = [*map(self.__getitem__, split(lanes[:-1]))]
+                if [member.type for member in members] == [type.element] * type.count:
+                    return ConstantAggregate(type, cast("list[Constant]", members))
+        elif word == "undef":
+            if (type := self.types[spelt]) not in (LABEL, METADATA):
+                return Undef(type)
+        elif word[:1] == "@":
+            found = None if word[1:].isdigit() else self.parser.module._symbols.get(word[1:])
+            if found and _NAME.fullmatch(word, 1) and spelt == found.type.text:
+                return found
+        elif _NUMBER.fullmatch(word) and isinstance(type := self.types[spelt], IntType):
+            return ConstantInt(type, int(word))
         return super().read(text)
 
 
