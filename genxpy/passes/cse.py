@@ -120,13 +120,16 @@ class _Sweep:
     def _merge(self, first: Instruction, op: Instruction) -> bool:
         if first.block is not op.block and not self._tree.dominates(first.block, op.block):
             return False
-        if not _are_alike(first, op) or not (self._is_free(first) and self._is_free(op)):
+        if not _are_alike(first, op) or not self._is_free(op):
+            return False
+        if self._tied and not self._is_free(first):  # only then can its users make a difference
             return False
         if _is_better_recomputed(first, op):
             self._equals[op] = self._equals.get(first, first)
             return False
         # A flag such as `nsw` makes poison of some results, which the other's users don't expect.
-        first.flags = [flag for flag in first.flags if flag in op.flags]
+        if first.flags != op.flags:
+            first.flags = [flag for flag in first.flags if flag in op.flags]
         if any(type(user) is Phi and user.block in self._visited for user in op.users):
             self.phi_changed = True
         op.replace_with(first)
@@ -147,7 +150,8 @@ class _Sweep:
 def _are_alike(first: Instruction, op: Instruction) -> bool:
     if not isinstance(op, RegionCall) and first.detail != op.detail:
         return False
-    return first.metadata | {"dbg": None} == op.metadata | {"dbg": None}
+    mine, theirs = first.metadata, op.metadata
+    return mine == theirs or mine | {"dbg": None} == theirs | {"dbg": None}
 
 
 def _is_better_recomputed(first: Instruction, op: Instruction) -> bool:

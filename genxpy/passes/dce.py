@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.framework import Pass
-from genxpy.framework.rewrite import is_removable
+from genxpy.framework import Pass, is_removable
 from genxpy.ir import Function, Instruction, Module, erase_all
 
 

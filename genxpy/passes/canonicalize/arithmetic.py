@@ -9,7 +9,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework import Rewriter, pattern
 from genxpy.ir import BinaryOp, Constant, Value
 from genxpy.passes.canonicalize.folding import DIVISIONS, has_zero_lane
 from genxpy.passes.canonicalize.operands import (

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 
 from genxpy.analysis import reverse_postorder
-from genxpy.framework.rewrite import is_removable
+from genxpy.framework import is_removable
 from genxpy.ir import (
     Block,
     Branch,
@@ -120,9 +120,9 @@ class _Skipper:
                 moves[first] = target
         if moves:
             op.set_operands([moves.get(v, v) for v in op.operands])  # type: ignore[call-overload]
-            if type(op) is Branch and op.condition and op.operands[1] is op.operands[2]:
-                condition = op.condition
-                make_jump(op, op.operands[1])
+            if len(op.operands) > 1 and len(targets := block.successors) == 1:
+                condition = op.operands[0]
+                make_jump(op, targets[0])
                 self._erase_unused(condition)
         return len(moves)
 
@@ -146,7 +146,8 @@ class _Skipper:
             op = stack.pop()
             if not isinstance(op, Instruction) or op.is_erased or op.use_count:
                 continue
-            if op.opcode != "phi" and is_removable(op):  # the table of entries counts on the phis
+            tabled = op.opcode == "phi" and op.block in self._entries
+            if not tabled and is_removable(op):
                 stack += op.operands
                 op.erase()
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from genxpy.framework.rewrite import Rewriter, pattern
-from genxpy.ir import Block, Branch, ConstantInt, Switch, Value, is_simd_control_flow
+from genxpy.framework import Rewriter, pattern
+from genxpy.ir import Block, Branch, ConstantInt, Switch, Terminator, Value, is_simd_control_flow
 from genxpy.passes.canonicalize.choices import swap_weights
 from genxpy.passes.canonicalize.operands import inverse_of
 
@@ -15,9 +15,15 @@ def has_simd_flow(block: Block) -> bool:
     )
 
 
-def make_jump(op: Branch, target: Value) -> Branch:
-    op.set_operands([target])
-    op.set_metadata("prof", None)
+def make_jump(op: Terminator, target: Value) -> Terminator:
+    """Turn a branch or a switch into a plain `br`. Returns `op`, even if that had to be erased."""
+    if type(op) is Branch:
+        op.set_operands([target])
+        op.set_metadata("prof", None)
+    else:
+        jump = Branch("br", op.type, [target])
+        jump.set_metadata("llvm.loop", op.metadata.get("llvm.loop"))
+        op.replace_with(jump)
     return op
 
 
@@ -54,9 +60,7 @@ def switch_with_one_way(op: Switch, rewrite: Rewriter) -> Value | None:
     """A switch on a constant, or with no case, -> br."""
     if len(op.operands) > 2 and type(op.condition) is not ConstantInt:
         return None
-    jump = rewrite.br(dict(op.cases).get(op.condition, op.default))  # type: ignore[call-overload]
-    jump.set_metadata("llvm.loop", op.metadata.get("llvm.loop"))
-    return jump
+    return make_jump(op, next((to for case, to in op.cases if case is op.condition), op.default))
 
 
 @pattern(Switch)

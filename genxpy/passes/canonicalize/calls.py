@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework import Rewriter, pattern
 from genxpy.ir import (
     NO_ATTRIBUTES,
     VOID,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework import Rewriter, pattern
 from genxpy.ir import I1, Cast, Type, Value, VectorType
 from genxpy.passes.canonicalize.operands import bits, filled, is_cheap_to_bypass, ones
 

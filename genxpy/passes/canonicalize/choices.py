@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework import Rewriter, pattern
 from genxpy.ir import (
     Compare,
     ExtractElement,
@@ -80,7 +80,9 @@ def select_of_select(op: Select, rewrite: Rewriter) -> Value | None:
     """c ? (c ? x : y) : z -> c ? x : z, and so for the other arm."""
     for arm in (1, 2):
         inner = op.operands[arm]
-        if type(inner) is Select and inner.condition is op.condition and not inner.is_pinned:
+        if type(inner) is not Select or inner.condition is not op.condition:
+            continue
+        if rewrite.can_use(inner.operands[arm]):
             op.set_operand(arm, inner.operands[arm])
             return op
     return None

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from genxpy.framework import Pass
-from genxpy.framework.rewrite import Pattern, apply_patterns, plugin_patterns
+from genxpy.framework import Pass, Pattern, apply_patterns, plugin_patterns
 from genxpy.ir import Function, Module
 from genxpy.passes.canonicalize import (
     arithmetic,

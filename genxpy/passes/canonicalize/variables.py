@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from genxpy.framework.rewrite import Pattern, Rewriter, pattern
+from genxpy.framework import Pattern, Rewriter, pattern
 from genxpy.ir import (
     ArrayType,
     Cast,
