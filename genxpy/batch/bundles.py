@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import sys
-import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -45,16 +47,14 @@ def pack(plugins: Registry) -> Bundle:
         root = _root(sys.modules[top])
         if top.startswith(loading.FILE_PREFIX):
             home = homes.setdefault(root.parent, f"files{len(homes)}")
-            paths.update(_files(root, home))
+            for item in _with_siblings(root):
+                paths.update(_files(item, home))
             sources += [f"{home}/{root.name}"] if name == top else []
         else:
             found = dict(_files(root, "modules"))
             # Compiled code may not suit the worker, which must then have its own copy.
             paths.update({} if any(path.endswith(_NATIVE) for path in found) else found)
             sources.append(name)
-    for folder, home in homes.items():
-        for root in _imported_from(folder):
-            paths.update(_files(root, home))
     if sum(path.stat().st_size for path in paths.values()) > _LARGEST:
         raise GenxpyError(f"the plugins' files are over {_LARGEST >> 20} MB, too much to send")
     return Bundle({name: path.read_bytes() for name, path in paths.items()}, tuple(sources))
@@ -66,14 +66,31 @@ def _root(module: ModuleType) -> Path:
     return Path(folders[0] if folders else module.__file__ or "").resolve()
 
 
-def _imported_from(folder: Path) -> Iterator[Path]:
-    if str(folder) in sysconfig.get_paths().values():
-        return
-    for name, module in list(sys.modules.items()):
-        is_top = "." not in name and name not in ("genxpy", "__main__")
-        has_files = is_top and (vars(module).get("__file__") or vars(module).get("__path__"))
-        if has_files and (root := _root(module)).parent == folder:
-            yield root
+def _with_siblings(root: Path) -> list[Path]:
+    """A plugin, and the modules beside it that it imports, even late or through each other."""
+    found = [root]
+    for path in (path for item in found for _, path in _files(item, "") if path.suffix == ".py"):
+        for name in _imported_names(path):
+            for sibling in (root.parent / f"{name}.py", root.parent / name):
+                # Only what an import really finds there, and not a folder that shares its name.
+                if name != "genxpy" and sibling not in found and _resolves_to(name, sibling):
+                    found.append(sibling)
+    return found
+
+
+def _imported_names(path: Path) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def _resolves_to(name: str, sibling: Path) -> bool:
+    spec = find_spec(name) if sibling.exists() else None
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return any(place and Path(place).resolve() == sibling.resolve() for place in places)
 
 
 def _files(root: Path, home: str) -> Iterator[tuple[str, Path]]:

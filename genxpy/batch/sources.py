@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from genxpy.diagnostics import GenxpyError, Location
+from genxpy.files.loading import is_cxx
 
 SUFFIXES = (".ll", ".bc", ".spv")
 
@@ -18,7 +19,9 @@ class Source(NamedTuple):
 
     @property
     def label(self) -> str:
-        return "<stdin>" if self.path == "-" else self.path
+        """Its name in messages, which is the same in every locale."""
+        name = os.fsencode(self.path).decode("utf-8", "surrogateescape")
+        return "<stdin>" if self.path == "-" else self.path if is_cxx(self.path) else name
 
 
 def find_sources(paths: Iterable[str], *, leave_out: str | None = None) -> list[Source]:

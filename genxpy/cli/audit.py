@@ -130,6 +130,8 @@ def _task(args: argparse.Namespace, config: Configuration) -> Inspect:
 def _summary(tally: Counter[str], total: int, failed: int, baseline: str | None) -> str:
     found = [counted(tally[kind], kind) for kind in ("error", "warning", "note") if tally[kind]]
     parts = [f"{', '.join(found) or 'no findings'} in {counted(total - failed, 'file')}"]
+    if failed == total:
+        parts.clear()
     if failed:
         parts.append(f"{counted(failed, 'file')} could not be audited")
     if tally["known"]:

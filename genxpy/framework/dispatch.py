@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _Hook = Callable[[Any], Any]
 _Shape = tuple[type, tuple[str, ...]]  # a visitor's class, and the hooks set on the instance
+_UNMARKED = object()
 
 
 class _Method(NamedTuple):
@@ -36,7 +37,7 @@ class _Plan:
         self._methods = [
             _Method(index, name, marks(function).get("specname") or name, function)
             for index, (cls, extra) in enumerate(shapes)
-            for name, function in {**own_hooks(cls), **dict.fromkeys(extra, print)}.items()
+            for name, function in {**dict.fromkeys(extra, _UNMARKED), **own_hooks(cls)}.items()
             if function is not None
         ]
         self.hooks = {method.hook for method in self._methods}

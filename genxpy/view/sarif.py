@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -66,8 +65,10 @@ def _message(finding: Diagnostic) -> dict[str, str]:
 
 
 def _location(place: Location, excerpt: str | None = None) -> dict[str, Any]:
-    path = place.file or ""
-    uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(Path(path).as_posix()))
+    path = Path(place.file or "")
+    uri = quote(path.as_posix(), errors="surrogateescape", safe="/:" if path.drive else "/")
+    if path.is_absolute():
+        uri = f"file:///{uri.lstrip('/')}"
     physical: dict[str, Any] = {"artifactLocation": {"uri": uri}}
     if place.line:
         physical["region"] = {"startLine": place.line}
