@@ -29,6 +29,7 @@ from genxpy.ir import (
     WrRegion,
     can_use,
     effect,
+    is_debug_intrinsic,
     is_simd_control_flow,
     strip_casts,
 )
@@ -86,7 +87,7 @@ class _Sweep:
                 kind = type(op)
                 state: object = block if kind is Phi else None
                 if kind not in _ALWAYS_PURE and (does := effect(op)) is not Effect.NONE:
-                    if does is Effect.WRITES:
+                    if does is Effect.WRITES and not is_debug_intrinsic(op):
                         last_write = op
                     if kind is not Load or does is Effect.WRITES:
                         continue

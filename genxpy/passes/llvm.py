@@ -8,6 +8,7 @@ from genxpy.diagnostics import GenxpyError
 from genxpy.framework import Pass
 from genxpy.ir import Module
 
+_TARGETING = "target-cpu|target-features|tune-cpu"
 _NOT_CODE = r'"[^"]*"|;[^\n]*'
 # What LLVM's passes and printer may bring into a file, and the first version that reads each.
 _SPELLINGS = (
@@ -41,7 +42,9 @@ class LLVM(Pass):
         if self.level not in range(4):
             raise GenxpyError(f"llvm's level is 0, 1, 2 or 3, not {self.level}")
         before = module.to_text()
-        after = native.optimize(before, self.level)
+        # The host's cost model aborts on a GPU's name, so the names are hidden from it.
+        hidden = re.sub(rf'"({_TARGETING})"(?=\s*=)', r'"genxpy.\1"', before)
+        after = re.sub(rf'"genxpy\.({_TARGETING})"=', r'"\1"=', native.optimize(hidden, self.level))
         module.take_over(reader.parse(after, module.path, module.host))
         needed = max((version for _, version in _spellings(before)), default=0)
         if newer := [found for found in _spellings(after) if found[1] > needed]:

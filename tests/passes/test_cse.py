@@ -2,6 +2,7 @@
 
 import pytest
 
+import genxpy
 from tests.support.rewriting import body, define, rewritten
 
 BIG = "<128 x i32>"
@@ -90,3 +91,11 @@ def test_phis_merge_once_their_values_from_the_back_edge_have():
         "z:; call void (...) @use(i32 %i, i32 %j)"
     )
     assert "@use(i32 %i, i32 %i)" in after
+
+
+def test_a_debug_intrinsic_is_no_write():
+    label = "call void @llvm.dbg.label(metadata !{}); "
+    statements = twice("load i32, i32* %p", between=label) + "; ret void"
+    rest = REST + "declare void @llvm.dbg.label(metadata)"
+    module = genxpy.parse(define("void @f(i32* %p)", statements, rest))
+    assert genxpy.run_passes(module, "cse").counts == {"cse": {"merged": 1}}

@@ -39,3 +39,10 @@ def test_it_warns_only_when_the_dialect_changes():
 def test_an_unknown_level_is_an_error():
     with pytest.raises(genxpy.GenxpyError, match="level"):
         genxpy.run_passes(genxpy.parse(LOOP), "llvm{level=4}")
+
+
+def test_a_function_keeps_its_gpu_target():
+    module = genxpy.parse(LOOP.replace("@f(i32 %x)", '@f(i32 %x) "target-cpu"="XeHPC"'))
+    genxpy.run_passes(module, "llvm")
+    assert module.function("f").target.name == "XeHPC"
+    assert "call" not in body(str(module))

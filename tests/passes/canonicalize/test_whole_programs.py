@@ -66,3 +66,16 @@ def test_chains_deeper_than_the_stack_go_through():
     text = define("i32 @f(i32 %x, i32 %v0, i1 %p)", statements)
     after = rewritten(text, "cse,canonicalize,dce")
     assert (after.count(" mul "), after.count(" and ")) == (count, 0)
+
+
+def test_debug_info_changes_no_result():
+    def opcodes(path, pipeline):
+        module = genxpy.load(path)
+        genxpy.run_passes(module, pipeline)
+        return [op.opcode for function in module.definitions for op in function.instructions]
+
+    paths = [path for path in accepted(corpus_files()) if b"@llvm.dbg." in path.read_bytes()]
+    assert len(paths) > 20
+    for path in paths:
+        first = opcodes(path, "strip-debug,canonicalize,cse,dce")
+        assert opcodes(path, "canonicalize,cse,dce,strip-debug") == first, path
