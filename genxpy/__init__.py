@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from genxpy.diagnostics import Diagnostic, GenxpyError, Location
     from genxpy.execution.interpreter import execute
     from genxpy.files import load, parse, save, verify
-    from genxpy.framework import Pass, Rule, Visitor, audit, hookimpl, run_passes
+    from genxpy.framework import Pass, PassError, Rule, Visitor, audit, hookimpl, run_passes
     from genxpy.framework.rewrite import Rewriter, pattern
     from genxpy.genx import Intrinsic, Region, Target
     from genxpy.ir import (
@@ -74,6 +74,7 @@ __all__ = [
     "Location",
     "Module",
     "Pass",
+    "PassError",
     "Phi",
     "RdRegion",
     "ReadPredefReg",
@@ -113,7 +114,8 @@ _HOMES = {
     **dict.fromkeys(["FunctionGroup", "function_groups", "uniformity"], "genxpy.analysis"),
     **dict.fromkeys(["execute"], "genxpy.execution.interpreter"),
     **dict.fromkeys(
-        ["Pass", "Rule", "Visitor", "audit", "hookimpl", "run_passes"], "genxpy.framework"
+        ["Pass", "PassError", "Rule", "Visitor", "audit", "hookimpl", "run_passes"],
+        "genxpy.framework",
     ),
     **dict.fromkeys(["Rewriter", "pattern"], "genxpy.framework.rewrite"),
     **dict.fromkeys(["load", "parse", "save", "verify"], "genxpy.files"),

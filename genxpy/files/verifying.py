@@ -14,7 +14,7 @@ from genxpy.ir.printer.module import module_text
 from genxpy.ir.printer.values import Speller, local_numbers
 
 _NAMES = re.compile(r'%(?:"[^"]*"|[-\w$.]+)')
-_UNTYPED_ATTRIBUTE = re.compile(r'("[^"]*")|(?<![-\w$.%@])(?:byval|sret|inalloca)(?= [^(])')
+_UNTYPED_ATTRIBUTE = re.compile(r'("[^"]*")|(?<![-\w$.%@])(?:byval|sret|inalloca)(?![-\w$.(:])')
 _CURRENT_EXPRESSIONS = frozenset({
     "add", "sub", "xor", "trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast",
     "getelementptr", "extractelement", "insertelement", "shufflevector", "blockaddress", "splat",
@@ -67,6 +67,9 @@ def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
         raise GenxpyError(message, Location(module.path, line, refusal.column), quoted[0]) from None
     if op := _find(module, quoted):
         raise GenxpyError(message, op.location, str(op), _others(quoted)) from None
+    for value in module.globals:
+        if quoted and quoted[0].endswith(" " + value.label):
+            raise GenxpyError(message, value.location, module.source_line(value.line)) from None
     raise GenxpyError(message, Location(module.path), None, quoted) from None
 
 

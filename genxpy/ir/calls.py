@@ -15,9 +15,6 @@ from genxpy.ir.terminators import Terminator
 from genxpy.ir.types import I1, FunctionType, IntType, Type, VectorType
 from genxpy.ir.values import Value
 
-if TYPE_CHECKING:
-    from typing import Self
-
 
 class Signature(NamedTuple):
     """The `detail` of a call: all that it says besides its operands."""
@@ -92,12 +89,12 @@ class Call(CallSite):
         super().__init__(opcode, type, operands, detail, flags, name)
         self._classify()
 
-    def _classify(self) -> Self:
+    def _classify(self) -> None:
         self.__class__ = _call_class(self)  # type: ignore[assignment]
-        return self
 
-    def _operands_changed(self, before: tuple[Value, ...], dropped: list[Value]) -> None:
-        super(Call, self._classify())._operands_changed(before, dropped)
+    def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
+        self._classify()
+        super()._operands_changed(dropped, respell)
 
 
 class InternalIntrinsic(Call):

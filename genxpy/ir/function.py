@@ -253,7 +253,7 @@ class Function(GlobalValue):
         if intrinsic is not self.intrinsic:
             self.intrinsic, self.module._has_ties = intrinsic, None
             for user in self.users:
-                user._operands_changed(user.operands, [])
+                user._operands_changed([], respell=False)
 
     def _respell(self) -> None:
         super()._respell()

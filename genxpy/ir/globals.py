@@ -132,7 +132,12 @@ class GlobalValue(Constant, User):
         self.module._has_ties = None
         self.module._version += 1
 
-    def _operands_changed(self, before: tuple[Value, ...], dropped: list[Value]) -> None:
+    def _rewire_user(self, user: User, value: Value, respell: bool) -> None:
+        operands = [operand._substitute(self, value) for operand in user.operands]
+        user._operands_changed(user._link(operands), respell)
+
+    def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
+        super()._operands_changed(dropped, respell)
         self.module._version += 1
 
 

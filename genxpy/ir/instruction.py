@@ -227,7 +227,9 @@ class Instruction(User):
         if self._block is not None:
             self._block.function._source = None
 
-    def _operands_changed(self, before: tuple[Value, ...], dropped: list[Value]) -> None:
+    def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
+        if respell:
+            self._respell()
         self._notify(dropped)
 
     def _remention(self, old: Value, new: Value) -> None:

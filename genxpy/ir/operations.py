@@ -186,7 +186,7 @@ class Phi(Instruction):
         values, blocks = tuple([v for v, _ in pairs]), tuple([b for _, b in pairs])
         if values != self.operands or blocks != self.detail:
             self.detail = blocks
-            self._store_operands(values)
+            self._operands_changed(self._link(values))
 
     def add_incoming(self, value: Value, block: Block) -> None:
         self.operands += (value,)

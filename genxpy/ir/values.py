@@ -132,8 +132,11 @@ class Value:
     def _rewire(self, value: Value, *, respell: bool) -> None:
         for user in self.users:
             if user is not value or user._may_use_itself:
-                user._store_operands([v._substitute(self, value) for v in user.operands], respell)
+                self._rewire_user(user, value, respell)
         self._move_mentions(value, respell=respell)
+
+    def _rewire_user(self, user: User, value: Value, respell: bool) -> None:
+        user._operands_changed(user._swap(self, value), respell)
 
     def _move_mentions(self, value: Value, *, respell: bool = True) -> None:
         for holder in list(self._mentions or ()):
@@ -186,19 +189,28 @@ class User(Value):
             raise TypeError(f"expected a genxpy value, not {value!r}")
         if self.operands[index] is not value:
             operands = list(self.operands)
-            operands[index] = value
-            self._store_operands(operands)
+            old, operands[index] = operands[index], value
+            self.operands = tuple(operands)
+            old._drop_user(self)
+            if value._users is not None:
+                value._users.append(self)
+            self._operands_changed([old])
 
     def set_operands(self, operands: Iterable[Value]) -> None:
         if (operands := tuple(operands)) != self.operands:
-            self._store_operands(operands)
+            self._operands_changed(self._link(operands))
 
-    def _store_operands(self, operands: Iterable[Value], respell: bool = True) -> None:
-        before = self.operands
-        dropped = self._link(operands)
-        if respell:
-            self._respell()
-        self._operands_changed(before, dropped)
+    def _swap(self, old: Value, new: Value) -> list[Value]:
+        """As `_link`, with `new` for each `old`. It searches at C's speed, for a very wide phi."""
+        operands, index = list(self.operands), -1
+        for _ in range(operands.count(old)):
+            index = operands.index(old, index + 1)
+            operands[index] = new
+            old._drop_user(self)
+            if new._users is not None:
+                new._users.append(self)
+        self.operands = tuple(operands)
+        return [old]
 
     def _link(self, operands: Iterable[Value]) -> list[Value]:
         """Set the operands and mend the use lists. Returns those that lost a use."""
@@ -216,8 +228,9 @@ class User(Value):
                 value._users.append(self)
         return dropped
 
-    def _operands_changed(self, before: tuple[Value, ...], dropped: list[Value]) -> None:
-        """Called after the operands changed."""
+    def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
+        if respell:
+            self._respell()
 
     def _respell(self) -> None:
         """Have this printed afresh."""

@@ -79,7 +79,7 @@ class BodyParser(InstructionParser):
         if value.type is not stand_in.type:
             self.agree(value.label, value.type, stand_in.type, place)
         for user in stand_in.users:
-            user._link([value if operand is stand_in else operand for operand in user.operands])
+            user._swap(stand_in, value)
         stand_in._move_mentions(value, respell=False)
 
     # Blocks
@@ -156,7 +156,7 @@ class BodyParser(InstructionParser):
         place, token = self.place, self.token
         if token == END:
             raise self.unexpected("'}'")
-        if token.endswith(":") and (token[0] == '"' or '"' not in token):
+        if token[1:].endswith(":") and (token[0] == '"' or '"' not in token):
             name = self.name_of(token[:-1])
             self.advance()
             self.start_block(name, self.own_text(place, ""), place)

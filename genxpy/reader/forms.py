@@ -210,7 +210,7 @@ class FormParser(ModuleParser):
             vstride, width, stride = arguments[strides : strides + 3]
             if not (
                 type(width) is type(vstride) is type(stride) is ConstantInt and width.value > 0
-            ):  # type: ignore[attr-defined]
+            ):
                 kind = GenXIntrinsic
         arguments.append(callee)
         return kind, signature.type.result, tuple(arguments), signature, flags
@@ -231,7 +231,7 @@ class FormParser(ModuleParser):
 
     def _call_form(self, key: str) -> CallForm:
         tail, flags, convention, result, name, group = _call_head(key) or (None,) * 6
-        callee = self.module._symbols.get(name)  # type: ignore[arg-type]
+        callee = self.module._symbols.get(name)
         if not isinstance(callee, Function) or callee.type.address_space:
             raise Miss
         type = callee.value_type

@@ -69,12 +69,18 @@ class MetadataParser(ValueParser):
         token = self.token
         if token[:2] == '!"' and token[-1] == '"':
             return unquote(self.advance()[1:])
+        if token == "!":
+            bang = self.place
+            self.advance()
+            if self.token[:1] == '"':
+                return self.string()
+            self.seek(*bang)
         if token[:1] == "!":
             return self.node()
         return None if self.accept("null") else self.typed_value()
 
     def _field(self) -> tuple[str | None, Metadata]:
-        name = self.advance()[:-1] if self.token.endswith(":") else None
+        name = self.advance()[:-1] if self.token[1:].endswith(":") else None
         token = self.token
         if token[:1] == '"':
             return name, self.string()

@@ -98,7 +98,7 @@ class ModuleParser(StatementParser):
                 parts = (type.element,) if isinstance(type, ArrayType) else parts
                 depths[type] = max([depth(part, above + 1, place) + 1 for part in parts], default=0)
             if above + depths.get(type, 0) > MAX_NESTING:
-                message = f"this type contains itself, or is nested more than {MAX_NESTING} deep"
+                message = f"this type contains itself, or nests over {MAX_NESTING} deep, the limit"
                 raise self.error(message, place)
             return depths[type]
 

@@ -62,6 +62,8 @@ class QuickParser(QuickBodyParser):
 
     def read(self) -> Module:
         module = super().read()
+        if module._conflicts:
+            raise self.error("pointee types disagree, and `verify` will need the exact place")
         text = "\n".join(self._lazy_lines)
         if not module._nodes.keys() >= set(map(int, set(_REFERENCE.findall(text)))):
             numbers = _REFERENCE.findall(_STRING.sub("", text))

@@ -42,7 +42,7 @@ def split(text: str) -> list[str]:
 
 
 class Table(dict[str, _T]):
-    """Parses each distinct piece once. One that means the same in any module is kept for the next."""
+    """Parses each distinct piece once. One that means the same in any module is kept for all."""
 
     def __init__(self, parser: BodyParser, parse: Callable[[], _T]) -> None:
         self.parser, self.parse = parser, parse
@@ -51,9 +51,8 @@ class Table(dict[str, _T]):
     def __missing__(self, text: str) -> _T:
         found = self.shared.get(text)
         if found is None:
-            conflicts = len(self.parser.module._conflicts)
             found = self.read(text)
-            plain = len(self.parser.module._conflicts) == conflicts and not _OWN.search(text)
+            plain = not self.parser.module._conflicts and not _OWN.search(text)
             if plain and len(text) < _SHARED_LENGTH and self.is_small(found):
                 if len(self.shared) >= _SHARED_SIZE:
                     self.shared.clear()

@@ -1,0 +1,80 @@
+import re
+import shutil
+
+import pytest
+
+from tests.support.cli import genxpy
+from tests.support.ocloc import compile_kernel
+from tests.support.places import SAMPLES, tool
+
+KERNEL = SAMPLES / "kernels/prefix_sum.ll"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """An empty working folder, which is the temporary folder too."""
+    tool("ocloc")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    return tmp_path
+
+
+def figures(result):
+    assert result.status == 0, result.err
+    return [int(word) for word in result.out.splitlines()[2].split() if word.isdigit()]
+
+
+def test_the_figures_are_ocloc_s_own_and_no_file_is_left(folder):
+    instructions, spill, used, at_hand = figures(genxpy("compile", KERNEL))
+    assert (instructions, spill, at_hand) == (compile_kernel(KERNEL).instructions, 0, 128)
+    assert 4 <= used < 20
+    assert not list(folder.iterdir())
+
+
+def test_a_spill_is_shown_and_the_large_register_file_ends_it():
+    heavy = SAMPLES / "mistakes/too_many_accumulators.ll"
+    assert figures(genxpy("compile", heavy))[1] > 0
+    assert figures(genxpy("compile", heavy, "--large-grf"))[1::2] == [0, 256]
+
+
+def test_passes_and_pairs_are_shown_side_by_side(folder):
+    with_passes = genxpy("compile", KERNEL, "-p", "lower-regions", "-o", "low.ll", "--dumps", "d")
+    counts = [compile_kernel(path).instructions for path in (KERNEL, folder / "low.ll")]
+    assert figures(with_passes)[:2] == counts
+    assert figures(genxpy("compile", KERNEL, "low.ll", "-o", "k.bin"))[:2] == counts
+    assert (folder / "k.bin").read_bytes()[:4] == b"\x7fELF"
+    assert len(list(folder.glob("d/*/*_final.ll"))) == 2
+
+
+@pytest.mark.parametrize("name", ["dpas_half.ll", "vector_add.bc", "vector_add_default.spv"])
+def test_the_front_ends_output_compiles_on_a_device_that_can_run_it(name):
+    result = genxpy("compile", SAMPLES / "esimd" / name)
+    assert figures(result)[0] > 10
+    assert ("on pvc" in result.out) is (name == "dpas_half.ll")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ([KERNEL, "--device", "dg2-g1O"], 2, "did you mean 'dg2-g1"),
+        ([KERNEL, "--timeout", "0.01"], 1, "did not finish in 0.01 seconds"),
+        ([SAMPLES / "mistakes/read_before_start.ll"], 1, r"(?s)ocloc .*\[region-out-of-bounds\]"),
+        ([SAMPLES / "esimd/block_2d.spv", "--device", "dg2-g10"], 1, r"\[unsupported-on-target\]"),
+        (["plain.ll"], 1, "found no kernel"),
+        (["novel.ll"], 1, r"doesn't know llvm\.vc\.novel"),
+    ],
+)
+def test_a_failure_is_explained_and_writes_nothing(arguments, status, words, folder):
+    (folder / "plain.ll").write_text("define void @f() {\n  ret void\n}\n")
+    novel = KERNEL.read_text().replace("  ret void", "  call void @llvm.vc.novel()\n  ret void")
+    (folder / "novel.ll").write_text(novel + "declare void @llvm.vc.novel()\n")
+    result = genxpy("compile", *arguments, "-o", "k.bin")
+    assert result.status == status
+    assert re.search(words, result.err), result.err
+    assert sorted(path.name for path in folder.iterdir()) == ["novel.ll", "plain.ll"]
+
+
+def test_without_ocloc_it_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    result = genxpy("compile", KERNEL)
+    assert (result.status, "apt install" in result.err) == (2, True)
