@@ -40,7 +40,10 @@ class Transform(NamedTuple):
             return self._pieces(files.decode(data, path), path, plugins)
         module = files.load_bytes(data, path, plugins=plugins, cxxflags=self.cxxflags)
         changed, summary = self._transform(module)
+        shown = len(module.warnings)
         output = files.to_bytes(module, self.suffix)
+        for warning in module.warnings[shown:]:  # what the format could not hold
+            show(str(warning), sys.stderr)
         show(summary, sys.stderr)
         return Transformed(output, changed)
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -37,6 +39,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # the same bytes in every locale
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        # The process is ours. Nearly all that it makes lives to its end, so looking for garbage
+        # as often as Python does, and once more as it exits, is time lost.
+        gc.set_threshold(100_000, 20, 20)
+        atexit.register(gc.freeze)
     try:
         status = _reporting(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

@@ -75,7 +75,7 @@ def _function_of(unit: object) -> Function | None:
 
 def _placed(finding: Diagnostic, unit: object, function: Function | None) -> Diagnostic:
     origin = None
-    if isinstance(unit, Instruction) and "dbg" in unit.metadata:
+    if isinstance(unit, (Instruction, Function)) and "dbg" in unit.metadata:
         from genxpy.analysis.source_location import source_location
 
         origin = source_location(unit)

@@ -5,7 +5,7 @@ The `visit_*` hooks are specified by the methods of `Visitor`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -73,5 +73,9 @@ def genxpy_divergence(value: Value) -> Any:
 
 
 @hookspec
-def genxpy_models() -> Any:
-    """What further intrinsics compute, for the interpreter and the prover."""
+def genxpy_models() -> Mapping[str, Callable[..., Any]] | None:
+    """Functions for the interpreter, by callee name without its mangled types.
+
+    Each gets the arguments as `execute` gives values, and returns the result. A parameter named
+    `memory` gets an object with `read(address, size)` and `write(address, bytes)`.
+    """

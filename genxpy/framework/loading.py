@@ -1,4 +1,4 @@
-"""Imports plugins: files, modules by name, and the entry points of installed packages."""
+"""Imports a plugin from its file or by its module's name, and words what goes wrong."""
 
 from __future__ import annotations
 
@@ -7,38 +7,15 @@ import importlib.util
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Any, NamedTuple
 
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean
 from genxpy.framework.blame import traceback_text
-from genxpy.framework.hookspecs import PROJECT
 
 FILE_PREFIX = "_genxpy_file_"
 """Starts the module name of a plugin that was named by its path."""
-
-
-class Installed(NamedTuple):
-    """An entry point in the group `genxpy`."""
-
-    name: str
-    module: str
-    distribution: str
-    load: Callable[[], Any]
-
-
-def installed_plugins() -> list[Installed]:
-    """Our own first, then the others by name, whatever order the file system lists them in."""
-    from importlib.metadata import entry_points
-
-    found = []
-    for entry in entry_points(group=PROJECT):
-        own = entry.module.startswith(f"{PROJECT}.")  # spares parsing our own metadata
-        distribution = PROJECT if own else entry.dist.name if entry.dist else entry.name
-        found.append(Installed(entry.name, entry.module, distribution, entry.load))
-    return sorted(found, key=lambda it: (it.distribution != PROJECT, it.distribution, it.name))
 
 
 def is_path(source: str) -> bool:

@@ -16,6 +16,7 @@ from genxpy.diagnostics import Diagnostic, GenxpyError, did_you_mean
 from genxpy.framework import hookspecs, loading
 from genxpy.framework.hierarchy import HOOKS, check_hook, place_of
 from genxpy.framework.hookspecs import is_wrapper, marks
+from genxpy.framework.installed import Installed, installed_plugins
 from genxpy.framework.passes import Pass
 from genxpy.framework.pipeline import NAME
 from genxpy.framework.rules import Rule
@@ -49,13 +50,15 @@ class Registry:
         self._entries: dict[str, dict[str, list[Entry]]] = {kind: {} for kind in _BASES}
         self._visit_wrappers: list[object] = []
         self._implementations: dict[str, list[Any]] = {}
-        self._files: set[str] = set()
+        self._plugins: list[object] = []
+        # Who first had each blocked name. A later plugin may take that name over.
+        self._first_origin: dict[str, str] = {}
         blocks = [s for s in self.sources if isinstance(s, str) and s.startswith("no:")]
         self._unmatched = dict.fromkeys(block[3:] for block in blocks)
         for name in self._unmatched:
             self.manager.set_blocked(name)
         self.manager.register(loading.import_named("genxpy.framework.manager"))
-        for installed in loading.installed_plugins():
+        for installed in installed_plugins():
             self._add_installed(installed)
         for source in self.sources:
             if source not in blocks:
@@ -111,6 +114,8 @@ class Registry:
         return found[0].cls
 
     def _advice(self, kind: str, name: str) -> str:
+        if hookspecs.PROJECT not in self.origins.values():
+            return "genxpy's own come in by entry point, and none was found: install it with pip"
         if kind == "pass" and name in self._entries["rule"]:
             return f"it is a rule: run `genxpy audit --select {name}`"
         if kind == "rule" and name in self._entries["pass"]:
@@ -128,7 +133,7 @@ class Registry:
             self._unmatched.pop(name, None)
         return bool(blocked)
 
-    def _add_installed(self, installed: loading.Installed) -> None:
+    def _add_installed(self, installed: Installed) -> None:
         if not self._is_blocked(installed.name, installed.module, installed.distribution):
             self._add_guarded(installed.module, installed.load, installed.distribution)
 
@@ -155,21 +160,24 @@ class Registry:
             self._add(source, named.__name__)
         elif not loading.is_path(source):
             self._add(loading.import_named(source), source)
-        elif os.path.realpath(loading.plugin_file(source)) not in self._files:
+        elif not self._has_file(loading.plugin_file(source)):
             self._add(loading.import_file(source), source)
+
+    def _has_file(self, path: str) -> bool:
+        known = (getattr(plugin, "__file__", None) or "" for plugin in self._plugins)
+        return any(os.path.exists(file) and os.path.samefile(file, path) for file in known)
 
     def _add(self, plugin: object, origin: str, *, installed: bool = False) -> None:
         if isinstance(plugin, type):
             self._add_class(plugin, origin, installed)
             return
         name = getattr(plugin, "__name__", None) or f"{origin}-{len(self.origins)}"
-        if self.manager.is_registered(plugin) or self._is_blocked(name):
+        if any(plugin is known for known in self._plugins) or self._is_blocked(name):
             return
         classes = _defined_classes(plugin)
         self._add_hooks(plugin, name)
+        self._plugins.append(plugin)
         self.origins[name] = origin
-        if file := getattr(plugin, "__file__", None):
-            self._files.add(os.path.realpath(file))
         if not classes and not hasattr(plugin, "genxpy_patterns"):
             self._add_patterns(plugin, name)
         for cls in classes:
@@ -212,18 +220,14 @@ class Registry:
         if len(found) > 1 and not installed:  # installed ones clash only when the name is used
             raise _clash(kind, name, found[0], found[-1])
 
-    @cached_property
-    def _first_origin(self) -> dict[str, str]:
-        """Who first had each blocked name. A later plugin may take that name over."""
-        return {}
-
     def _add_hooks(self, plugin: object, name: str) -> None:
-        wrappers = {}
-        for attribute in dir(plugin):
-            function = inspect.getattr_static(plugin, attribute, None)
-            if inspect.isfunction(function) and _check_marked(attribute, function):
+        wrappers, functions = {}, _functions(plugin)
+        for attribute, function in functions.items():
+            if _check_marked(attribute, function):
                 check_hook(attribute, attribute, getattr(plugin, attribute), is_method=False)
                 wrappers[attribute] = getattr(plugin, attribute)
+        if not any(map(marks, functions.values())):
+            return  # most have no hook, and pluggy is slow to find that out
         try:
             self.manager.register(plugin, name)
         except (pluggy.PluginValidationError, ValueError) as error:
@@ -238,6 +242,15 @@ class Registry:
 
 
 _warned: set[Diagnostic] = set()
+
+
+def _functions(plugin: object) -> dict[str, Any]:
+    if isinstance(plugin, ModuleType):
+        members = vars(plugin)
+    else:
+        found = {name: inspect.getattr_static(plugin, name, None) for name in dir(plugin)}
+        members = {name: getattr(value, "__func__", value) for name, value in found.items()}
+    return {name: value for name, value in members.items() if inspect.isfunction(value)}
 
 
 def _check_marked(name: str, function: Any) -> bool:

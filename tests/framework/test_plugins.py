@@ -1,7 +1,10 @@
+import os
+
 import pytest
 
 import genxpy
 from genxpy import GenxpyError
+from genxpy.framework.installed import from_folders, from_importlib
 from genxpy.framework.plugins import Registry, registry
 from tests.support.snippets import DEAD_ADD, with_lines, write, write_plugin
 
@@ -12,7 +15,7 @@ def install(folder, name, source):
     """What pip leaves in site-packages."""
     write_plugin(folder / f"{name}.py", source)
     info = folder / f"{name}-1.0.dist-info"
-    write(info / "METADATA", f"Metadata-Version: 2.1\nName: {name}-dist\nVersion: 1.0\n")
+    write(info / "METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
     write(info / "entry_points.txt", f"[genxpy]\n{name} = {name}\n")
 
 
@@ -63,9 +66,9 @@ def test_a_broken_installed_plugin_gets_a_warning_and_the_rest_go_on(tmp_path, m
     install(tmp_path, "second_one", MINE.format("twin") + MINE.format("fine").replace("Mine", "B"))
     monkeypatch.syspath_prepend(tmp_path)
     plugins = Registry()
-    assert "skipped the plugin broken_one of broken_one-dist" in capsys.readouterr().err
-    assert plugins.passes["fine"].origin == "second_one-dist"
-    with pytest.raises(GenxpyError, match="first_one-dist and Mine of second_one-dist"):
+    assert "skipped the plugin broken_one of broken-one" in capsys.readouterr().err
+    assert plugins.passes["fine"].origin == "second-one"
+    with pytest.raises(GenxpyError, match="first-one and Mine of second-one"):
         plugins.find_pass("twin")
     assert not Registry(["no:broken_one"]).warnings
 
@@ -165,3 +168,14 @@ def test_a_file_of_bare_patterns_extends_canonicalize(tmp_path):
     module = genxpy.parse(DEAD_ADD, plugins=[write_plugin(tmp_path / "p.py", source)])
     genxpy.run_passes(module, "canonicalize")
     assert "ret i32 %x" in str(module)
+
+
+def test_the_quick_scan_finds_the_entry_points_that_importlib_does(tmp_path, monkeypatch):
+    for folder in ("shadowed", "site"):
+        install(tmp_path / folder, "Some_Plugin", "")
+        monkeypatch.syspath_prepend(tmp_path / folder)
+    entries = "[other]\na = b\n\n[genxpy]\n# c = d\none = os.path : sep [extra]\ntwo=os\n"
+    write(tmp_path / "site" / "Some_Plugin-1.0.dist-info" / "entry_points.txt", entries)
+    found = sorted(from_folders())
+    assert found == sorted(from_importlib())
+    assert [entry.load() for entry in found if entry.distribution == "some-plugin"] == [os.sep, os]
