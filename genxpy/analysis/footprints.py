@@ -42,14 +42,17 @@ _known: dict[tuple[object, ...], Footprint] = {}
 def footprint(op: RegionCall) -> Footprint | None:
     """`None` unless it is well formed, and its lanes are known, aligned and inside the vector."""
     operands = op.operands
+    key: tuple[object, ...]
     if len(operands) == 7:
-        key: tuple[object, ...] = (op.type, operands[0].type, operands[1:5])
+        old, vstride, width, stride, offset, _, _ = operands
+        key = (op.type, old.type, vstride, width, stride, offset)
     else:
-        key = (op.type, operands[0].type, operands[1].type, operands[2:6], operands[7])
+        old, new, vstride, width, stride, offset, _, mask, _ = operands
+        key = (op.type, old.type, vstride, width, stride, offset, new.type, mask)
+    if not isinstance(offset, Constant):
+        return None
     if found := _known.get(key):
         return found
-    if not isinstance(op.offset_operand, Constant):
-        return None
     region, whole = op.region, op.whole_type
     lanes = region.indices
     if lanes is None or not (op.is_well_formed and region.is_aligned and region.fits(whole.lanes)):

@@ -35,12 +35,15 @@ _REPLACEABLE = frozenset({"weak", "linkonce", "available_externally"})
 class LiveLanes:
     """A lane that is not live can hold anything. Nothing is live for unreachable code's sake."""
 
-    def __init__(self, masks: dict[Value, int]) -> None:
+    def __init__(self, masks: dict[Value, int], gave_up: bool) -> None:
         self._masks = masks
+        self.gave_up = gave_up
+        """Whether a loop took so many rounds that all lanes of some value count as live."""
 
     def mask(self, value: Value) -> int:
         """Bit i is set if lane i is live. A scalar has one lane; all of a constant's are live."""
-        return self._masks.get(value, (1 << value.type.lanes) - 1)
+        found = self._masks.get(value)
+        return (1 << value.type.lanes) - 1 if found is None else found
 
     def lanes(self, value: Value) -> tuple[int, ...]:
         return lanes_of(self.mask(value))
@@ -57,12 +60,12 @@ def live_lanes(function: Function, *, through_calls: bool = True) -> LiveLanes:
 
 @analysis("module")
 def _in_module(module: Module) -> LiveLanes:
-    return LiveLanes(_Solver(module.definitions, through_calls=True).solve())
+    return _Solver(module.definitions, through_calls=True).solve()
 
 
 @analysis("function")
 def _in_function(function: Function) -> LiveLanes:
-    return LiveLanes(_Solver([function], through_calls=False).solve())
+    return _Solver([function], through_calls=False).solve()
 
 
 class _Solver:
@@ -94,7 +97,7 @@ class _Solver:
         self.rounds: dict[int, int] = {}
         self.crossings: dict[Function, None] = {}  # whose arguments or result gained live lanes
 
-    def solve(self) -> dict[Value, int]:
+    def solve(self) -> LiveLanes:
         for place, op in enumerate(self.order):
             self.visit(op, place)
             if self.heap:
@@ -105,7 +108,7 @@ class _Solver:
                 for op in (*self.calls[function], *self.returns.get(function, ())):
                     heappush(self.heap, self.places[op])
             self.drain(len(self.order))
-        return self.masks
+        return LiveLanes(self.masks, max(self.rounds.values(), default=0) > _MOST_ROUNDS)
 
     def drain(self, reached: int) -> None:
         heap = self.heap

@@ -45,47 +45,58 @@ class DeadLanes(Pass):
         from genxpy.analysis import live_lanes
 
         for function in unsettled_functions(module, self.name):
-            version = None
-            while version != function.version:
-                version = function.version
+            again = True
+            while again:
                 # Each function keeps its own meaning, so that it can be run and checked alone.
-                self._sweep(function, live_lanes(function, through_calls=False))
+                live, before = live_lanes(function, through_calls=False), function.version
+                ops = self._erase_unread(function, live)
+                erased = function.version
+                for op in reversed(ops):
+                    if type(op) is RdRegion and not op.is_erased and type(op.source) in _ARITHMETIC:
+                        self._narrow(op)
+                # Erasing what nothing reads changes no lane's fate, if that was exactly known.
+                again = function.version != (before if live.gave_up else erased)
 
-    def _sweep(self, function: Function, live: LiveLanes) -> None:
+    def _erase_unread(self, function: Function, live: LiveLanes) -> list[Instruction]:
+        """Returns the reachable instructions that are left."""
         from genxpy.analysis import reverse_postorder
         from genxpy.framework.rewrite import is_removable
 
         ops = [op for block in reverse_postorder(function) for op in block.instructions]
         mask = live.mask
-        dead = {op: None for op in ops if not mask(op) and is_removable(op)}
+        gone: dict[Instruction, Value] = {}  # each with what stands in for it
         for op in ops:
-            if type(op) in _MERGES and op not in dead and not op.is_pinned:
-                self._drop_dead_input(op, mask(op))
-        for op in dead:
-            if any(user not in dead for user in op.users):
-                op.replace_uses_with(Undef(op.type))
-        erase_all(dead)
-        self.count("unread_instruction", len(dead))
-        for op in reversed(ops):
-            if type(op) is RdRegion and not op.is_erased and type(op.operands[0]) in _ARITHMETIC:
-                self._narrow(op)
+            lanes = mask(op)
+            if not lanes:
+                if is_removable(op):
+                    gone[op] = Undef(op.type)
+            elif (
+                type(op) in _MERGES and op.type.scalar is not I1 and not self._is_needed(op, lanes)
+            ):
+                old = op.operands[0]
+                gone[op] = gone.get(old, old) if isinstance(old, Instruction) else old
+        for op, value in gone.items():
+            if any(user not in gone for user in op.users):
+                op.replace_uses_with(value)
+        erase_all(gone)
+        self.count("erased", len(gone))
+        return [op for op in ops if op not in gone]
 
-    def _drop_dead_input(self, op: Instruction, live: int) -> None:
+    def _is_needed(self, op: Instruction, live: int) -> bool:
+        """Whether it sets a live lane. If so, an input that it needs no lane of becomes `undef`."""
         from genxpy.analysis.lane_demand import operand_demand
 
-        old = op.operands[0]
-        if not live or op.type.scalar is I1:  # a predicate's lanes share one flag register
-            return
         needs = operand_demand(op, live)
+        if (needs[0] and needs[1]) or op.is_pinned:
+            return True
         if not needs[1] and type(op) is not ShuffleVector:
-            op.replace_with(old)
-            self.count("unread_write")
-            return
+            return not can_use(op.operands[0])
         for index in (0, 1):
             value = op.operands[index]
             if not needs[index] and not isinstance(value, Undef):
                 op.set_operand(index, Undef(value.type))
                 self.count("unread_input")
+        return True
 
     def _narrow(self, read: RdRegion) -> None:
         """read(f(x, y), a) -> f(read(x, a), read(y, a)), and on through what made x and y."""

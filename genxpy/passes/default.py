@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 from genxpy.framework import Pass
 from genxpy.ir import Module
 
@@ -16,12 +18,20 @@ class Default(Pass):
     name = "default"
 
     def run(self, module: Module) -> None:
-        from importlib.util import find_spec
+        # Erased instructions go by their reference counts. The collector would only walk the rest
+        # of a big module again and again, which makes the time grow faster than the size.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._settle(module)
+        finally:
+            if collecting:
+                gc.enable()
 
-        passes = [n for n in _PASSES if find_spec(f"genxpy.passes.{n.replace('-', '_')}")]
+    def _settle(self, module: Module) -> None:
         settled: dict[str, int] = {}  # the version of the module that each pass left unchanged
         for _ in range(_MOST_ROUNDS):
-            for name in passes:
+            for name in _PASSES:
                 before = module.version
                 if settled.get(name) == before:
                     return

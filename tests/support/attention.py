@@ -6,11 +6,14 @@ with `dpas2` and row by row with a softmax, through nested regions as a front en
 
 VARIANTS = {
     "unrolled": {},
-    "unrolled, larger": {"blocks": 4, "sums": 6},
-    "unrolled, at the limit": {"blocks": 4, "sums": 7},
-    "unrolled, over the limit": {"blocks": 6, "sums": 8},
+    "unrolled, nearly full": {"blocks": 4, "sums": 9},
+    "unrolled, at the limit": {"blocks": 4, "sums": 10},
+    "unrolled, at the limit, wider": {"blocks": 6, "sums": 8},
+    "unrolled, at the limit, by rows": {"blocks": 6, "sums": 8, "piece": 16},
+    "unrolled, over the limit": {"blocks": 4, "sums": 11},
     "rows in loops": {"rolled": True},
-    "rows in loops, larger": {"rolled": True, "blocks": 4, "sums": 5},
+    "rows in loops, at the limit": {"rolled": True, "blocks": 4, "sums": 8},
+    "rows in loops, over the limit": {"rolled": True, "blocks": 4, "sums": 9},
 }
 _SIZES = {"float": 4, "half": 2, "i32": 4}
 _MANGLED = {"float": "f32", "half": "f16", "i32": "i32"}
@@ -110,8 +113,11 @@ def _typed(value):
     return f"{_type(value[1:])} {value[0]}"
 
 
-def attention(blocks=2, sums=4, rolled=False):
-    """The scores are `blocks` blocks of 8 x 16 floats, and the sums are `sums` such blocks."""
+def attention(blocks=2, sums=4, rolled=False, piece=32):
+    """The scores are `blocks` blocks of 8 x 16 floats, and the sums are `sums` such blocks.
+
+    The scores are converted to half in pieces of `piece` lanes.
+    """
     w = _Writer()
 
     def update_rows(tile, count, start, change):
@@ -155,8 +161,10 @@ def attention(blocks=2, sums=4, rolled=False):
             state = softmax_row(row, *state)
         scores, total, peaks = state
         halves = ("undef", blocks * _BLOCK, "half")
-        for at in range(0, blocks * _BLOCK, 32):
-            halves = w.write(halves, w.cast("fptrunc", w.read(scores, 32, at), 32, "half"), at)
+        for at in range(0, blocks * _BLOCK, piece):
+            halves = w.write(
+                halves, w.cast("fptrunc", w.read(scores, piece, at), piece, "half"), at
+            )
         words = w.cast("bitcast", halves, blocks * 64, "i32")
         for block in range(sums):
             part = w.read(total, _BLOCK, block * _BLOCK)

@@ -1,70 +1,131 @@
-"""Says how far back a read may reach without costing registers.
+"""Says how far back a read may reach without costing moves or registers.
 
-A write updates its vector in place only if nothing reads the old value later. So a read that skips
-a write to a big vector can force a copy of all of it, and a read of the part that was written keeps
-that part in registers twice. Both pay only if the big vector is then never built.
+A write updates its vector in place only if nothing reads the old value later, and arithmetic puts
+its result straight into a vector only if the write is its one user. So a read that goes round a
+write pays only if that write, or the read itself, then goes away.
 """
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from genxpy.analysis import footprint, reverse_postorder
-from genxpy.ir import Cast, Instruction, RdRegion, Value, WrRegion
+from genxpy.analysis.lane_demand import ALL
+from genxpy.ir import Cast, Constant, Instruction, RdRegion, Value, WrRegion
 from genxpy.passes.collapse_regions.origins import Origins, Place
 from genxpy.passes.region_shapes import element_bytes
 
-SMALL_BYTES = 256
-"""A vector up to this size costs little to keep: 8 of 128 registers at most."""
+SMALL_BYTES = 128
+"""A vector up to this size costs little to keep: 4 of 128 registers at most."""
 
 
-def affordable(trail: list[Place], origins: Origins) -> list[Place]:
-    """The places on a read's trail that it may read instead."""
-    allowance, writes, found = SMALL_BYTES, 0, []
-    for index, place in enumerate(trail):
+class _Fates(NamedTuple):
+    """What would be left of the writes if each read went to the part that was written."""
+
+    needed: dict[Value, int]
+    """For each write and bitcast, the lanes that would still be read from it."""
+    standing: dict[Value, Value]
+    """For each write that would go, the last value before it in its chain that would stay."""
+
+
+def within_reach(trail: list[Place], origins: Origins) -> tuple[list[Place], list[Place]]:
+    """Of a read's trail, the places that may replace it whole, and those that it may read."""
+    whole: list[Place] = []
+    readable: list[Place] = []
+    allowance, pays, skipped = SMALL_BYTES, True, False
+    first: Place | None = None  # the first write on the trail
+    for place, following in zip(trail, [*trail[1:], None], strict=True):
         value = place.value
         size = _size(value, origins)
-        if size <= allowance or not writes:
-            found.append(place)
-        if type(value) is WrRegion and index + 1 < len(trail):
-            writes += 1
-            if size <= SMALL_BYTES:
-                continue
-            following = trail[index + 1].value
-            if value in origins.survey(_dissolving):
-                allowance = max(allowance, size)
-                if type(following) is WrRegion and _stays(following, value, origins):
+        if first is None or size <= allowance:
+            whole.append(place)
+            if pays and not skipped:
+                readable.append(place)
+        if type(value) is not WrRegion or following is None:
+            continue
+        needed, standing = origins.survey(_fates)
+        first = first or place
+        skipped = following.value is not value.operands[1]
+        if not skipped:
+            pays = pays and value in standing
+            if size > SMALL_BYTES:
+                # The part would lie in registers twice, unless the vector is never built.
+                if not needed.get(first.value, ALL):
+                    allowance = max(allowance, size)
+                elif value is not first.value or not _is_read_once(value):
                     break
-            elif writes > 1 or following is not value.new:
-                break  # IGC itself forwards from the very last write, and from no other
-    return found
+        elif following.value not in standing:
+            if pays and value in standing:
+                # The survey is only advice: the chain may have changed since it was made.
+                nearest = place._replace(value=standing[value])
+                if not getattr(nearest.value, "is_erased", False) and origins.same(place, nearest):
+                    readable.append(nearest)
+            pays = False
+    return whole, readable
 
 
-def _stays(earlier: WrRegion, write: WrRegion, origins: Origins) -> bool:
-    """Whether a skip from `write` lands in a part of its chain that has to be built anyway."""
-    return earlier is not write.new and earlier not in origins.survey(_dissolving)
+def _is_read_once(write: WrRegion) -> bool:
+    """If it has other reads, they come next to the write before it, and so on down the chain."""
+    return write.use_count <= 4 and sum(type(user) is RdRegion for user in write.users) <= 1
+
+
+def is_dissolving(op: WrRegion, origins: Origins) -> bool:
+    """Whether it writes a big vector that will never be built, as each read goes to a part."""
+    return _size(op, origins) > SMALL_BYTES and not origins.survey(_fates).needed.get(op, ALL)
 
 
 def _size(value: Value, origins: Origins) -> int:
     return value.type.lanes * (element_bytes(value.type, origins.module) or 0)
 
 
-def _dissolving(origins: Origins) -> set[Value]:
-    """The big writes, and bitcasts, that will be unused once each read goes to its origin."""
-    found: set[Value] = set()
-
-    def lets_go(user: Value, value: Instruction) -> bool:
-        if type(user) is RdRegion:
-            known = footprint(user)
-            if known is None or not origins.is_free(user):
-                return False
-            end = origins.trail(Place(value, known.lanes, known.element_bytes))[-1].value
-            return type(end) is not WrRegion or _size(end, origins) < _size(value, origins)
-        return user in found and not (type(user) is WrRegion and user.new is value)
-
+def _fates(origins: Origins) -> _Fates:
+    needed: dict[Value, int] = {}
+    writes: list[tuple[WrRegion, int]] = []
     for block in reversed(reverse_postorder(origins.function)):
         for op in reversed(block.instructions):
-            moves = type(op) is WrRegion or (type(op) is Cast and op.opcode == "bitcast")
-            if moves and _size(op, origins) > SMALL_BYTES:
-                known = type(op) is not WrRegion or footprint(op)
-                if known and all(lets_go(user, op) for user in op.users):
-                    found.add(op)
-    return found
+            if type(op) is WrRegion and (known := footprint(op)) and origins.is_free(op):
+                lanes = _needed(op, needed, origins)
+                # A big vector holds its registers for as long as any part of it is needed.
+                big = op.type.lanes * known.element_bytes > SMALL_BYTES
+                needed[op] = ALL if big and lanes and op.use_count > 1 else lanes
+                writes.append((op, known.touched))
+            elif type(op) is Cast and op.opcode == "bitcast":
+                needed[op] = _needed(op, needed, origins) and ALL
+    standing: dict[Value, Value] = {}
+    for write, touched in reversed(writes):
+        old = write.operands[0]
+        if needed.get(old) == ALL and type(old) is WrRegion and _size(old, origins) > SMALL_BYTES:
+            needed[write] = ALL  # a big chain goes as a whole, or not at all
+        if not needed[write] & touched:
+            standing[write] = standing.get(old, old)
+    return _Fates(needed, standing)
+
+
+def _needed(op: Instruction, needed: dict[Value, int], origins: Origins) -> int:
+    lanes = 0
+    for user in op.users:
+        if type(user) is RdRegion and (known := footprint(user)) and origins.is_free(user):
+            if type(op) is Cast:
+                end = origins.trail(Place(op, known.lanes, known.element_bytes))[-1].value
+                lanes |= ALL if type(end) is WrRegion else 0
+            elif not _has_one_origin(op, known.touched, origins):
+                lanes |= known.touched
+        elif user not in needed:
+            return ALL
+        elif type(user) is not WrRegion:
+            lanes |= needed[user]
+        elif user.operands[1] is op or not (known := footprint(user)):
+            return ALL
+        else:
+            lanes |= needed[user] & ~known.touched if known.positions else needed[user]
+    return lanes
+
+
+def _has_one_origin(write: Instruction, wanted: int, origins: Origins) -> bool:
+    """Whether a read of these lanes has no need of the chain that ends in `write`."""
+    last = origins.last_writer(write, wanted)
+    known = footprint(last) if type(last) is WrRegion and origins.is_free(last) else None
+    if known is not None:
+        return known.positions is not None and not wanted & ~known.touched
+    # To read a big vector past writes to it would keep all of it, beside the parts that changed.
+    return isinstance(last, Constant) or _size(write, origins) <= SMALL_BYTES

@@ -86,6 +86,11 @@ def _is_variable(op: RegionCall) -> bool:
     return small and region.stride >= 0 and region.vstride >= 0 and not op.is_pinned
 
 
+def _move_together(first: RegionCall, second: RegionCall) -> bool:
+    """Whether their offsets differ by a constant."""
+    return _linear(first.offset_operand)[:2] == _linear(second.offset_operand)[:2]
+
+
 def _relative(op: RegionCall, to: RegionCall) -> Lanes | None:
     """The lanes of one variable region, counted from the start of another."""
     mine, theirs = _linear(op.offset_operand), _linear(to.offset_operand)
@@ -136,16 +141,15 @@ def _inside(origins: Origins) -> set[Value]:
 @pattern(RegionCall)
 def constant_offset(op: RdRegion | WrRegion, rewrite: Rewriter) -> Value | None:
     """An offset that is arithmetic on constants, or a constant for each row, becomes one number."""
-    offset = op.offset_operand
+    index = 4 if type(op) is RdRegion else 5
+    offset = op.operands[index]
     if type(offset) is ConstantInt:
         return None
     if offset.type is I16:
         base, _, constant = _linear(offset)
         if base is not None:
             return None
-        op.set_operand(
-            len(op.operands) - (3 if type(op) is RdRegion else 4), ConstantInt(I16, constant)
-        )
+        op.set_operand(index, ConstantInt(I16, constant))
         return op
     known = footprint(op) if isinstance(offset.type, VectorType) else None
     region = known and region_for(known.lanes, known.element_bytes)
@@ -185,7 +189,9 @@ def variable_read_of_read(op: RdRegion, rewrite: Rewriter) -> Value | None:
 def variable_read_of_write(op: RdRegion, rewrite: Rewriter) -> Value | None:
     """read(write(x, y, a), b) -> read(y) or read(x), when the offsets differ by a constant."""
     value = op.operands[0]
-    if type(op.operands[4]) is ConstantInt or type(value) is not WrRegion or not _is_variable(op):
+    if type(op.operands[4]) is ConstantInt or type(value) is not WrRegion:
+        return None
+    if not _move_together(op, value) or not _is_variable(op):
         return None
     size = op.region.element_bytes
     small = value.type.lanes * size <= SMALL_BYTES
@@ -233,7 +239,9 @@ def variable_overwritten_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
     earlier = op.operands[0]
     if type(op.operands[5]) is ConstantInt or type(earlier) is not WrRegion:
         return None
-    if earlier.use_count > 1 or op.is_masked or not (_is_variable(op) and _is_variable(earlier)):
+    if earlier.use_count > 1 or not _move_together(op, earlier):
+        return None
+    if op.is_masked or not (_is_variable(op) and _is_variable(earlier)):
         return None
     lanes = _relative(earlier, op)
     if lanes is None or not set(lanes) <= set(op.region.pattern):

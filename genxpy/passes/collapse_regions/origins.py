@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from math import gcd
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from genxpy.analysis import Footprint, footprint
@@ -17,6 +17,7 @@ from genxpy.passes.region_shapes import element_bytes
 # Operands are collapsed before their users, so a trail is short unless it can't be shortened.
 _LONGEST_TRAIL = 16
 _MOST_JUMPS = 256
+_T = TypeVar("_T")
 
 
 class Place(NamedTuple):
@@ -79,8 +80,9 @@ class Origins:
         self.function = function
         self.module = function.module
         self.reads: dict[tuple[object, ...], RdRegion] = {}
+        self.callees: dict[tuple[object, ...], tuple[Value, object]] = {}
         self._links: dict[Value, _Link] = {}
-        self._surveys: dict[object, set[Value]] = {}
+        self._surveys: dict[object, Any] = {}
 
     @staticmethod
     def of(rewrite: Rewriter) -> Origins:
@@ -97,11 +99,11 @@ class Origins:
             for f in self.module.functions
         )
 
-    def survey(self, find: Callable[[Origins], set[Value]]) -> set[Value]:
+    def survey(self, find: Callable[[Origins], _T]) -> _T:
         """What `find` found in the whole function, when it was first asked for in this run."""
         if find not in self._surveys:
             self._surveys[find] = find(self)
-        return self._surveys[find]
+        return cast("_T", self._surveys[find])
 
     def is_free(self, op: RdRegion | WrRegion | Cast) -> bool:
         """Whether a rewrite may look through it."""
@@ -185,6 +187,10 @@ class Origins:
             else:
                 links[op] = _Link(known, depth, old, known.touched)
         return links.get(write)
+
+    def forget(self, write: WrRegion) -> None:
+        """For a write that is about to give the same value from other operands."""
+        self._links.pop(write, None)
 
     def _depth(self, value: Value) -> int:
         return self._links[value].depth if value in self._links else 0

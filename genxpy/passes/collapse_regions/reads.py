@@ -5,8 +5,9 @@ from __future__ import annotations
 from genxpy.analysis import footprint
 from genxpy.framework.rewrite import Rewriter, pattern
 from genxpy.ir import Cast, Constant, RdRegion, Type, Value, VectorType, WrRegion
-from genxpy.passes.collapse_regions.lifetimes import affordable
+from genxpy.passes.collapse_regions.lifetimes import within_reach
 from genxpy.passes.collapse_regions.origins import Origins, Place
+from genxpy.passes.collapse_regions.reshaping import reread
 from genxpy.passes.region_shapes import all_lanes, element_bytes, read_lanes, region_for
 
 _MOVES = (RdRegion, WrRegion, Cast)
@@ -29,19 +30,20 @@ def read_from_origin(op: RdRegion, rewrite: Rewriter) -> Value | None:
     trail = origins.trail(Place(source, lanes, size))
     if len(trail) == 1:
         return None
+    whole, readable = within_reach(trail, origins)
+    for place in reversed(whole):
+        own = element_bytes(place.value.type, origins.module) or place.unit
+        count = place.value.type.lanes
+        fills = len(lanes) * size == count * own and place.in_units(own) == all_lanes(count)
+        if fills and rewrite.can_use(place.value):
+            return rewrite.bitcast(place.value, op.type)
     # Passing a bitcast is no gain in itself.
     start = next((i for i, place in enumerate(trail) if type(place.value) is not Cast), len(trail))
-    near = {place.value for place in trail[: start + 1]}
-    places = [p for p in affordable(trail, origins) if p.value not in near]
-    places = [p for p in reversed(places) if rewrite.can_use(p.value)]
-    for place in places:
-        own = element_bytes(place.value.type, origins.module) or place.unit
-        if place.in_units(own) == all_lanes(place.value.type.lanes):
-            return rewrite.bitcast(place.value, op.type)
+    places = [p for p in readable[:start:-1] if rewrite.can_use(p.value)]
     for index, place in enumerate(places):
         if _is_cast_by(place, places[index + 1 :], op.type):
             continue
-        if found := _read(place, size, op.type, rewrite):
+        if found := _read(op, place, size, rewrite):
             return found
     return None
 
@@ -53,11 +55,14 @@ def _is_cast_by(place: Place, later: list[Place], type: Type) -> bool:
     return needs and isinstance(cast, Cast) and cast.type.scalar is type.scalar
 
 
-def _read(place: Place, size: int, type: Type, rewrite: Rewriter) -> Value | None:
-    """The bytes of `place` as a `type`, whose elements have `size` bytes."""
-    value, lanes = place.value, place.in_units(size)
+def _read(op: RdRegion, place: Place, size: int, rewrite: Rewriter) -> Value | None:
+    """The bytes of `place` in the type of `op`, whose elements have `size` bytes."""
+    value, lanes, type = place.value, place.in_units(size), op.type
     if value.type.scalar is type.scalar:
-        return read_lanes(rewrite, value, lanes, size, type) if lanes else None
+        if lanes and isinstance(value, Constant):
+            return read_lanes(rewrite, value, lanes, size, type)
+        region = region_for(lanes, size) if lanes and isinstance(value.type, VectorType) else None
+        return reread(op, value, region, rewrite) if region else None
     own = element_bytes(value.type, rewrite.module) or place.unit
     total = own * value.type.lanes
     # The bitcast goes first where it can: one between a read and its user costs a move.

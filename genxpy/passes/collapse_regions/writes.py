@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from genxpy.analysis import Footprint, footprint
 from genxpy.analysis.footprints import Lanes
 from genxpy.framework.rewrite import Rewriter, pattern
 from genxpy.ir import (
+    I1,
     TRUE,
     Cast,
     Constant,
@@ -15,12 +18,23 @@ from genxpy.ir import (
     VectorType,
     WrRegion,
     as_int,
+    constant,
 )
+from genxpy.passes.collapse_regions.lifetimes import is_dissolving
 from genxpy.passes.collapse_regions.origins import Origins, Place, compose, refine
-from genxpy.passes.region_shapes import all_lanes, element_bytes, read_lanes, region_for
+from genxpy.passes.collapse_regions.reshaping import rewritten
+from genxpy.passes.region_shapes import all_lanes, read_lanes, region_for
 
 _MOVES = (RdRegion, WrRegion, Cast)
 _MOST_NESTED = 256
+
+
+class _Piece(NamedTuple):
+    """A write that is yet to be made."""
+
+    new: Value
+    lanes: Lanes
+    mask: Value | None
 
 
 def _is_plain(known: Footprint) -> bool:
@@ -32,14 +46,11 @@ def _is_plain(known: Footprint) -> bool:
 def constant_mask(op: WrRegion, rewrite: Rewriter) -> Value | None:
     """write(x, y, a, false) -> x, and a mask of all true becomes `i1 true`."""
     mask = op.operands[7]
-    if mask is TRUE or not isinstance(mask, Constant) or not op.is_well_formed:
+    if mask is TRUE or not isinstance(mask, Constant) or not (footprint(op) or op.is_well_formed):
         return None
     if mask.is_zero:
         return op.old
-    if not as_int(mask):
-        return None
-    offset, parent = op.offset_operand, op.parent_width
-    return rewrite.wr_region(op.old, op.new, op.region, offset=offset, parent_width=parent)
+    return rewritten(op, op.old, op.new, None, TRUE, rewrite) if as_int(mask) else None
 
 
 @pattern(WrRegion)
@@ -99,27 +110,37 @@ def nested_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
     if type(part) is not WrRegion:
         return None
     outer, inner = footprint(op), footprint(part)
-    if not (outer and inner and _is_plain(outer)):
+    # Under a constant mask, it is known which lanes land. Under any other, it is not.
+    if not (outer and inner and outer.positions):
         return None
     origins, size = Origins.of(rewrite), outer.element_bytes
+    if is_dissolving(op, origins):
+        return None
     unit = min(size, inner.element_bytes)
     if size % unit or inner.element_bytes % unit:
         return None
     lanes, parts = refine(outer.lanes, size // unit), inner.element_bytes // unit
-    chain: list[tuple[WrRegion, Lanes]] = []
-    showing = (1 << part.type.lanes) - 1
+    landing = set(refine(tuple(outer.positions.values()), size // unit))
+    showing = set(landing)
+    chain: list[_Piece] = []
     while type(part) is WrRegion and len(chain) < _MOST_NESTED:
         inner = footprint(part)
         if not inner or part.use_count > 1 or part.block is not op.block or part.is_pinned:
             return None
-        target = compose(lanes, refine(inner.lanes, parts))
-        if not region_for(target, unit) or (parts > 1 and not _is_plain(inner)):
+        inside = refine(inner.lanes, parts)
+        target = compose(lanes, inside)
+        if not region_for(target, unit):
             return None
-        chain.append((part, target))
+        mask = part.mask if part.is_masked else None
         if inner.positions is not None:
-            showing &= ~inner.touched
-        part = part.old
-        rest = refine(tuple([i for i in range(part.type.lanes) if showing >> i & 1]), parts)
+            last = set(refine(tuple(inner.positions.values()), parts))
+            on = [at in last and lane in landing for at, lane in enumerate(inside)]
+            mask = None if all(on) else constant(VectorType(I1, len(on)), on)
+            showing.difference_update(refine(tuple(inner.positions), parts))
+        elif parts > 1 or not landing.issuperset(inside):
+            return None
+        chain.append(_Piece(part.new, target, mask))
+        part, rest = part.old, tuple(sorted(showing))
         if not rest or origins.same(
             Place(part, rest, unit), Place(old, compose(lanes, rest), unit)
         ):
@@ -127,21 +148,21 @@ def nested_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
     return None
 
 
-def _flatten(
-    op: WrRegion, chain: list[tuple[WrRegion, Lanes]], unit: int, rewrite: Rewriter
-) -> Value:
+def _flatten(op: WrRegion, chain: list[_Piece], unit: int, rewrite: Rewriter) -> Value:
     # The narrower of the two element types: a cast to a wider one would spread poison.
-    size = element_bytes(op.type, rewrite.module) or unit
-    element = chain[0][0].type.scalar if unit < size else op.type.scalar
-    whole = op.old
+    size, whole = op.region.element_bytes, op.old
+    element = chain[0].new.type.scalar if unit < size else op.type.scalar
     if element is not op.type.scalar:
         whole = rewrite.bitcast(whole, VectorType(element, op.type.lanes * size // unit))
-    for write, lanes in chain:
-        new, region = write.new, region_for(lanes, unit)
+    for piece in chain:
+        new, lanes, mask = piece
+        region = region_for(lanes, unit)
         assert region is not None
         if new.type.scalar is not element:
             new = rewrite.bitcast(new, VectorType(element, len(lanes)))
-        whole = rewrite.wr_region(whole, new, region, write.mask if write.is_masked else None)
+        if piece is chain[-1] and whole.type is op.type:
+            return rewritten(op, whole, new, region, mask or TRUE, rewrite)
+        whole = rewrite.wr_region(whole, new, region, mask)
     return rewrite.bitcast(whole, op.type)
 
 
