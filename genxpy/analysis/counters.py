@@ -8,7 +8,7 @@ from genxpy.analysis.conditions import Condition, on_edge
 from genxpy.analysis.cycles import Cycle, cycles
 from genxpy.analysis.dominators import dominators
 from genxpy.analysis.intervals import exactly, satisfying
-from genxpy.ir import BinaryOp, Block, Cast, Function, IntType, Phi, Value, analysis, as_int
+from genxpy.ir import BinaryOp, Block, Call, Cast, Function, IntType, Phi, Value, analysis, as_int
 
 _MOST_STEPS = 16
 
@@ -73,16 +73,26 @@ def _counter(phi: Phi, cycle: Cycle) -> Counter | None:
     return Counter(next(iter(starts)), step) if base is phi and step else None
 
 
+def number_in(value: Value) -> int | None:
+    """As `as_int`, through the call that loads a constant in late dumps."""
+    if isinstance(value, Call) and value.callee_name.startswith("llvm.genx.constanti."):
+        value = value.operands[0]
+    return as_int(value)
+
+
 def _split_constant(value: Value) -> tuple[Value, int]:
     """`value` as another plus a constant."""
     total = 0
     for _ in range(_MOST_STEPS):
+        if type(value) is Cast and value.source.type is value.type:  # a copy, in late dumps
+            value = value.source
+            continue
         if type(value) is not BinaryOp:
             break
         adds = value.opcode == "add" or "disjoint" in value.flags
-        if (number := as_int(value.rhs)) is not None and (adds or value.opcode == "sub"):
+        if (number := number_in(value.rhs)) is not None and (adds or value.opcode == "sub"):
             value, total = value.lhs, total + (number if adds else -number)
-        elif (number := as_int(value.lhs)) is not None and adds:
+        elif (number := number_in(value.lhs)) is not None and adds:
             value, total = value.rhs, total + number
         else:
             break
@@ -91,11 +101,11 @@ def _split_constant(value: Value) -> tuple[Value, int]:
 
 def _first_failure(condition: Condition, counters: dict[Phi, Counter]) -> int | None:
     """The number of the first iteration in which a condition on a counter is false."""
-    predicate, tested, bound = condition.predicate, condition.lhs, as_int(condition.rhs)
+    predicate, tested, bound = condition.predicate, condition.lhs, number_in(condition.rhs)
     is_cast = type(tested) is Cast and tested.opcode in ("trunc", "zext", "sext")
     base, ahead = _split_constant(tested.source if type(tested) is Cast and is_cast else tested)
     counter = counters.get(base) if type(base) is Phi else None
-    start = as_int(counter.start) if counter else None
+    start = number_in(counter.start) if counter else None
     narrow, wide = tested.type.scalar, base.type.scalar
     if counter is None or start is None or bound is None or predicate == "?":
         return None

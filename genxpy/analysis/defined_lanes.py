@@ -8,15 +8,23 @@ from typing import NamedTuple, TypeAlias
 
 from genxpy.analysis.byte_masks import extent, lanes_touching
 from genxpy.analysis.conditions import Condition, depends_on, implied_by, needed_for
-from genxpy.analysis.cycles import Cycle, cycles
-from genxpy.analysis.paths import DOUBTFUL, EVERY_PATH, Path, conditions_on, narrowed, sources
+from genxpy.analysis.cycles import cycles
+from genxpy.analysis.holes import NO_HOLES, Holes, holes_of, kept_by_loop, passed, returned
+from genxpy.analysis.paths import (
+    DOUBTFUL,
+    EVERY_PATH,
+    Path,
+    conditions_on,
+    in_words,
+    narrowed,
+    sources,
+)
 from genxpy.analysis.ranges import program_order
 from genxpy.analysis.undefined_flow import flow_of, read_in_some_iteration, undefined_in
 from genxpy.ir import (
     Argument,
     Block,
     Call,
-    Constant,
     ConstantAggregate,
     Function,
     Instruction,
@@ -33,41 +41,13 @@ from genxpy.ir import (
 )
 
 # Past each of these bounds, lanes count as defined. They keep the time linear.
-_MOST_PATHS = 32
 _MOST_ROUNDS = 8
 _MOST_CONTEXTS = 8
 _DEEPEST_CONTEXT = 8
 _MAY_HOLD_UNDEF = frozenset({Undef, Poison, ConstantAggregate})
 
 
-class _Holes(NamedTuple):
-    """Masks of undefined bytes: on every path, and beyond those on some."""
-
-    always: int = 0
-    paths: tuple[tuple[Path, int], ...] = ()
-    origin: Instruction | None = None
-
-    @property
-    def anywhere(self) -> int:
-        mask = self.always
-        for _, more in self.paths:
-            mask |= more
-        return mask
-
-
-_NONE = _Holes()
-_Context: TypeAlias = tuple[_Holes, ...]
-
-
-def _holes(
-    always: int, paths: Iterable[tuple[Path | None, int]], origin: Instruction | None
-) -> _Holes:
-    merged: dict[Path, int] = {}
-    for path, mask in paths:
-        if path is not None and mask & ~always:
-            key = path if path in merged or len(merged) < _MOST_PATHS else DOUBTFUL
-            merged[key] = merged.get(key, 0) | mask & ~always
-    return _Holes(always, tuple(merged.items()), origin) if always or merged else _NONE
+_Context: TypeAlias = tuple[Holes, ...]
 
 
 class Undefined(NamedTuple):
@@ -94,9 +74,9 @@ class DefinedLanes:
         """For each call that passes undefined lanes, the callee as that call runs it."""
         self._program, self._layout = program, function.module.layout
         self._order = program_order(function)
-        self._found: dict[Value, _Holes] = dict(zip(function.arguments, context, strict=False))
+        self._found: dict[Value, Holes] = dict(zip(function.arguments, context, strict=False))
         self._has_context = bool(context)
-        self._result = _NONE
+        self._result = NO_HOLES
         self._frontier = 0
         self._pending: list[tuple[int, int, int]] = []
 
@@ -107,7 +87,7 @@ class DefinedLanes:
         `among` to the bytes of a bit mask.
         """
         holes = self._of(value, at)
-        if holes is _NONE or not holes.anywhere & among:
+        if holes is NO_HOLES or not holes.anywhere & among:
             return None
         tests = [test for _, test in needed_for(at.block)] if at else []
         paths = [(self._within(path, at, tests), mask & among) for path, mask in holes.paths]
@@ -122,7 +102,7 @@ class DefinedLanes:
             lanes = {lane for _, mask in some for lane in lanes_touching(mask, size)}
             groups.append(tuple(sorted(lanes - seen)))
             seen |= lanes
-        words = _in_words(sure[0][0], tests) if sure else ""
+        words = in_words(sure[0][0], tests) if sure else ""
         return Undefined(groups[0], groups[1], groups[2], holes.origin, words) if seen else None
 
     def _within(self, path: Path, at: Instruction | None, tests: list[Condition]) -> Path | None:
@@ -133,11 +113,11 @@ class DefinedLanes:
     def _tests_arguments(self, conditions: Iterable[Condition]) -> bool:
         return any(type(v) is Argument for v in sources(self.function, conditions))
 
-    def _of(self, value: Value, user: Instruction | None) -> _Holes:
+    def _of(self, value: Value, user: Instruction | None) -> Holes:
         if type(value) in _MAY_HOLD_UNDEF:
             mask = self._program.constant(value)
-            return _Holes(mask, (), user) if mask else _NONE
-        return self._found.get(value, _NONE)
+            return Holes(mask, (), user) if mask else NO_HOLES
+        return self._found.get(value, NO_HOLES)
 
     def _solve(self) -> None:
         order, found, pending = self._order, self._found, self._pending
@@ -152,8 +132,8 @@ class DefinedLanes:
             done, op = entry, ops[entry[2]]
             assert isinstance(op, Instruction)
             self._frontier = max(self._frontier, entry[0] + entry[1])
-            holes = self._computed(op) if rounds.get(op, 0) < _MOST_ROUNDS else _NONE
-            if holes[:2] != found.get(op, _NONE)[:2]:
+            holes = self._computed(op) if rounds.get(op, 0) < _MOST_ROUNDS else NO_HOLES
+            if holes[:2] != found.get(op, NO_HOLES)[:2]:
                 found[op], done = holes, None if type(op) is Phi else done
                 if type(op) is Phi:
                     rounds[op] = rounds.get(op, 0) + 1
@@ -162,7 +142,7 @@ class DefinedLanes:
                         heappush(pending, (place, 0, place))
         lasts = [block.last for block in cycles(self.function).order]
         exits = [op for op in lasts if type(op) is Return and op.operands]
-        if any(self._of(op.operands[0], op) is not _NONE for op in exits):
+        if any(self._of(op.operands[0], op) is not NO_HOLES for op in exits):
             self._result = self._merged(
                 [
                     (self._of(op.operands[0], op), [t for _, t in needed_for(op.block)])
@@ -170,17 +150,17 @@ class DefinedLanes:
                 ]
             )
 
-    def _computed(self, op: Instruction) -> _Holes:
+    def _computed(self, op: Instruction) -> Holes:
         if type(op) is Phi:
             return self._phi(op)
         flow = flow_of(op)
         if flow is None:
-            return self._call(op) if type(op) is Call else _NONE
+            return self._call(op) if type(op) is Call else NO_HOLES
         rule, layout = flow[0], self._layout
         operands = [self._of(value, op) for value in flow[1]]
-        origin = next((holes.origin for holes in operands if holes is not _NONE), None)
+        origin = next((holes.origin for holes in operands if holes is not NO_HOLES), None)
         if origin is None:
-            return _NONE
+            return NO_HOLES
         if type(op) is Select and op.condition.type.lanes == 1:
             arms = [
                 (operands[2 - truth], implied_by(op.condition, truth)) for truth in (True, False)
@@ -195,10 +175,10 @@ class DefinedLanes:
         if type(op) is RdRegion and (mask := read_in_some_iteration(op, operands[0].always)):
             paths.append((Path((depends_on(op.offset_operand),)), mask))
         if not paths:
-            return _Holes(always, (), origin) if always else _NONE
-        return _holes(always, paths, origin)
+            return Holes(always, (), origin) if always else NO_HOLES
+        return holes_of(always, paths, origin)
 
-    def _merged(self, arms: Sequence[tuple[_Holes, list[Condition] | None]]) -> _Holes:
+    def _merged(self, arms: Sequence[tuple[Holes, list[Condition] | None]]) -> Holes:
         """One of several values, each with the conditions under which it is the one."""
         always, paths = -1, []
         for holes, _ in arms:
@@ -213,8 +193,8 @@ class DefinedLanes:
             for path, mask in ((EVERY_PATH, holes.always), *holes.paths):
                 if rest := mask & ~always & ~shared.get(path, 0):
                     paths.append((self._taken(path, conditions), rest))
-        origin = next((holes.origin for holes, _ in arms if holes is not _NONE), None)
-        return _holes(always if arms else 0, [*shared.items(), *paths], origin)
+        origin = next((holes.origin for holes, _ in arms if holes is not NO_HOLES), None)
+        return holes_of(always if arms else 0, [*shared.items(), *paths], origin)
 
     def _taken(self, path: Path, conditions: list[Condition] | None) -> Path | None:
         if conditions is None:
@@ -224,10 +204,10 @@ class DefinedLanes:
             DOUBTFUL if found and self._has_context and self._tests_arguments(conditions) else found
         )
 
-    def _phi(self, op: Phi) -> _Holes:
+    def _phi(self, op: Phi) -> Holes:
         order, place = self._order, self._order[op]
-        arms: list[tuple[_Holes, Block]] = []
-        around: list[_Holes] = []
+        arms: list[tuple[Holes, Block]] = []
+        around: list[Holes] = []
         for value, block in op.incoming:
             if block.last is None or block.last not in order:
                 continue
@@ -241,69 +221,29 @@ class DefinedLanes:
             entering = arms[0][0]
         else:
             entering = self._merged(
-                [(h, None if h is _NONE else conditions_on(block, op.block)) for h, block in arms]
+                [
+                    (h, None if h is NO_HOLES else conditions_on(block, op.block))
+                    for h, block in arms
+                ]
             )
         loop = cycles(self.function).innermost(op.block)
-        return _kept_by_loop(entering, around, loop) if around else entering
+        return kept_by_loop(entering, around, loop) if around else entering
 
-    def _call(self, op: Call) -> _Holes:
+    def _call(self, op: Call) -> Holes:
         callee = op.callee
         if not _is_followed(op) or not isinstance(callee, Function):
-            return _NONE
+            return NO_HOLES
         given = [self._of(argument, op) for argument in op.arguments]
-        context = tuple([_holes(h.always, _passed(h.paths), h.origin) for h in given])
+        context = tuple([holes_of(h.always, passed(h.paths), h.origin) for h in given])
         inside = self._program.run(callee, context if any(h.anywhere for h in context) else ())
         self.calls.pop(op, None)
         if inside is None:
-            return _NONE
+            return NO_HOLES
         if inside._has_context:
             self.calls[op] = inside
         result = inside._result
-        paths = [(_returned(path, op, callee), mask) for path, mask in result.paths]
-        return _holes(result.always, paths, result.origin)
-
-
-def _kept_by_loop(entering: _Holes, around: list[_Holes], loop: Cycle | None) -> _Holes:
-    """What any iteration may write is defined, except at the start of the first."""
-    always, anywhere = entering.always, -1
-    for holes in around:
-        always, anywhere = always & holes.always, anywhere & holes.anywhere
-    paths: list[tuple[Path | None, int]] = [(p, mask & anywhere) for p, mask in entering.paths]
-    if loop is not None and loop.is_reducible:
-        paths.append((Path((), loop), entering.always))
-    return _holes(always, paths, entering.origin)
-
-
-def _passed(paths: Iterable[tuple[Path, int]]) -> list[tuple[Path | None, int]]:
-    return [(DOUBTFUL, mask) for path, mask in paths if not path.first_of]
-
-
-def _returned(path: Path, call: Call, callee: Function) -> Path | None:
-    """A path of the callee in the caller's terms: it depends on the arguments that it tests."""
-    if path.is_doubtful or path.first_of:
-        return None if path.first_of else path
-    tested = sources(callee, path.conditions)
-    given = [v for v, own in zip(call.arguments, callee.arguments, strict=True) if own in tested]
-    if any(isinstance(value, Constant) for value in given):
-        return DOUBTFUL
-    return Path(tuple([depends_on(value) for value in (*given, call)]))
-
-
-def _in_words(path: Path, obvious: list[Condition]) -> str:
-    signs = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-    words = [
-        f"{lhs.label} {signs[predicate[-2:]]} {rhs.label}"
-        if lhs is not rhs
-        else f"{lhs.label} takes a certain {'path' if isinstance(lhs, Call) else 'value'}"
-        for predicate, lhs, rhs in path.conditions
-        if (predicate, lhs, rhs) not in obvious
-    ]
-    first = (
-        f"in the first iteration of the loop at {path.first_of.header.label}"
-        if path.first_of
-        else ""
-    )
-    return " ".join(filter(None, [first, "when " + " and ".join(words[:3]) if words else ""]))
+        paths = [(returned(path, op, callee), mask) for path, mask in result.paths]
+        return holes_of(result.always, paths, result.origin)
 
 
 def _is_followed(op: Call) -> bool:
@@ -346,7 +286,9 @@ class _Program:
         """`None` within a recursion."""
         runs = self._runs.setdefault(function, {})
         if context not in runs:
-            if self._depth > _DEEPEST_CONTEXT or (context and len(runs) > _MOST_CONTEXTS):
+            # Without a context, callees come first: one that has no result yet is in a recursion.
+            is_spent = self._depth > _DEEPEST_CONTEXT or len(runs) > _MOST_CONTEXTS
+            if is_spent if context else self._depth:
                 return runs.get(())
             runs[context] = None
             found = DefinedLanes(self, function, context)

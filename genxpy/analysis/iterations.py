@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import product
 
 from genxpy.analysis.conditions import UNKNOWN, Condition, needed_for
-from genxpy.analysis.counters import CountedLoop, counted_loop
+from genxpy.analysis.counters import CountedLoop, counted_loop, number_in
 from genxpy.analysis.cycles import Cycle, cycles
 from genxpy.analysis.dominators import dominators
 from genxpy.analysis.range_transfer import decide
 from genxpy.analysis.ranges import ranges
-from genxpy.ir import Block, Function, Instruction, Value, analysis, as_int
+from genxpy.ir import Block, Function, Instruction, Value, analysis
 
 _MOST_LOOPS = 3
 
@@ -51,7 +51,7 @@ def _sure_iterations(function: Function, block: Block) -> list[Iteration]:
             phi: start + number * counter.step
             for loop, number in zip(loops.values(), numbers, strict=True)
             for phi, counter in loop.counters.items()
-            if (start := as_int(counter.start)) is not None
+            if (start := number_in(counter.start)) is not None
         }
         if all(_passes(test, given, outermost) for _, test in tests):
             found.append(Iteration(given))
@@ -59,9 +59,15 @@ def _sure_iterations(function: Function, block: Block) -> list[Iteration]:
 
 
 def _ends(loop: CountedLoop, cycle: Cycle, block: Block) -> list[int]:
+    """The first two and the last two iterations that the branches before a block let through."""
     before_test = dominators(block.function).dominates(block, loop.test)
-    last = loop.last - (not before_test and loop.stay is not cycle.header)
-    return [k for k in dict.fromkeys((0, 1, last - 1, last)) if 0 <= k <= last]
+    first, last = 0, loop.last - (not before_test and loop.stay is not cycle.header)
+    for phi, counter in loop.counters.items():
+        start, there = number_in(counter.start), ranges(block.function).of(phi, block)
+        if start is not None and there is not None:
+            low, high = sorted([(end - start) // counter.step for end in (there.low, there.high)])
+            first, last = max(first, low), min(last, high)
+    return [k for k in dict.fromkeys((first, first + 1, last - 1, last)) if first <= k <= last]
 
 
 def _passes(test: Condition, given: dict[Value, int], loop: Cycle) -> bool:

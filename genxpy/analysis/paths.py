@@ -52,7 +52,9 @@ def _sources(function: Function, value: Value) -> frozenset[Value]:
         if not isinstance(op, Instruction):
             continue
         operands = list(op.operands[:_MOST_SOURCES])
-        if type(op) is Phi and (parent := dominators(op.function).idom(op.block)):
+        loop = cycles(op.function).innermost(op.block)
+        is_choice = type(op) is Phi and not (loop and loop.header is op.block)
+        if type(op) is Phi and is_choice and (parent := dominators(op.function).idom(op.block)):
             operands += filter(None, map(tested_by, [parent, *op.blocks[:_MOST_CONDITIONS]]))
         for operand in operands:
             # Two loads of one global, or two calls for one id, give one value.
@@ -151,3 +153,21 @@ def _loops_before(source: Block, join: Block) -> list[Cycle]:
             found.append(loop)
         block = None if block is top else tree.idom(block)
     return found
+
+
+def in_words(path: Path, obvious: list[Condition]) -> str:
+    """Such as `when %id == 0`, without the conditions that are `obvious`."""
+    signs = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+    words = [
+        f"{lhs.label} {signs[predicate[-2:]]} {rhs.label}"
+        if lhs is not rhs
+        else f"{lhs.label} takes a certain {'path' if isinstance(lhs, Call) else 'value'}"
+        for predicate, lhs, rhs in path.conditions
+        if (predicate, lhs, rhs) not in obvious
+    ]
+    first = (
+        f"in the first iteration of the loop at {path.first_of.header.label}"
+        if path.first_of
+        else ""
+    )
+    return " ".join(filter(None, [first, "when " + " and ".join(words[:3]) if words else ""]))

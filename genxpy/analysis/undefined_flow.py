@@ -50,7 +50,7 @@ _LANEWISE = re.compile(
     r"|llvm\.(fabs|sqrt|fma|fmuladd|m(ax|in)num|[su]m(ax|in)|exp2?|log2?|sin|cos|floor|ceil)\."
     r"|_Z\d+__spirv_ocl_(native_\w+|fma|fabs|sqrt|fm(ax|in)|exp2?|log2?)"
 )
-_ACCUMULATES = re.compile(r"llvm\.genx\.dpas[2w]?\.v")
+_ACCUMULATES = re.compile(r"llvm\.genx\.dpas[2w]?\.(?!nosrc0)")
 
 
 def undefined_in(constant: Value, layout: DataLayout) -> int:

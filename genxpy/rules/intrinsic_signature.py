@@ -16,6 +16,7 @@ from genxpy.ir import (
     Module,
     PointerType,
     StructType,
+    TargetType,
     Type,
 )
 
@@ -28,7 +29,7 @@ _OVERLOADED: dict[str, tuple[tuple[type, ...], str]] = {
     "anyvector": ((IntType, FloatType, PointerType), "a vector"),
     "anyint": ((IntType, PointerType), "integers"),
     "anyfloat": ((FloatType,), "floats"),
-    "anyptr": ((PointerType,), "a pointer"),
+    "anyptr": ((PointerType, TargetType), "a pointer"),
 }
 _UNCHECKED = ("intvector", "ptr_generic")
 
@@ -61,7 +62,9 @@ class IntrinsicSignature(Rule):
                 severity = fault.severity
                 if "$" in notes[0]:
                     notes[0] += ", where $N repeats overloaded type N"
-                if "internal_intrinsic_id" in function.metadata:
+                # A compiler numbers the intrinsics that it declares.
+                numbered = "internal" if severity == "error" or intrinsic.is_internal else "genx"
+                if f"{numbered}_intrinsic_id" in function.metadata:
                     severity = "note"
                     notes.append("a compiler declared it, and its versions differ in this")
                 self.report(call, fault.message, severity, notes)

@@ -46,7 +46,9 @@ class RegionShape(Rule):
 
     def _check(self, op: RegionCall) -> None:
         if not op.is_well_formed and (fault := _fault(op)):
-            self.report(op, fault[0], notes=[fault[1]])
+            # One lane is the same lane whatever the width, so the compiler may let that pass.
+            is_harmless = op.region.count == 1 < op.region.width
+            self.report(op, fault[0], "warning" if is_harmless else "error", [fault[1]])
 
 
 def _fault(op: RegionCall) -> tuple[str, str] | None:

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 _LISTED = 6
 _NEARLY_FULL = 0.9
+# Until it has split wide operations, the compiler can still save about this share of the peak.
+_SLACK = 1.125
+_LEGALISED = ("llvm.genx.constanti", "llvm.genx.convert.addr", "llvm.genx.wrconstregion")
 _LARGE_FILE = 256
 
 
@@ -26,6 +29,8 @@ class RegisterPressureRule(Rule):
     def visit_module(self, module: Module) -> None:
         # A subroutine's values count at its calls.
         groups = analysis.function_groups(module)
+        names = [function.intrinsic.name for function in module.functions if function.intrinsic]
+        self._slack = 1 if any(name in _LEGALISED for name in names) else _SLACK
         self._subroutines = {f for group in groups for f in group.functions if f is not group.head}
 
     def visit_function(self, function: Function) -> None:
@@ -40,11 +45,7 @@ class RegisterPressureRule(Rule):
         if needed <= available:
             way_out = "alignment and message payloads take more, so it may spill"
         elif needed <= target.max_registers:
-            most = (
-                min(_LARGE_FILE, target.max_registers)
-                if needed <= _LARGE_FILE
-                else target.max_registers
-            )
+            most = min(_LARGE_FILE if needed <= _LARGE_FILE else needed * 2, target.max_registers)
             way_out = f"the large register file ({most} registers) would do; or use smaller tiles"
         elif target.max_registers > target.registers:
             way_out = (
@@ -53,7 +54,9 @@ class RegisterPressureRule(Rule):
         else:
             way_out = f"{target} has no large register file; use smaller tiles"
         # Without a target, some register file may still hold it.
-        spills = needed > (available if self.target or self.registers else target.max_registers)
+        room = available if self.target or self.registers else target.max_registers
+        between_blocks = max(size for op, size in pressure.after.items() if op.is_terminator)
+        spills = needed > room * self._slack or between_blocks > room * target.grf_bytes
         name = analysis.demangle(function.name or function.label[1:])
         message = (
             f"{name} needs {needed} registers ({pressure.peak} bytes) at once, "

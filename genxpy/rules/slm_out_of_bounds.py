@@ -166,8 +166,9 @@ def _size_of(variable: GlobalVariable) -> int:
 
 def _initialised(module: Module) -> dict[Function, list[int | None]]:
     """What each function passes to `slm.init`."""
-    init, found = module.symbol("llvm.genx.slm.init"), dict[Function, list[int | None]]()
-    for op in init.users if init else ():
+    found: dict[Function, list[int | None]] = {}
+    inits = [f for f in module.functions if f.intrinsic and f.intrinsic.short_name == "slm.init"]
+    for op in [user for init in inits for user in init.users]:
         if isinstance(op, Call) and op.arguments:
             found.setdefault(op.function, []).append(as_int(op.arguments[0]))
     return found

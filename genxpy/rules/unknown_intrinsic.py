@@ -28,11 +28,14 @@ class UnknownIntrinsic(Rule):
                 continue
             stem = _stem(name)
             severity: Severity = "note"
-            if intrinsic is None or len(stem) > len(intrinsic.name):
+            # A word where a mangled type is due makes it another name. Careless mangling doesn't.
+            if intrinsic is None or stem[len(intrinsic.name) :].replace(".", "").isalpha():
                 if stem not in guesses:
                     guesses[stem] = _near(stem, module) if len(guesses) < _MOST_GUESSES else []
                 message, notes = f"{stem} is not a known intrinsic", _notes(function, guesses[stem])
-                severity = "note" if _is_from_compiler(function, guesses[stem]) else "warning"
+                near = [name for name in guesses[stem] if not intrinsic or name != intrinsic.name]
+                if not _is_from_compiler(function, near) and (near or not intrinsic):
+                    severity = "warning"
             elif intrinsic.retired:
                 message = f"{intrinsic.name} has been retired"
                 notes = ["only older compilers know it; build the kernel again with a newer one"]

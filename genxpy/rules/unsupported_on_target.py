@@ -24,6 +24,8 @@ _ALSO_REQUIRES = {
     "lsc.load.block.2d": "XeHPC+",
     "lsc.store.block.2d": "XeHPC+",
     "lsc.prefetch.block.2d": "XeHPC+",
+    "add3.": "hasAdd3",
+    "bfn.": "hasBfn",
     "bf.cvt": "XeHP+",
     "tf32.cvt": "XeHPC+",
 }
@@ -80,5 +82,5 @@ class UnsupportedOnTarget(Rule):
 
 def _runs_on(intrinsic: Intrinsic, target: Target) -> bool:
     name = intrinsic.short_name
-    further = [term for start, term in _ALSO_REQUIRES.items() if name.startswith(start)]
+    further = [term for start, term in _ALSO_REQUIRES.items() if f"{name}.".startswith(start)]
     return intrinsic.runs_on(target) and target.meets(further)
