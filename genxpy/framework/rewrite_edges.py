@@ -29,7 +29,7 @@ class Edges:
         self.cut: dict[Block, None] = {}
         """Blocks that lost an edge, and are not mended yet."""
         self._waiting: dict[Block, None] = {}
-        self._must_erase = False
+        self._must_erase = self._must_reorder = False
 
     def mend(self) -> None:
         """Mend each cut block that has few edges."""
@@ -46,6 +46,8 @@ class Edges:
             self._disconnect(list(self.dead))
         while self.cut or self._waiting:
             self.mend()
+            if self._must_reorder:
+                self._reorder()
             waiting, self._waiting = self._waiting, {}
             for block in waiting:
                 self._mend(block)
@@ -60,29 +62,31 @@ class Edges:
         sources = dict.fromkeys(block.predecessors)
         rank = self._rank.get(block, -1)
         earlier = (self._rank.get(p, rank) < rank and p not in self.dead for p in sources)
-        if rank and not any(earlier):
-            if unreachable := self._unreachable_ancestors(block):
-                self._disconnect(unreachable)
-                return
-            # An irreducible cycle lost one of its entries, so the order no longer proves anything.
-            self._rank = {b: rank for rank, b in enumerate(reverse_postorder(self._function))}
-            self._disconnect(
-                [b for b in self._function.blocks if b not in self._rank and b not in self.dead]
-            )
-            sources = dict.fromkeys(block.predecessors)
-        _drop_stale_entries(block, sources)
+        if not rank or any(earlier):
+            _drop_stale_entries(block, sources)
+        elif unreachable := self._cut_off_with(block, rank):
+            self._disconnect(unreachable)
+        else:
+            # An irreducible cycle lost one of its entries, and only a new order can tell the rest.
+            self._waiting[block] = None
+            self._must_reorder = True
 
-    def _unreachable_ancestors(self, block: Block) -> list[Block]:
-        """`block` and all that reach it, or nothing if the entry is among them."""
-        entry, found, stack = self._function.entry, {block: None}, [block]
+    def _cut_off_with(self, block: Block, rank: int) -> list[Block]:
+        """`block` and all that reach it, or nothing if one of them is earlier in the order."""
+        found, stack = {block: None}, [block]
         while stack:
             for source in stack.pop().predecessors:
-                if source is entry:
-                    return []
                 if source not in found and source not in self.dead:
+                    if self._rank.get(source, rank) < rank or source is self._function.entry:
+                        return []
                     found[source] = None
                     stack.append(source)
         return list(found)
+
+    def _reorder(self) -> None:
+        self._rank = {block: rank for rank, block in enumerate(reverse_postorder(self._function))}
+        self._disconnect([block for block in self._function.blocks if block not in self._rank])
+        self._must_reorder = False
 
     def _disconnect(self, blocks: Iterable[Block]) -> None:
         """Their instructions stay for now: a phi that waits to be mended may still name them."""

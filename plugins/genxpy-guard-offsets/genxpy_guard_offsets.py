@@ -38,13 +38,12 @@ class GuardOffsets(Pass):
         if isinstance(op.offset_operand, Constant) or not op.is_well_formed:
             return
         build = Builder.before(op)
-        masked = isinstance(op, WrRegion) and op.is_masked
-        if isinstance(op, WrRegion) and masked and op.mask.type.lanes > 1:
-            fault = build.and_(_lane_faults(build, op), op.mask)
-        else:
+        if not isinstance(op, WrRegion) or not op.is_masked:
             fault = _row_faults(build, op)
-            if isinstance(op, WrRegion) and masked:
-                fault = build.select(_scalar(build, op.mask), fault, 0)
+        elif op.mask.type.lanes == 1:
+            fault = build.select(_scalar(build, op.mask), _row_faults(build, op), 0)
+        else:
+            fault = build.and_(_lane_faults(build, op), op.mask)
         suffix = f".v{fault.type.lanes}i1" if isinstance(fault.type, VectorType) else ""
         fail = op.module.declare(f"genxpy.fail.if{suffix}", FunctionType(VOID, [fault.type]))
         build.call(fail, [fault])

@@ -190,9 +190,11 @@ def random_graph(rng, name):
     return "\n".join([*lines, "stop:", f"%last = phi i32 {stops}", "ret i32 %last", "}\n"])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_random_graphs_compute_the_same(seed):
-    rng, names = Random(seed), [f"f{i}" for i in range(150)]
+@pytest.mark.parametrize("many_edges", [2, 64])
+def test_random_graphs_compute_the_same(many_edges, monkeypatch):
+    # Blocks with many edges are mended late, which small graphs would otherwise never show.
+    monkeypatch.setattr("genxpy.framework.rewrite_edges._MANY_EDGES", many_edges)
+    rng, names = Random(many_edges), [f"f{i}" for i in range(150)]
     text = "".join(random_graph(rng, name) for name in names)
     after = rewritten(text, "canonicalize")
     assert after.count("\n") < 0.9 * text.count("\n")
