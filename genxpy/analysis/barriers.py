@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -116,53 +117,68 @@ class _Paths:
                 again = [t for t in targets if t in endless and self.nest.holds(t, node)]
                 successors[node] = [self.end if t in again else t for t in targets]
             backward = _reversed(successors)
-        self.meeting = backward.dominator_tree().parent
+        self.tree = backward.dominator_tree()
+        """A node's parent is where all the ways from it meet."""
+        self.settled: set[int] = set()
+        """Nodes whose barriers are reported, or which every way passes as many of."""
         self.successors = [[t for t in ts if backward.first[t] != NONE] for ts in successors]
 
     def total(self) -> _Count:
-        return self._counts(self._region([0], self.end), {self.end: _Count(0, 0)})[0]
+        return self._counts(self._region([0], {self.end}), {self.end: _Count(0, 0)})[0][0]
 
-    def hazards(self) -> list[BarrierHazard]:
+    def hazards(self) -> Iterator[BarrierHazard]:
         forks = [node for node in self.nest.order if len(self.successors[node]) > 1]
-        if not forks:
-            return []
-        facts, found = uniformity(self.function), []
-        for is_known in (True, False):
-            settled: set[int] = set()  # what a branch in here decides, an outer one did already
-            for node in forks:
-                branch = self.blocks[node].terminator
-                if node in settled or not facts.is_divergent(branch):
-                    continue
-                if facts.is_known_divergent(branch) != is_known:
-                    continue
-                region = self._region(self.successors[node], self.meeting[node])
-                ways, loops = self._ways(node, region), node in region
-                is_even = min(ways).least == max(way.most for way in ways)
-                differ = len(ways) > 1
-                if loops and not differ and not is_even:  # then compare a single iteration
-                    differ = len(self._ways(node, [n for n in region if n != node])) > 1
-                if differ or is_even:
-                    settled.update(region)
-                for op in [] if is_even else [op for n in region for op in self.waits.get(n, ())]:
-                    found.append(BarrierHazard(op, branch, None, loops, is_known and differ))
+        facts = uniformity(self.function) if forks else None
+        known: dict[int, list[int]] = {}
+        doubtful: dict[int, list[int]] = {}
+        # Those that meet last come first: they hold the others, which are then mostly settled.
+        for node in sorted(forks, key=lambda node: self.tree.first[self.tree.parent[node]]):
+            if facts and facts.is_divergent(branch := self.blocks[node].terminator):
+                by_meeting = known if facts.is_known_divergent(branch) else doubtful
+                by_meeting.setdefault(self.tree.parent[node], []).append(node)
+        for by_meeting in (known, doubtful):
+            for meeting, nodes in by_meeting.items():
+                yield from self._before(meeting, nodes, by_meeting is known)
+
+    def _before(self, meeting: int, forks: list[int], is_known: bool) -> Iterator[BarrierHazard]:
+        """The hazards of divergent branches whose ways all meet at one node."""
+        forks = [node for node in forks if node not in self.settled]
+        region = self._region([t for node in forks for t in self.successors[node]], {meeting})
+        counts, in_loops = self._counts(region, {meeting: _Count(0, 0)})
+        noted = {meeting}
+        for fork in forks:
+            if fork in self.settled:
+                continue
+            targets, branch = self.successors[fork], self.blocks[fork].terminator
+            ways = {counts[target] for target in targets}
+            is_even = min(ways).least == max(way.most for way in ways)
+            differ = len(ways) > 1
+            if is_known and fork in in_loops and not differ and not is_even:
+                # In the long run each way may pass any number, so compare a single iteration.
+                ends = {meeting: _Count(0, 0), fork: self.weight.get(fork, _Count(0, 0))}
+                once = self._counts(self._region(targets, set(ends)), ends)[0]
+                differ = len({once[target] for target in targets}) > 1
+            if is_even or differ:
+                fresh = self._region(targets, self.settled, meeting)
+            else:
+                fresh = self._region(targets, noted)
+            for op in () if is_even else [op for node in fresh for op in self.waits.get(node, ())]:
+                yield BarrierHazard(op, branch, None, fork in in_loops, is_known and differ)
+
+    def _region(self, starts: list[int], seen: set[int], meeting: int = NONE) -> list[int]:
+        """What is reached without passing `meeting` or what was `seen`. It is seen from now on."""
+        found, pending = [], list(starts)
+        for node in pending:
+            if node not in seen and node != meeting:
+                seen.add(node)
+                found.append(node)
+                pending += self.successors[node]
         return found
 
-    def _ways(self, fork: int, region: list[int]) -> set[_Count]:
-        ends = {self.meeting[fork]: _Count(0, 0), fork: self.weight.get(fork, _Count(0, 0))}
-        counts = self._counts(region, ends)
-        return {counts[target] for target in self.successors[fork]}
-
-    def _region(self, starts: list[int], meeting: int) -> list[int]:
-        """What can be reached before the meeting point, in order."""
-        seen, pending = {meeting, self.end}, list(starts)
-        for node in pending:
-            if node not in seen:
-                seen.add(node)
-                pending += self.successors[node]
-        return sorted(seen - {meeting, self.end}, key=self.nest.first.__getitem__)
-
-    def _counts(self, region: list[int], ends: dict[int, _Count]) -> dict[int, _Count]:
-        """From each node to the first that is outside the region, which `ends` must have."""
+    def _counts(
+        self, region: list[int], ends: dict[int, _Count]
+    ) -> tuple[dict[int, _Count], set[int]]:
+        """From each node to the first of `ends`; and which nodes are in loops of the region."""
         nodes = [NONE, *region]
         index = {node: place for place, node in enumerate(nodes)}
         sources: list[list[int]] = [[] for _ in nodes]
@@ -172,13 +188,14 @@ class _Paths:
         nest = Nest(Graph(sources))
         counts = ends | dict.fromkeys(region, _Count(0, 0))
         done = {node for node in ends if node not in index}
-        place = 1
+        place, in_loops = 1, set()
         while place < len(nest.order):  # a cycle at a time, as one node
             members = [nodes[n] for n in nest.order[place : nest.end[nest.order[place]]]]
             after = [counts[t] for node in members for t in self.successors[node] if t in done]
             least, most = self.weight.get(members[0], (0, 0))
             if nest.order[place] in nest.entries:
                 least, most = 0, inf if any(node in self.weight for node in members) else 0
+                in_loops.update(members)
             count = _Count(
                 least + min([way.least for way in after], default=0),
                 most + max([way.most for way in after], default=0),
@@ -186,7 +203,7 @@ class _Paths:
             counts.update(dict.fromkeys(members, count))
             done.update(members)
             place += len(members)
-        return counts
+        return counts, in_loops
 
 
 def _reversed(successors: list[list[int]]) -> Graph:

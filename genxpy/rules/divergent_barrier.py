@@ -34,7 +34,7 @@ class DivergentBarrier(Rule):
 
 
 def _chain(branch: Instruction) -> list[str]:
-    rows = [_at(*reason) for reason in analysis.uniformity(branch.function).why(branch)]
+    rows = [_at(value, text) for value, text, _ in analysis.uniformity(branch.function).why(branch)]
     if len(rows) > _LONGEST_CHAIN:
         rows[3:-2] = [f"... {len(rows) - 5} more steps"]
     return rows

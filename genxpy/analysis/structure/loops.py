@@ -92,7 +92,7 @@ class _Exits:
             ]
             if exits:
                 known = len(plan.edges)
-                exits = self._keep_arms(header, exits)
+                exits = self._keep_case(header, self._keep_arms(header, exits))
                 self._merge(header, exits)
                 members[nest.parent[header]] += range(known, len(plan.edges))
                 self._keep_latch_plain(header, exits)
@@ -123,6 +123,17 @@ class _Exits:
             plan.break_arms.update(dict.fromkeys(arms[edge][0], header))
         gone = set(kept)
         return [e for e in exits if e not in gone] + [out for e in kept for out in leaving[e]]
+
+    def _keep_case(self, header: int, exits: list[Edge]) -> list[Edge]:
+        """A case of a switch cannot be the loop's merge, but it can be a block that breaks."""
+        plan, case = self.plan, exits[0].goal
+        alone = len(exits) == 1 and case != NONE and exits[0].ready
+        if not alone or exits[0].source not in plan.switches or len(plan.edges[case]) != 1:
+            return exits
+        if case in plan.latch or case == plan.latch.get(self.nest.parent[header]):
+            return exits
+        plan.break_arms[case] = header
+        return list(plan.edges[case])
 
     def _arm(self, first: int) -> tuple[list[int], list[Edge]]:
         """The nodes that `first` dominates, and the edges that leave them."""

@@ -15,6 +15,8 @@ class Reason(NamedTuple):
     value: Value
     text: str
     """A sentence, such as `%i depends on %lid`."""
+    cause: Value | None
+    """The next value of the chain; `None` at the source."""
 
 
 class Uniformity:
@@ -50,14 +52,14 @@ class Uniformity:
         """The chain from a divergent value back to its source; empty for a uniform one."""
         chain, cause = [], self._spread.causes.get(value)
         while cause:
-            chain.append(Reason(cause.value, _sentence(cause)))
+            chain.append(_reason(cause))
             cause = cause.because
         return chain
 
-    def reason(self, value: Value) -> str | None:
-        """The first sentence of `why`, in constant time."""
+    def reason(self, value: Value) -> Reason | None:
+        """The first link of `why`, in constant time."""
         cause = self._spread.causes.get(value)
-        return _sentence(cause) if cause else None
+        return _reason(cause) if cause else None
 
     def _cycles_left(self, use: Use) -> list[int]:
         value, user, left = use.value, use.user, self._spread.left
@@ -103,7 +105,7 @@ class Uniformity:
 
     def _row(self, value: Value, lead: str) -> str:
         if cause := self._spread.causes.get(value):
-            return f"  {lead}divergent  {_sentence(cause)}"
+            return f"  {lead}divergent  {_reason(cause).text}"
         return f"  {lead}uniform    {_name(value)}"
 
 
@@ -118,6 +120,8 @@ def _name(value: Value) -> str:
     return f"the {kind} in {value.block.label}"
 
 
-def _sentence(cause: Cause) -> str:
+def _reason(cause: Cause) -> Reason:
     text = cause.text.replace("{}", _name(cause.because.value)) if cause.because else cause.text
-    return f"{_name(cause.value)} {text}"
+    return Reason(
+        cause.value, f"{_name(cause.value)} {text}", cause.because.value if cause.because else None
+    )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from genxpy.analysis.cycles import cycles
 from genxpy.analysis.graph import NONE
 from genxpy.analysis.order import control_flow
-from genxpy.analysis.uniformity.joins import Parting, joins
+from genxpy.analysis.uniformity.joins import Parting, State, joins
 from genxpy.analysis.uniformity.lanes import ALL, result_lanes
 from genxpy.ir import (
     VOID,
@@ -97,6 +97,8 @@ class Spread:
         """Cycles that threads leave at different times, each with a branch that does it."""
         self.scrambled: dict[int, Cause] = {}
         self._in_scrambled: set[Block] = set()
+        self._joined: set[tuple[int, int]] = set()
+        self._states: set[State] = set()
         self._pending: list[int] = []
         self._queued: set[Value] = set()
         self._soon = list(known)
@@ -157,20 +159,24 @@ class Spread:
         node, graph = self.body.number[block], self.body.graph
         reached = graph.first[node] != NONE and block not in self._in_scrambled
         if reached and len(graph.successors[node]) > 1:
-            self._part(joins(self.body.function).of_branch(node), cause)
+            self._part(joins(self.body.function).of_branch(node, self._states), cause)
 
     def _part(self, parting: Parting, cause: Cause) -> None:
         """Only phis and returns are marked at once: a branch would recurse."""
         body, text = self.body, "depends on which way each thread went at {}"
-        for node in dict.fromkeys(parting.joins):
+        nest = joins(body.function).nest
+        for join in parting.joins:
+            if join in self._joined:
+                continue
+            self._joined.add(join)
+            node, cycle = join
             if node == len(body.blocks):
                 for op in body.returns if _differ([op.value for op in body.returns]) else ():
                     self._mark(op, ALL, text, cause)
                 continue
             for phi in body.blocks[node].phis:
-                if self.lanes.get(phi) != ALL and _differ(
-                    [v for v in phi.operands if v is not phi]
-                ):
+                ways = [v for v, source in phi.incoming if nest.holds(cycle, body.number[source])]
+                if _differ([value for value in ways if value is not phi]):
                     self._mark(phi, ALL, text, cause)
         for cycle in parting.left:
             if cycle not in self.left:

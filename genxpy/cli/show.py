@@ -1,0 +1,104 @@
+"""Summarize a module in the terminal, or draw it: a region's lanes, a web page, or a graph.
+
+examples:
+  genxpy show kernel.ll                       kernels, groups, pressure and intrinsics
+  genxpy show kernel.ll --line 14             the lanes of the region on that line
+  genxpy show kernel.ll --html kernel.html    one page with the IR, findings and pictures
+  genxpy show kernel.ll --dot | dot -Tsvg -o kernel.svg
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from genxpy import files, reader
+from genxpy.cli.inputs import add_input_options, load_input
+from genxpy.diagnostics import GenxpyError, Location, did_you_mean, printable
+from genxpy.framework import audit
+from genxpy.genx import Target
+from genxpy.ir import Call, Function, Module, RegionCall
+from genxpy.view.dot import dot_text
+from genxpy.view.grid import grid_text, picture
+from genxpy.view.page import page_html
+from genxpy.view.summary import register_bytes, summary_text, title
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="a .ll, .bc, .spv or .cpp file, or - for stdin")
+    add("--line", type=int, metavar="N", help="draw the lanes of the region on this line")
+    add("--html", metavar="OUT", help="write one self-contained web page")
+    add("--dot", nargs="?", const="-", metavar="OUT", help="write the control flow for Graphviz")
+    add("--function", metavar="NAME", help="show only this function")
+    add("--target", metavar="T", help="a platform or device; by default, the module's own")
+    add_input_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    if args.file is None and args.dot not in (None, "-"):  # `show --dot FILE`
+        args.file, args.dot = args.dot, "-"
+    if args.file is None:
+        raise GenxpyError("name a FILE to show", notes=["see `genxpy show --help`"])
+    for path in filter(None, (args.html, args.dot)):
+        if os.path.exists(path) and os.path.exists(args.file) and os.path.samefile(path, args.file):
+            raise GenxpyError("this is the input file; name another output", Location(path))
+    module = load_input(args.file, args)
+    if module.source_line(1) is None:  # it was not read from text, so it has no lines to point at
+        module = reader.parse(str(module), module.path, module.host)
+    target = module.catalogue.target(args.target) if args.target else None
+    functions = _chosen(module, args.function)
+    if args.line is not None:
+        _write("-", _region_text(module, args.line, target))
+    if args.dot is not None:
+        _write(args.dot, dot_text(functions))
+    if args.html is not None:
+        findings = audit(module, target)
+        if args.function:
+            names = {function.name for function in functions}
+            findings = [found for found in findings if found.function in names]
+        _write(args.html, page_html(module, functions, findings, target))
+    if args.line is None and args.dot is None and args.html is None:
+        _write("-", summary_text(module, functions, target))
+    return 0
+
+
+def _write(path: str, text: str) -> None:
+    if path == "-":
+        sys.stdout.write(text)
+    else:
+        files.write_atomically(path, text.encode("utf-8", "replace"))
+        print(printable(f"wrote {path}"), file=sys.stderr)
+
+
+def _chosen(module: Module, name: str | None) -> Sequence[Function]:
+    """By its symbol, or by its name as it is shown."""
+    functions = module.definitions
+    if name is None:
+        return functions
+    if found := [f for f in functions if name in (f.name, f.label, title(f))]:
+        return found
+    near = did_you_mean(name, map(title, functions))
+    raise GenxpyError(f"no function '{name}' is defined{near}", Location(module.path))
+
+
+def _region_text(module: Module, line: int, target: Target | None) -> str:
+    ops = [op for function in module.definitions for op in function.instructions]
+    regions = [op for op in ops if isinstance(op, RegionCall) and op.line]
+    rows = []
+    for op in [op for op in regions if op.line == line]:
+        drawn = picture(op, register_bytes(target or op.function.target or module.target))
+        rows += [f"{Location(module.path, line)}: {op.label} {drawn.title}"]
+        rows += [f"{line:5} | {(module.source_line(line) or '').rstrip()}", ""]
+        rows += [f"  {row}".rstrip() for row in grid_text(drawn)]
+    if rows:
+        return "\n".join(map(printable, rows)) + "\n"
+    near = sorted(sorted({op.line or 0 for op in regions}, key=lambda n: (abs(n - line), n))[:5])
+    note = f"the nearest are on lines {', '.join(map(str, near))}" if near else "the file has none"
+    if any(op.line == line and isinstance(op, Call) and "region" in op.callee_name for op in ops):
+        note = "this call's lanes are not known; `genxpy audit` says why"
+    text = module.source_line(line) if line > 0 else None
+    place = Location(module.path, None if text is None else line)
+    raise GenxpyError(f"line {line} holds no region that can be drawn", place, text, [note])
