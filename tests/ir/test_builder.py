@@ -7,7 +7,8 @@ from genxpy import Builder, GenxpyError, Region, ir
 def start(pointer="i8*"):
     module = genxpy.parse(
         f"define void @f(<16 x float> %v, <8 x i16> %w, i16 %at, {pointer} %p) {{\n"
-        "  ret void, !dbg !0\n}\n!0 = !DILocation(line: 1, scope: !1)\n!1 = distinct !DISubprogram(isDefinition: false)\n"
+        "  ret void, !dbg !0\n}\n!0 = !DILocation(line: 1, scope: !1)\n"
+        "!1 = distinct !DISubprogram(isDefinition: false)\n"
     )
     function = module.function("f")
     return module, Builder.before(function.instructions[0]), *function.arguments

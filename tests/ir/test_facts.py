@@ -60,7 +60,8 @@ define <4 x i32> @f(<4 x i32> %x) {
   %load = call <4 x i32> @llvm.genx.vload.v4i32.p0(ptr @g)
   %read = call <4 x i32> @llvm.genx.rdregioni(<4 x i32> %load, i32 0, i32 4, i32 1, i16 0, i32 0)
   %again = call <4 x i32> @llvm.genx.rdregioni(<4 x i32> %read, i32 0, i32 4, i32 1, i16 0, i32 0)
-  %write = call <4 x i32> @llvm.genx.wrregioni(<4 x i32> %x, <4 x i32> %x, i32 0, i32 4, i32 1, i16 0, i32 0, i1 true)
+  %write = call <4 x i32> @llvm.genx.wrregioni(<4 x i32> %x, <4 x i32> %x,
+      i32 0, i32 4, i32 1, i16 0, i32 0, i1 true)
   store volatile <4 x i32> %write, ptr @g
   %register = call <2 x i64> @llvm.genx.read.predef.reg(i32 8, <2 x i64> undef)
   %cast = bitcast <2 x i64> %register to <4 x i32>

@@ -100,9 +100,10 @@ def test_the_quick_reader_needs_no_second_attempt_on_what_llvm_prints():
         "; only a comment",
         "@a = global i8 0 @b = global i8 1 ; two on a line\n",
         "define void @f() { ret void } define void @g() { a: br label %b b: ret void }",
-        "define i8 @f(i8 %x)\n{\n  %y = add i8 %x,\n    1\n    , !a !0\n  ret i8 %y\n  } ; end\n!0 = !{}",
-        "declare void @g()\n  nounwind\ndefine void @f() {\n  call void @g()\n    #0\n  ret void\n}\n"
-        "attributes #0 = { cold }\n",
+        "define i8 @f(i8 %x)\n{\n  %y = add i8 %x,\n    1\n    , !a !0\n"
+        "  ret i8 %y\n  } ; end\n!0 = !{}",
+        "declare void @g()\n  nounwind\ndefine void @f() {\n  call void @g()\n    #0\n"
+        "  ret void\n}\nattributes #0 = { cold }\n",
         '@s = constant [3 x i8] c"a\nb"\n/* a\n} comment */ !0 = !{!"}\n}"}\n!n = !{!0}\n',
         "define void @f() {\r\n  ret void\n}\r\n",
         "define i8 @f() {\n  %x = add i8 1, 2 ; %y, !dbg !7\n  ret i8 %x\n}\n",
