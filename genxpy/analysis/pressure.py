@@ -48,7 +48,7 @@ class RegisterPressure(NamedTuple):
 
 
 def register_pressure(function: Function, target: Target | None = None) -> RegisterPressure:
-    """An estimate from below: alignment, copies and message payloads take further registers.
+    """An estimate: alignment and copies take more, and the compiler can save some by splitting.
 
     `target` only sets the size of a register, for `registers`.
     """

@@ -69,6 +69,7 @@ class Ranges:
         self._layout = function.module.layout
         self._order = program_order(function)
         self._known: dict[Value, Lanes] = {}
+        self._in_block: dict[Block | None, dict[Value, Lanes]] = {}
 
     def of(self, value: Value, block: Block | None = None) -> Range | None:
         """A range that holds every lane of `value`; with `block`, whenever that block runs.
@@ -89,12 +90,14 @@ class Ranges:
         found = self._solved(value)
         if not found or not (given or (block is not None and self._guards)):
             return found
+        if not given:
+            return self._looked_back(value, block, self._in_block.setdefault(block, {}), _LOOK_BACK)
         supposed: dict[Value, Lanes] = {
             v: (exactly(n, bits),)
-            for v, n in (given or {}).items()
+            for v, n in given.items()
             if (bits := bits_of(v.type, self._layout))
         }
-        return self._looked_back(value, block, supposed, _LOOK_BACK_GIVEN if given else _LOOK_BACK)
+        return self._looked_back(value, block, supposed, _LOOK_BACK_GIVEN)
 
     def _looked_back(
         self, value: Value, block: Block | None, seen: dict[Value, Lanes], depth: int

@@ -38,7 +38,10 @@ class RegionMisaligned(Rule):
             self._report(op, bad, "error", "")
             return
         for given in analysis.sure_iterations(op.block):
-            if bad := _never_aligned(known.lanes(offset, given=given), size):
+            then = known.lanes(offset, given=given)
+            if all(each.step % size for each in then):
+                break  # it has an unknown part, which no counter decides
+            if bad := _never_aligned(then, size):
                 self._report(op, bad, "warning", f" when {given}")
                 return
         if any(each.step % size for each in offsets):

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from genxpy.diagnostics import Severity
 
 
+_UNBOUNDED = 1 << 15
+
+
 class _Row(NamedTuple):
     """Lanes that share one offset: the lowest and the highest of them at offset 0."""
 
@@ -68,7 +71,9 @@ class RegionOutOfBounds(Rule):
         if _always_leaves(rows, offsets, lanes, size):
             self._report(op, enabled, offsets, certain, "")
             return
-        for given in analysis.sure_iterations(op.block) if not is_masked else ():
+        # An offset that may be nearly anything has an unknown part, which no counter decides.
+        is_counted = not is_masked and any(each.high - each.low < _UNBOUNDED for each in offsets)
+        for given in analysis.sure_iterations(op.block) if is_counted else ():
             then = known.lanes(op.offset_operand, given=given)
             if then and _always_leaves(rows, then, lanes, size):
                 self._report(op, enabled, then, "warning", f" when {given}")
@@ -108,7 +113,7 @@ class RegionOutOfBounds(Rule):
         offset = analysis.ranges(op.function).of(op.offset_operand, op.block)
         fact = (
             f"may be {offset}"
-            if offset and offset.high - offset.low < 1 << 14
+            if offset and offset.high - offset.low < _UNBOUNDED
             else "is not bounded"
         )
         way_out = "bound it with a mask, a remainder or a test"

@@ -19,7 +19,8 @@ def test_a_read_past_the_end_draws_its_lanes():
     )
     assert found.message == "%row reads lanes 12..19 of <16 x i32> %tile"
     assert found.notes == (
-        "lanes  ············████░░░░   4 past the end; the offset 48 is in bytes, and at most 32 fits",
+        "lanes  ············████░░░░   4 past the end; "
+        "the offset 48 is in bytes, and at most 32 fits",
     )
 
 
