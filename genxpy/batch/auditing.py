@@ -52,7 +52,7 @@ def _in_source(findings: list[Diagnostic], data: bytes, path: str) -> Iterator[D
         else:
             text = b""
             with suppress(OSError):
-                text = Path(origin.file).read_bytes()
+                text = Path(origin.file or "").read_bytes()
         lines = text.split(b"\n")[(origin.line or 1) - 1 :]
         excerpt = lines[0].decode("utf-8", "replace").rstrip() if lines else ""
         if not ignores(excerpt, "//", finding.rule):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import multiprocessing
+import os
 import signal
 import sys
 import time
@@ -114,6 +115,9 @@ class _Worker:
         return timed_out(self.label, limit) if late else lost(self.label, self.process.exitcode)
 
     def stop(self) -> None:
+        if hasattr(os, "killpg") and not self.pipe.closed:
+            with suppress(OSError):  # with the compiler or verifier that it may be waiting for
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
         self.process.join()
         self.pipe.close()
@@ -122,6 +126,8 @@ class _Worker:
 def _serve(
     pipe: Connection, inherited: list[Connection], task: Task, plugins: Any, timeout: float | None
 ) -> None:
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the parent to act on
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     for other in inherited:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
@@ -40,13 +41,18 @@ def audit(
         rule._current_audit = shared
     alone = [rule for rule in rules if type(rule).run is not Rule.run]
     together = [rule for rule in rules if type(rule).run is Rule.run]
+    # Analyses keep what they build, so the collector would only walk the IR again and again.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         for group in (together, *([rule] for rule in alone)):
             _run(group, shared, own_walk=group is not together)
+        return findings(module, shared.reports)
     finally:
+        if collecting:
+            gc.enable()
         for rule in rules:
             rule._current_audit = None
-    return findings(module, shared.reports)
 
 
 def _run(rules: list[Rule], shared: Audit, *, own_walk: bool) -> None:
@@ -58,11 +64,16 @@ def _run(rules: list[Rule], shared: Audit, *, own_walk: bool) -> None:
         else:
             walk((shared, *rules), module)
     except Exception as error:
+        _require_unchanged(module, version, rules)  # or the rule that tripped gets the blame
         culprit = rules[0] if len(rules) == 1 else _rule_in(error)
         failure = explained(error, f"rule '{name_of(culprit)}'" if culprit else "a rule", module)
         if failure is error:
             raise
         raise failure from error
+    _require_unchanged(module, version, rules)
+
+
+def _require_unchanged(module: Module, version: int, rules: list[Rule]) -> None:
     if module.version != version:
         suspects = [name_of(r) for r in rules if not type(r).__module__.startswith("genxpy.")]
         raise PassError(

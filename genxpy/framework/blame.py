@@ -62,7 +62,7 @@ def explanation_of(error: Exception) -> Diagnostic | None:
     return vars(error).get("_genxpy_explanation")
 
 
-def explained(error: Exception, who: str, module: Module) -> Exception:
+def explained(error: Exception, who: str, module: Module | None) -> Exception:
     """What to raise for an error in `who`: a `PassError`, or the plugin's own with a note."""
     if isinstance(error, PassError) or explanation_of(error):
         return error
@@ -81,7 +81,7 @@ def explained(error: Exception, who: str, module: Module) -> Exception:
     return failure
 
 
-def _innermost_instruction(traceback: TracebackType | None, module: Module) -> Diagnostic:
+def _innermost_instruction(traceback: TracebackType | None, module: Module | None) -> Diagnostic:
     """For a pass with a loop of its own: the instruction that its deepest frame holds."""
     unit: object = module
     while traceback is not None:

@@ -86,7 +86,7 @@ def _adapter(method: _Method) -> Callable[..., Any]:
     """`method` as pluggy wants it: with fixed parameter names, whatever its own is called."""
 
     def plain(visitors: Sequence[object], unit: Any) -> Any:
-        if getattr(unit, "is_erased", False):
+        if getattr(unit, "is_erased", False):  # by a wrapper
             return None
         return getattr(visitors[method.visitor], method.attribute)(unit)
 
@@ -127,7 +127,10 @@ def _instance_hooks(visitor: object) -> tuple[str, ...]:
 
 
 def walk(visitors: Sequence[object], unit: Unit) -> Any:
-    """Show `unit` and its contents to each of the visitors, in one pass over the IR."""
+    """Show `unit` and its contents to each of the visitors, in one pass over the IR.
+
+    Visitors that share a walk must leave the IR as it is.
+    """
     module = _module_of(unit)
     wrappers = module.host.implementations("visit") if module else ()
     table = _Table((*wrappers, *visitors))
@@ -139,10 +142,10 @@ def walk(visitors: Sequence[object], unit: Unit) -> Any:
         for key, items in steps:
             erasable = key in (None, "visit_function", "visit_block")
             for item in items:
-                for hook in table[key or type(item)]:
-                    if erasable and item.is_erased:
-                        break
-                    result = hook(item)
+                hooks = table[key or type(item)]
+                if hooks and not (erasable and item.is_erased):
+                    for hook in hooks:
+                        result = hook(item)
     except Exception as error:
         blame(error, getattr(hook, "__self__", None), item, module)
         raise

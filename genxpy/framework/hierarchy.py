@@ -57,6 +57,7 @@ INSTRUCTION_HOOKS: dict[type, str] = {
 HOOKS = frozenset({*CONTAINER_HOOKS, *INSTRUCTION_HOOKS.values()})
 
 _MEANT_AS_HOOK = re.compile(r"visit[_A-Z]")
+_MISTYPED = re.compile(r"[vV][ist]{3,5}_(.*)")
 # Names taken from an opcode are too far from the right hook for a spelling match.
 _BY_OPCODE = {
     f"visit_{opcode}": hook
@@ -94,6 +95,8 @@ def own_hooks(cls: type) -> dict[str, Any]:
 def _is_meant_as_hook(name: str, value: object) -> bool:
     if not (callable(value) or isinstance(value, classmethod)):
         return name in HOOKS and value is not None
+    if (typo := _MISTYPED.match(name)) and f"visit_{typo[1]}" in HOOKS:
+        return True
     return bool(_MEANT_AS_HOOK.match(name) or (inspect.isfunction(value) and marks(value)))
 
 
@@ -113,6 +116,9 @@ def check_hooks(cls: type) -> None:
 
 def check_hook(label: str, name: str, function: Callable[..., Any], *, is_method: bool) -> None:
     hook = marks(function).get("specname") or name
+    if hook.startswith("genxpy_"):
+        message = f"{label} must be a function of the plugin's module, not a method"
+        raise GenxpyError(message, place_of(function))
     if hook not in HOOKS:
         snake = re.sub("(?<=[a-z])(?=[A-Z])", "_", hook).lower()
         near = did_you_mean(_BY_OPCODE.get(snake, snake), HOOKS)

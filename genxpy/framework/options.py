@@ -10,6 +10,7 @@ from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
+from genxpy.framework.blame import explained
 from genxpy.genx import Catalogue, Target
 
 _T = TypeVar("_T")
@@ -139,7 +140,13 @@ def instantiate(
     # The options are set before `__init__`, which may read them, and after, so that they hold.
     instance = cls.__new__(cls)
     vars(instance).update(values)
-    instance.__init__()  # type: ignore[misc]
+    try:
+        instance.__init__()  # type: ignore[misc]
+    except GenxpyError:
+        raise
+    except Exception as error:
+        explained(error, who, None)
+        raise
     vars(instance).update(values)
     _require([option for option in missing if not hasattr(instance, option.name)], who)
     return instance

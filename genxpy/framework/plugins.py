@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -14,16 +13,14 @@ import pluggy
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, did_you_mean
 from genxpy.framework import hookspecs, loading
-from genxpy.framework.hierarchy import HOOKS, check_hook, place_of
-from genxpy.framework.hookspecs import is_wrapper, marks
+from genxpy.framework.hooks import gathered, positional, register_hooks
 from genxpy.framework.installed import Installed, installed_plugins
 from genxpy.framework.passes import Pass
 from genxpy.framework.pipeline import NAME
 from genxpy.framework.rules import Rule
-from genxpy.genx import Catalogue, builtin_catalogue
+from genxpy.genx import Catalogue, Intrinsic, Target, builtin_catalogue
 from genxpy.ir import Module
 
-SPECS = {name: spec for name, spec in vars(hookspecs).items() if name.startswith("genxpy_")}
 _BASES: dict[str, type[Pass | Rule]] = {"pass": Pass, "rule": Rule}
 
 
@@ -85,11 +82,8 @@ class Registry:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        def gathered(results: list[Iterable[Any]]) -> list[Any]:
-            return [item for result in reversed(results) for item in result]
-
-        intrinsics = gathered(self.hook.genxpy_intrinsics())
-        targets = gathered(self.hook.genxpy_targets())
+        intrinsics = gathered(self.hook.genxpy_intrinsics, Intrinsic)
+        targets = gathered(self.hook.genxpy_targets, Target)
         builtin = builtin_catalogue()
         return builtin.extended(intrinsics, targets) if intrinsics or targets else builtin
 
@@ -101,7 +95,7 @@ class Registry:
         if hook == "visit":
             return self._visit_wrappers
         if hook not in self._implementations:
-            self._implementations[hook] = _positional(getattr(self.hook, hook))
+            self._implementations[hook] = positional(getattr(self.hook, hook))
         return self._implementations[hook]
 
     def _find(self, kind: str, name: str) -> Any:
@@ -175,7 +169,8 @@ class Registry:
         if any(plugin is known for known in self._plugins) or self._is_blocked(name):
             return
         classes = _defined_classes(plugin)
-        self._add_hooks(plugin, name)
+        if wrappers := register_hooks(self.manager, plugin, name):
+            self._visit_wrappers.insert(0, wrappers)
         self._plugins.append(plugin)
         self.origins[name] = origin
         if not classes and not hasattr(plugin, "genxpy_patterns"):
@@ -220,53 +215,8 @@ class Registry:
         if len(found) > 1 and not installed:  # installed ones clash only when the name is used
             raise _clash(kind, name, found[0], found[-1])
 
-    def _add_hooks(self, plugin: object, name: str) -> None:
-        wrappers, functions = {}, _functions(plugin)
-        for attribute, function in functions.items():
-            if _check_marked(attribute, function):
-                check_hook(attribute, attribute, getattr(plugin, attribute), is_method=False)
-                wrappers[attribute] = getattr(plugin, attribute)
-        if not any(map(marks, functions.values())):
-            return  # most have no hook, and pluggy is slow to find that out
-        try:
-            self.manager.register(plugin, name)
-        except (pluggy.PluginValidationError, ValueError) as error:
-            if self.manager.get_plugin(name) is plugin:
-                self.manager.unregister(plugin)
-            first, *rest = str(error).splitlines()
-            raise GenxpyError(first, notes=rest) from None
-        if wrappers:
-            holder = type("Wrappers", (), wrappers)()
-            vars(holder).update(wrappers)  # on the instance too, so that they stay unbound
-            self._visit_wrappers.insert(0, holder)
-
 
 _warned: set[Diagnostic] = set()
-
-
-def _functions(plugin: object) -> dict[str, Any]:
-    if isinstance(plugin, ModuleType):
-        members = vars(plugin)
-    else:
-        found = {name: inspect.getattr_static(plugin, name, None) for name in dir(plugin)}
-        members = {name: getattr(value, "__func__", value) for name, value in found.items()}
-    return {name: value for name, value in members.items() if inspect.isfunction(value)}
-
-
-def _check_marked(name: str, function: Any) -> bool:
-    """Refuse a hook that would never be called. True for a wrapper of a `visit_*` hook."""
-    hook = marks(function).get("specname") or name
-    if not marks(function):
-        if name not in SPECS:
-            return False
-        problem = "needs the decorator @genxpy.hookimpl"
-    elif hook in SPECS or (hook in HOOKS and is_wrapper(function)):
-        return hook in HOOKS
-    elif hook in HOOKS:
-        problem = "must be a method of a Pass or a Rule, or be marked wrapper=True"
-    else:
-        problem = f"is not a hook{did_you_mean(hook, [*SPECS, *HOOKS])}"
-    raise GenxpyError(f"{name} {problem}", place_of(function))
 
 
 def _defined_classes(plugin: object) -> list[type]:
@@ -293,19 +243,6 @@ def _clash(kind: str, name: str, first: Entry, second: Entry) -> GenxpyError:
         f"two plugins have a {kind} named '{name}': {both}",
         notes=[f"rename one, or let the second replace the first with --plugin no:{name}"],
     )
-
-
-def _positional(caller: pluggy.HookCaller) -> list[Any]:
-    assert caller.spec is not None
-    names, impls = caller.spec.argnames, caller.get_hookimpls()[::-1]
-    if any(impl.wrapper or impl.hookwrapper for impl in impls):
-        if caller.spec.opts["firstresult"]:
-            return [lambda *values: caller(**dict(zip(names, values, strict=True)))]
-        return [lambda result=result: result for result in caller()]
-    return [
-        impl.function if impl.argnames == names else lambda *_, f=impl.function: f()
-        for impl in impls
-    ]
 
 
 Plugins: TypeAlias = Registry | str | os.PathLike[str] | Iterable[object]

@@ -189,6 +189,7 @@ def test_a_hook_may_come_from_a_mixin_or_be_set_on_the_instance():
     [
         ("visit_rdregion", lambda self, op: None, "did you mean 'visit_rd_region'"),
         ("visitWrRegion", lambda self, op: None, "did you mean 'visit_wr_region'"),
+        ("vist_phi", lambda self, op: None, "did you mean 'visit_phi'"),
         ("visit_add", lambda self, op: None, "did you mean 'visit_binary_op'"),
         ("visit_phi", lambda self: None, "write def visit_phi(self, op)"),
         ("visit_block", lambda self, a, b: None, "write def visit_block(self, block)"),
