@@ -178,6 +178,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", choices=["peers", "growth"])
     args = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with TemporaryDirectory() as name:
         small, big = Path(name) / "small.ll", Path(name) / "big.ll"
         small.write_text(big_module(10_000))

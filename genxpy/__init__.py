@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from genxpy.execution.interpreter import execute
     from genxpy.files import load, parse, save, verify
     from genxpy.framework import Pass, PassError, Rule, Visitor, audit, hookimpl, run_passes
-    from genxpy.framework.rewrite import Rewriter, pattern
+    from genxpy.framework.rewrite import Rewriter, apply_patterns, pattern
     from genxpy.genx import Intrinsic, Region, Target
     from genxpy.ir import (
         Argument,
@@ -93,6 +93,7 @@ __all__ = [
     "Visitor",
     "WrRegion",
     "WritePredefReg",
+    "apply_patterns",
     "audit",
     "constant",
     "execute",
@@ -117,7 +118,7 @@ _HOMES = {
         ["Pass", "PassError", "Rule", "Visitor", "audit", "hookimpl", "run_passes"],
         "genxpy.framework",
     ),
-    **dict.fromkeys(["Rewriter", "pattern"], "genxpy.framework.rewrite"),
+    **dict.fromkeys(["Rewriter", "apply_patterns", "pattern"], "genxpy.framework.rewrite"),
     **dict.fromkeys(["load", "parse", "save", "verify"], "genxpy.files"),
 }
 

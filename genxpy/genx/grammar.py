@@ -45,7 +45,6 @@ def parse_name(name: str) -> RegionName:
     return RegionName(operation.type == "WRITE", tuple(suffix[1:] for suffix in overloads))
 
 
-@lru_cache(maxsize=4096)
 def parse_strides(operands: str) -> tuple[int, int, int]:
     """The vstride, width and stride in the three operands of a region call."""
     vstride, width, stride = map(int, _tokens(operands, "strides", "three integer constants"))

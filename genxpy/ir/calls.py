@@ -93,6 +93,7 @@ class Call(CallSite):
         self.__class__ = _call_class(self)  # type: ignore[assignment]
 
     def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
+        self._region = None
         self._classify()
         super()._operands_changed(dropped, respell)
 
@@ -125,7 +126,9 @@ class RegionCall(GenXIntrinsic):
 
     @property
     def region(self) -> Region:
-        return decode_region(self)
+        if self._region is None:
+            self._region = decode_region(self)
+        return self._region
 
     @property
     def offset_operand(self) -> Value:

@@ -19,6 +19,7 @@ from genxpy.ir.types import VOID, Type
 from genxpy.ir.values import User, Value
 
 if TYPE_CHECKING:
+    from genxpy.genx import Region
     from genxpy.ir.block import Block
     from genxpy.ir.function import Function
     from genxpy.ir.module import Module
@@ -31,7 +32,15 @@ class Instruction(User):
     """
 
     __slots__ = (
-        "_attachments", "_block", "_flags", "_order", "_records", "detail", "next", "opcode",
+        "_attachments",
+        "_block",
+        "_flags",
+        "_order",
+        "_records",
+        "_region",
+        "detail",
+        "next",
+        "opcode",
         "prev",
     )  # fmt: skip
     opcode: str
@@ -44,6 +53,7 @@ class Instruction(User):
     _attachments: Attachments
     _records: tuple[DebugRecord, ...]
     _order: int
+    _region: Region | None  # of a region call, once it has been decoded
     is_terminator: ClassVar[bool] = False
 
     def __init__(
@@ -59,7 +69,7 @@ class Instruction(User):
         self.detail = detail
         self._flags = tuple(flags)
         self._attachments = self._records = ()
-        self._block = self.prev = self.next = None
+        self._block = self.prev = self.next = self._region = None
         super().__init__(type, operands, name or None)
 
     def __str__(self) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from genxpy.genx import Region
 from genxpy.genx.grammar import parse_name, parse_strides
 from genxpy.ir.constants import ConstantInt, Literal
 from genxpy.ir.types import FloatType, FunctionType, IntType, PointerType
+from genxpy.ir.values import Value
 
 if TYPE_CHECKING:
     from genxpy.ir.calls import RegionCall
@@ -52,12 +54,17 @@ def decode_region(op: RegionCall) -> Region:
     return region
 
 
+@lru_cache(maxsize=1024)
+def _strides(*operands: Value) -> tuple[int, int, int]:
+    return parse_strides(
+        ", ".join([f"{v.type} {v.value}" for v in operands if isinstance(v, ConstantInt)])
+    )
+
+
 def _parse(op: RegionCall) -> Region:
     writes = parse_name(op.callee_name).writes
-    *strides, offset = op.operands[1 + writes : 5 + writes]
-    vstride, width, stride = parse_strides(
-        ", ".join([f"{v.type.text} {v.value}" for v in strides if isinstance(v, ConstantInt)])
-    )
+    strides, offset = op.operands[1 + writes : 4 + writes], op.operands[4 + writes]
+    vstride, width, stride = _strides(*strides)
     part = op.part_type
     element = part.scalar
     bits = (
@@ -66,6 +73,8 @@ def _parse(op: RegionCall) -> Region:
         else op.module.layout.bits(element)
     )
     shape = (vstride, width, stride, part.lanes)
+    if type(offset) is ConstantInt:
+        return Region(*shape, offset.signed, -(-bits // 8))
     lanes = offset.lanes if isinstance(offset, Literal) else None
     offsets = [lane.signed for lane in lanes or () if isinstance(lane, ConstantInt)]
     if len(offsets) == offset.type.lanes == 1:

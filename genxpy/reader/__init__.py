@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import gc
 from contextlib import suppress
 
 from genxpy.diagnostics import GenxpyError, Location
+from genxpy.ir import collector
 from genxpy.ir.dialect import Dialect
 from genxpy.ir.module import Host, Module
 from genxpy.reader.decoding import refuse_binary, refuse_pass_log
@@ -36,20 +36,18 @@ def parse(
         module._lines, module._newline = lines, "\r\n" if crlf else "\n"
         return module
 
-    # Nothing that is built here is garbage, and on a big file looking for it doubles the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector.paused():
+        module = None
         if quick:
             with suppress(GenxpyError):
-                return QuickParser(empty()).read()
-        return ModuleParser(empty()).read()
-    except GenxpyError:
-        refuse_pass_log(text, path)
-        raise
-    finally:
-        if collecting:
-            gc.enable()
+                module = QuickParser(empty()).read()
+        try:
+            module = module or ModuleParser(empty()).read()
+        except GenxpyError:
+            refuse_pass_log(text, path)
+            raise
+        collector.promote(module, len(text))
+    return module
 
 
 def copy_module(module: Module) -> Module:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from genxpy.ir import memory, operations, terminators
 from genxpy.ir.calls import Call, GenXIntrinsic, RegionCall, Signature, callee_class
@@ -39,17 +39,9 @@ _type_of = attrgetter("type")
 _ACCESSES = {"": memory.Access()} | {str(1 << n): memory.Access(1 << n) for n in range(13)}
 
 
-class CallForm(NamedTuple):
-    """All of a direct call but its arguments."""
-
-    callee: Function
-    signature: Signature
-    flags: tuple[str, ...]
-    parameters: list[Type]
-    kind: type[Call]
-    """Its class, given constant strides."""
-    strides: int
-    """Where a region's three strides start among the arguments; 0 for any other call."""
+CallForm: TypeAlias = tuple[Function, Signature, Type, tuple[str, ...], list[Type], type[Call], int]
+"""All of a direct call but its arguments: callee, detail, result, flags, parameters, its class if
+its strides are constant, and where those start among the arguments (0 unless it is a region)."""
 
 
 def take_flags(text: str) -> tuple[tuple[str, ...], str]:
@@ -76,31 +68,37 @@ class FormParser(ModuleParser):
         super().__init__(module)
         self.types = Types(self)
         self.constants = Constants(self, self.types)
-        self.operands = Operands(self, self.constants)
-        self.nodes = Table(self, self.metadata)
+        self.start_operands()
+        self.nodes = Table(self, "metadata", self.metadata)
         self.call_forms: dict[str, CallForm] = {}
         self._casts: dict[tuple[str, Type, str], Type] = {}
 
+    def start_operands(self) -> None:
+        self.operands = Operands(self, self.constants)
+        self.operand = self.operands.__getitem__
+
     def _typed_list(self, text: str) -> tuple[Value, ...]:
-        return tuple(map(self.operands.__getitem__, split(text)))
+        return tuple(map(self.operand, split(text)))
 
     def _two(self, text: str) -> tuple[Value, Value]:
-        left, _, right = text.partition(", ")
-        if "%" not in left:
-            left, *rest = split(text)
-            right = ", ".join(rest)
+        left, *right = split(text)
         lhs = self.operands[left]
-        return lhs, self.operands[f"{lhs.type.text} {right}"]
+        return lhs, self.operands[f"{lhs.type.text} {', '.join(right)}"]
 
     def binary_form(self, opcode: str, text: str) -> Parts:
         flags: tuple[str, ...] = ()
         if text[:1] not in "<i":
             flags, text = take_flags(text)
-        operands = self._two(text)
-        type = operands[0].type
+        left, _, right = text.partition(", ")
+        if "%" in left:
+            lhs = self.operands[left]
+            rhs = self.operands[f"{lhs.type.text} {right}"]
+        else:
+            lhs, rhs = self._two(text)
+        type = lhs.type
         if type.scalar.__class__ is not (FloatType if opcode[0] == "f" else IntType):
             raise Miss
-        return operations.BinaryOp, type, operands, None, flags
+        return operations.BinaryOp, type, (lhs, rhs), None, flags
 
     def compare_form(self, opcode: str, text: str) -> Parts:
         flags, text = take_flags(text)
@@ -197,23 +195,26 @@ class FormParser(ModuleParser):
         form = self.call_forms.get(key) or self._call_form(key)
         if not closer or suffix[:1] not in " ":
             raise Miss
-        callee, signature, flags, parameters, kind, strides = form
-        if not parameters and not listed:
-            arguments = []
-        elif "metadata" in listed and parameters[:1] == [METADATA]:
-            arguments = [*map(self._metadata_argument, split(listed))]
+        callee, signature, result, flags, parameters, kind, strides = form
+        pieces = listed.split(", ")
+        if len(pieces) != len(parameters):
+            pieces = split(listed) if listed else []
+        if listed[:1] == "m":
+            arguments = [*map(self._metadata_argument, pieces)]
         else:
-            arguments = [*map(self.operands.__getitem__, split(listed))]
+            arguments = [*map(self.operand, pieces)]
         if [*map(_type_of, arguments)] != parameters:
             raise Miss
         if strides:
-            vstride, width, stride = arguments[strides : strides + 3]
+            width = arguments[strides + 1]
             if not (
-                type(width) is type(vstride) is type(stride) is ConstantInt and width.value > 0
+                type(width) is ConstantInt
+                and type(arguments[strides]) is type(arguments[strides + 2]) is ConstantInt
+                and width.value > 0
             ):
                 kind = GenXIntrinsic
         arguments.append(callee)
-        return kind, signature.type.result, tuple(arguments), signature, flags
+        return kind, result, tuple(arguments), signature, flags
 
     def _metadata_argument(self, text: str) -> Value:
         if text[:9] != "metadata ":
@@ -240,7 +241,7 @@ class FormParser(ModuleParser):
         signature = Signature(type, tail, convention, attributes=self.group_attributes(group))
         kind = callee_class(callee.intrinsic, type)
         strides = kind._first_stride if issubclass(kind, RegionCall) else 0
-        form = CallForm(callee, signature, flags or (), [*type.parameters], kind, strides)
+        form = (callee, signature, type.result, flags or (), [*type.parameters], kind, strides)
         self.call_forms[key] = form
         return form
 

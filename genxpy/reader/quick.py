@@ -7,19 +7,17 @@ the general parser reads the file again. So it may guess that a line is a whole 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
-from genxpy.ir.attributes import NO_ATTRIBUTES, Attribute, Attributes
+from genxpy.ir.attributes import Attribute
 from genxpy.ir.function import Function
 from genxpy.ir.metadata import MDNode, mention
 from genxpy.ir.module import Module, Statement
-from genxpy.ir.types import VOID, FunctionType, Type
 from genxpy.reader.attributes import is_plain_attribute
 from genxpy.reader.bodies import NO_CODE
 from genxpy.reader.quick_bodies import QuickBodyParser
 from genxpy.reader.statements import Body
-from genxpy.reader.tables import Miss, Table, split
+from genxpy.reader.tables import Miss, Prototypes, split
 
 _DIRECTIVE = re.compile(r'(source_filename|target triple|target datalayout) = "([^"\\]*)"')
 _DECLARATION = re.compile(
@@ -40,10 +38,10 @@ _TUPLE = re.compile(r"!(\d{1,9}) = !\{(.+)\}")
 _GROUP = re.compile(r"attributes #(\d{1,9}) = \{ (.*) \}")
 _NAMED = re.compile(r"!([a-zA-Z_][-\w.]*) = !\{((?:!\d{1,9}(?:, (?=!))?)*)\}", re.ASCII)
 # Whatever these match is sure to parse, so the work of building it can wait until it is read.
-_ITEM = r'!\d{1,9}+|i(?:8|16|32|64) -?\d{1,20}+|!"[^"]*+"|null|i1 (?:true|false)'
-_FIELD = (
-    r'[a-zA-Z]++: (?:!\d{1,9}+|-?\d{1,20}+|"[^"]*+"|[A-Z]\w*+(?: \| [A-Z]\w*+)*+|true|false|null)'
-)
+_TYPED = r"i(?:8|16|32|64) -?\d{1,20}+|i1 (?:true|false)"
+_ITEM = rf'!\d{{1,9}}+|{_TYPED}|!"[^"]*+"|null'
+_WORDS = r"[A-Z]\w*+(?: \| [A-Z]\w*+)*+|true|false|null"
+_FIELD = rf'[a-zA-Z]++: (?:!\d{{1,9}}+|-?\d{{1,20}}+|"[^"]*+"|{_WORDS}|{_TYPED})'
 _NODE = re.compile(
     rf"!(\d{{1,9}}) = (distinct )?(?:!\{{(?:(?:{_ITEM})(?:, (?!\}})|(?=\}})))*+\}}"
     rf"|!(DI[a-zA-Z]++)\((?:{_FIELD}(?:, (?!\))|(?=\))))*+\))",
@@ -58,7 +56,7 @@ class QuickParser(QuickBodyParser):
         super().__init__(module)
         self._lazy_lines: list[str] = []
         self._tuples: list[tuple[MDNode, str]] = []
-        self._parameters = Table(self, self._parameter)
+        self._prototypes = Prototypes(self, self.types)
 
     def read(self) -> Module:
         module = super().read()
@@ -153,13 +151,10 @@ class QuickParser(QuickBodyParser):
         text = str(node._text)
         self.parse_apart(text[text.index("!", 1) :], lambda: self.node_body(node))
 
-    def _parameter(self) -> tuple[Type, Attributes]:
-        return self.value_type(), self.attributes()
-
     def _declaration(self, match: re.Match[str], row: int) -> Function:
         kind, number, prototype, address, group = match.groups()
-        words, result, name, pieces = _prototype(prototype)
-        function = self._function_of(name, result, pieces, row)
+        words, result, name, listed = _prototype(prototype)
+        function = self._function_of(name, f"{result}\n{listed}", row)
         function._qualifiers = (*words, address[1:]) if address else words
         function._attributes = self.group_attributes(group)
         if kind:
@@ -168,12 +163,14 @@ class QuickParser(QuickBodyParser):
 
     def _definition(self, match: re.Match[str], row: int) -> Function:
         prototype, address, group, attached = match.groups()
-        words, result, name, pieces = _prototype(prototype)
-        parts = [piece.rpartition(" %") for piece in pieces]
+        words, result, name, listed = _prototype(prototype)
+        parts = [piece.rpartition(" %") for piece in split(listed)] if listed else []
         names = [_PARAMETER_NAME.fullmatch(part[2]) for part in parts]
-        if not all(names):
+        if not all(names) or not all(part[0] for part in parts):
             raise Miss
-        function = self._function_of(name, result, [part[0] for part in parts], row)
+        function = self._function_of(
+            name, f"{result}\n{', '.join([part[0] for part in parts])}", row
+        )
         function._qualifiers = (*words, address[1:]) if address else words
         function._attributes = self.group_attributes(group)
         for argument, found in zip(function.arguments, filter(None, names), strict=True):
@@ -185,12 +182,13 @@ class QuickParser(QuickBodyParser):
         self.bodies.append(Body(function, start, self._closing_row(row), [start] * len(parts)))
         return function
 
-    def _function_of(self, name: str, result: str, pieces: Sequence[str], row: int) -> Function:
-        parameters = [*map(self._parameters.__getitem__, pieces)]
-        types, attributes = zip(*parameters, strict=True) if parameters else ((), ())
-        type = FunctionType(VOID if result == "void" else self.types[result], types)
-        function = self.new_function(name, type, None, (row, 0))
-        if attributes.count(NO_ATTRIBUTES) < len(attributes):
+    def _function_of(self, name: str, prototype: str, row: int) -> Function:
+        type, pointer, attributes = self._prototypes[prototype]
+        if self.module.layout.default_space("P"):
+            raise Miss
+        function = Function(self.module, name, pointer, type)
+        self.register(function, (row, 0))
+        if attributes:
             for argument, given in zip(function.arguments, attributes, strict=True):
                 argument._attributes = given
         return function
@@ -211,12 +209,12 @@ class QuickParser(QuickBodyParser):
 
 
 @lru_cache(maxsize=4096)
-def _prototype(text: str) -> tuple[tuple[str, ...], str, str, tuple[str, ...]]:
+def _prototype(text: str) -> tuple[tuple[str, ...], str, str, str]:
     """A function's qualifiers, result type, name and parameters."""
     match = _PROTOTYPE.fullmatch(text)
     if match is None:
         raise Miss
-    return tuple(match[1].split()), match[2], match[3], tuple(split(match[4]) if match[4] else ())
+    return tuple(match[1].split()), match[2], match[3], match[4]
 
 
 _ATTRIBUTE = re.compile(

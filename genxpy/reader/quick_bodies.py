@@ -10,7 +10,7 @@ from genxpy.ir.types import VOID
 from genxpy.reader.bodies import NO_CODE
 from genxpy.reader.forms import FORMS, FormParser
 from genxpy.reader.statements import Body
-from genxpy.reader.tables import Miss, Operands, split
+from genxpy.reader.tables import Miss, split
 
 _INSTRUCTION = re.compile(r"[ \t]*+(?:%([-\w$.]++) = )?([a-z]++) (.*)", re.ASCII)
 _LABEL = re.compile(r"([-\w$.]++):[ \t]*+(?:;[^\r]*)?", re.ASCII)
@@ -27,7 +27,7 @@ class QuickBodyParser(FormParser):
         lines, (row, column), end = self.lines, body.start, body.end_row
         if not NO_CODE.fullmatch(lines[row], column):
             return super().read_body(body)
-        self.operands = Operands(self, self.constants)
+        self.start_operands()
         for name, argument in self.locals.items():
             if isinstance(name, int) or name.isidentifier():
                 self.operands[f"{argument.type.text} %{name}"] = argument
@@ -87,7 +87,7 @@ class QuickBodyParser(FormParser):
             op.type, op.operands, op.detail, op._flags = type, operands, detail, flags
             op.opcode, op._text, op._attachments = spelt, line, attachments
             op._block, op.prev, op._users = block, last, []
-            op._name = op._mentions = op.next = None
+            op._name = op._mentions = op.next = op._region = None
             op.line = row = row + 1
             op._records = ()
             for operand in operands:

@@ -7,8 +7,18 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from genxpy.diagnostics import GenxpyError
+from genxpy.ir.attributes import Attributes
 from genxpy.ir.constants import Constant, ConstantAggregate, ConstantInt, Undef
-from genxpy.ir.types import LABEL, METADATA, VOID, FunctionType, IntType, Type, VectorType
+from genxpy.ir.types import (
+    LABEL,
+    METADATA,
+    VOID,
+    FunctionType,
+    IntType,
+    PointerType,
+    Type,
+    VectorType,
+)
 from genxpy.ir.values import Value
 from genxpy.reader.limits import MAX_NESTING
 
@@ -22,7 +32,9 @@ _PIECE = re.compile(
     r'(?:[^,<({"]++|<[^<>]*+>|\((?:[^()]++|\([^()]*+\))*+\)|\{[^{}]*+\}|"[^"]*+")++'
 )
 _FUNCTION_POINTER = re.compile(r"([^()]+) \((.*)\)\*")
-_OWN = re.compile(r'[%@!#]|addrspace\("')  # what makes a piece mean something in one module only
+_OWN = re.compile(
+    r'[%@#]|!(?!DIExpression)|addrspace\("'
+)  # what makes a piece mean something in one module only
 _SHARED_SIZE, _SHARED_LENGTH = 1 << 13, 2000
 _shared: dict[tuple[str, bool], dict[str, Any]] = {}
 
@@ -44,9 +56,11 @@ def split(text: str) -> list[str]:
 class Table(dict[str, _T]):
     """Parses each distinct piece once. One that means the same in any module is kept for all."""
 
-    def __init__(self, parser: BodyParser, parse: Callable[[], _T]) -> None:
+    def __init__(
+        self, parser: BodyParser, kind: str, parse: Callable[[], _T] | None = None
+    ) -> None:
         self.parser, self.parse = parser, parse
-        self.shared: dict[str, _T] = _shared.setdefault((parse.__name__, parser.typed_pointers), {})
+        self.shared: dict[str, _T] = _shared.setdefault((kind, parser.typed_pointers), {})
 
     def __missing__(self, text: str) -> _T:
         found = self.shared.get(text)
@@ -64,7 +78,8 @@ class Table(dict[str, _T]):
         return True
 
     def read(self, text: str) -> _T:
-        if ";" in text or "/*" in text:  # a comment, which may hide the rest of the line
+        # A comment may hide the rest of the line.
+        if self.parse is None or ";" in text or "/*" in text:
             raise Miss
         try:
             return self.parser.parse_apart(text, self.parse)
@@ -74,7 +89,7 @@ class Table(dict[str, _T]):
 
 class Types(Table[Type]):
     def __init__(self, parser: BodyParser) -> None:
-        super().__init__(parser, parser.value_type)
+        super().__init__(parser, "types", parser.value_type)
 
     def read(self, text: str) -> Type:
         match = _FUNCTION_POINTER.fullmatch(text)
@@ -89,11 +104,31 @@ class Types(Table[Type]):
         return FunctionType(VOID if result == "void" else self[result], types)
 
 
+class Prototypes(Table[tuple[FunctionType, PointerType, tuple[Attributes, ...]]]):
+    """From a result type, a newline and unnamed parameters: the function's type and its own type,
+    and the parameters' attributes if any has one."""
+
+    def __init__(self, parser: BodyParser, types: Types) -> None:
+        super().__init__(parser, "prototypes")
+        self.types, self.parameters = types, Table(parser, "parameters", self.parameter)
+
+    def parameter(self) -> tuple[Type, Attributes]:
+        return self.parser.value_type(), self.parser.attributes()
+
+    def read(self, text: str) -> tuple[FunctionType, PointerType, tuple[Attributes, ...]]:
+        result, _, listed = text.partition("\n")
+        parameters = [*map(self.parameters.__getitem__, split(listed))] if listed else []
+        attributes = tuple([given for _, given in parameters])
+        types = [type for type, _ in parameters]
+        type = FunctionType(VOID if result == "void" else self.types[result], types)
+        return type, self.parser.pointer_to(type), attributes if any(attributes) else ()
+
+
 class Constants(Table[Value]):
     """Typed constants."""
 
     def __init__(self, parser: BodyParser, types: Types) -> None:
-        super().__init__(parser, parser.typed_constant)
+        super().__init__(parser, "constants", parser.typed_constant)
         self.types = types
 
     def is_small(self, found: Value) -> bool:
