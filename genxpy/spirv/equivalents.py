@@ -50,7 +50,8 @@ FAST_MATH = {
 
 STORAGE_CLASSES = {
     0: "Function", 1: "CrossWorkgroup", 2: "UniformConstant", 3: "Workgroup", 4: "Generic",
-    5: "DeviceOnlyINTEL", 6: "HostOnlyINTEL", 7: "Input", 9: "CodeSectionINTEL",
+    5: "DeviceOnlyINTEL", 6: "HostOnlyINTEL", 7: "Input",
+    9: "Function",  # of code; IGC 1.0.12504 aborts on CodeSectionINTEL
 }  # fmt: skip
 ALIAS_LISTS = {"alias.scope": "AliasScopeINTELMask", "noalias": "NoAliasINTELMask"}
 ATOMICS = {
@@ -77,17 +78,26 @@ OPENCL_MATH = {
     "roundeven": "rint", "nearbyint": "rint", "powi": "pown", "maxnum": "fmax", "minnum": "fmin",
     "abs": "s_abs", "smax": "s_max", "smin": "s_min", "umax": "u_max", "umin": "u_min",
     "sadd.sat": "s_add_sat", "uadd.sat": "u_add_sat", "ssub.sat": "s_sub_sat",
-    "usub.sat": "u_sub_sat", "ctpop": "popcount", "ctlz": "clz", "cttz": "ctz",
+    "usub.sat": "u_sub_sat", "ctpop": "popcount", "cttz": "ctz",
 }  # fmt: skip
 """`llvm.*` intrinsics, and the instructions of OpenCL.std that compute the same."""
-POISON_FLAGGED = frozenset({"abs", "ctlz", "cttz"})
+NATIVE_MATH = frozenset({
+    "abs", "ceil", "ctpop", "fabs", "floor", "fma", "maxnum", "minnum", "smax", "smin", "sqrt",
+    "trunc", "uadd.sat", "umax", "umin", "usub.sat",
+})  # fmt: skip
+"""Those that IGC 1.0.12504 turns into instructions under LLVM's name.
+
+Under OpenCL's it calls, without a word, a function that does not exist for most types. So they are
+written as imported functions, and OpenCL's are read as them.
+"""
+POISON_FLAGGED = frozenset({"abs", "cttz"})
 """Those whose last argument only says whether an edge case is poison; OpenCL defines the case."""
 
 PARAMETER_ATTRIBUTES = {
     "zeroext": "Zext", "signext": "Sext", "byval": "ByVal", "sret": "Sret", "noalias": "NoAlias",
     "nocapture": "NoCapture", "readonly": "NoWrite", "readnone": "NoReadWrite",
 }  # fmt: skip
-FUNCTION_CONTROLS = {"alwaysinline": "Inline", "noinline": "DontInline"}
+FUNCTION_CONTROLS = {"alwaysinline": "Inline", "noinline": "DontInline", "optnone": "OptNoneINTEL"}
 
 # Each decoration or mode, then the attributes that say it: the front end's, and the back end's.
 FUNCTION_DECORATIONS = {

@@ -5,13 +5,12 @@ So a module from SPIR-V has lines like any other, which are those of `str(module
 
 from __future__ import annotations
 
-import gc
-
 from genxpy.analysis import dominators
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir import Instruction, Module, Phi
 from genxpy.ir.module import Host, NoPlugins
 from genxpy.reader import parse
+from genxpy.reader.collector import paused
 from genxpy.reader.limits import MAX_FILE_BYTES
 from genxpy.spirv.reader.constants import Constants
 from genxpy.spirv.reader.functions import read_function
@@ -29,6 +28,7 @@ _TARGETS = {32: ("e-p:32:32", "spir"), 64: ("e-p:64:64", "spir64")}
 _ONLY_HINTS = ("MemberDecorate", "MemberDecorateString", "GroupMemberDecorate", "ExecutionModeId")
 
 
+@paused()
 def read_spirv(data: bytes, path: str | None = None, host: Host | None = None) -> Module:
     """The module in `data`, of either byte order. What is left out goes to `module.warnings`."""
     if len(data) > MAX_FILE_BYTES:
@@ -36,8 +36,6 @@ def read_spirv(data: bytes, path: str | None = None, host: Host | None = None) -
         raise GenxpyError(f"this is larger than {limit} MiB, the limit", Location(path))
     listing = Listing(len(data))
     ops: list[Op] = []
-    collecting = gc.isenabled()
-    gc.disable()  # nothing that is built here is garbage
     try:
         ops, bound = decode(data)
         _translate(Unit(Index(ops, bound, len(data) // 4), listing, host or NoPlugins()))
@@ -48,9 +46,6 @@ def read_spirv(data: bytes, path: str | None = None, host: Host | None = None) -
         name = next((f" (Op{op.name})" for op in ops if op.offset == offset), "")
         message = f"cannot read this SPIR-V at word {offset}{name}: {fault}"
         raise GenxpyError(message[:500], Location(path)) from None
-    finally:
-        if collecting:
-            gc.enable()
     module.warnings += listing.warnings(path)
     return module
 

@@ -18,7 +18,7 @@ from genxpy.ir import (
 )
 from genxpy.ir.intrinsics import mangle
 from genxpy.ir.names import quote
-from genxpy.spirv.equivalents import OPENCL_MATH, POISON_FLAGGED, inverse
+from genxpy.spirv.equivalents import NATIVE_MATH, OPENCL_MATH, POISON_FLAGGED
 from genxpy.spirv.grammar import GRAMMAR, OPS
 from genxpy.spirv.mangling import mangled_name
 from genxpy.spirv.reader.marks import alias_metadata
@@ -26,12 +26,7 @@ from genxpy.spirv.reader.operations import fast_math_flags, pointer_as
 from genxpy.spirv.reader.scope import Body, Operand
 from genxpy.spirv.reader.stream import Corrupt, Op
 
-# Only these come back as LLVM's intrinsics: Intel's compiler takes the rest only by OpenCL's names.
-_EXACT = (
-    "abs", "ceil", "ctpop", "fabs", "floor", "fma", "maxnum", "minnum", "smax", "smin", "sqrt",
-    "trunc", "uadd.sat", "umax", "umin", "usub.sat",
-)  # fmt: skip
-_INTRINSICS = inverse({stem: OPENCL_MATH[stem] for stem in _EXACT})
+_INTRINSICS = {OPENCL_MATH[stem]: stem for stem in NATIVE_MATH}
 _BIT_OPERATIONS = {"BitCount": "ctpop", "BitReverse": "bitreverse"}
 _PURE = ("nounwind", "readnone", "willreturn")
 _PURE_OPERATIONS = ("Convert", "Round", "Is", "Dot", "Sign", "Sat", "Bit", "IAddCarry", "ISubB")
@@ -42,7 +37,9 @@ _NO_INSTRUCTIONS = (
 
 
 def _function_call(body: Body, op: Op) -> None:
-    signature = body.unit.signatures[body.unit.index.defined(op.operands[0], "Function").id]
+    signature = body.unit.signatures.get(op.operands[0])
+    if signature is None:
+        raise Corrupt(f"%{op.operands[0]} is no function that can be called")
     ids, written = op.operands[1:], signature.written
     if len(ids) != len(written.parameters):
         raise Corrupt(f"it passes {len(ids)} arguments to a function of {len(written.parameters)}")

@@ -18,7 +18,7 @@ from genxpy.ir.names import quote
 from genxpy.ir.numbers import float_text, integer_text
 from genxpy.ir.types import member_type
 from genxpy.reader.limits import MAX_NESTING
-from genxpy.spirv.equivalents import BINARY, inverse
+from genxpy.spirv.equivalents import BINARY, COMPARES, inverse
 from genxpy.spirv.grammar import OPS
 from genxpy.spirv.reader.conversions import CONVERSIONS, address_text, cast_opcode
 from genxpy.spirv.reader.scope import Operand, Unit
@@ -26,7 +26,8 @@ from genxpy.spirv.reader.stream import Corrupt, Op
 from genxpy.spirv.reader.types import is_sized
 from genxpy.spirv.words import words_number
 
-_BINARY = inverse(BINARY)
+_PLAIN = inverse(BINARY) | inverse(COMPARES) | {"Select": "select"}
+_LANE, _MEMBER = "extractelement ({}, i32 {})", "extractvalue ({}, {})"
 
 
 def filled(type: Type, number: int) -> Operand:
@@ -113,8 +114,12 @@ class Constants:
         if name in CONVERSIONS and len(op.operands) == 2:
             source = unit.value(op.operands[1])
             return f"{cast_opcode(name, source.type, type)} ({source} to {type})"
-        if name in _BINARY and len(op.operands) == 3:
-            return f"{_BINARY[name]} ({unit.listing.join(map(unit.value, op.operands[1:]))})"
+        if name in _PLAIN:
+            return f"{_PLAIN[name]} ({unit.listing.join(map(unit.value, op.operands[1:]))})"
+        if name == "CompositeExtract" and len(op.operands) == 3:
+            whole, index = unit.value(op.operands[1]), op.operands[2]
+            is_vector = isinstance(whole.type, VectorType)
+            return (_LANE if is_vector else _MEMBER).format(whole, index)
         raise Corrupt(f"genxpy has no constant form for an Op{name}")
 
 

@@ -181,7 +181,7 @@ def _attributes(unit: Unit, header: Op, name: str, modes: list[Mark], is_kernel:
     index, control = unit.index, header.operands[0]
     marks = index.marks.get(header.id, [])
     words = [w for w, bit in FUNCTION_CONTROLS.items() if control & number("FunctionControl", bit)]
-    words = [*words[-1:], "nounwind"]
+    words = [*(["noinline", "optnone"] if "optnone" in words else words[-1:]), "nounwind"]
     if intrinsic := unit.host.catalogue.lookup(name):
         if "convergent" in intrinsic.flags:
             words.insert(0, "convergent")

@@ -11,6 +11,7 @@ from genxpy.spirv.reader.stream import Op
 
 # Which operand of each kind of scope is its source file.
 _SOURCE_OPERANDS = {"DebugFunction": 2, "DebugLexicalBlock": 0, "DebugLexicalBlockDiscriminator": 0}
+_NO_FILE = "<unknown>"
 _MAX_COLUMN = 0xFFFF
 
 
@@ -104,7 +105,7 @@ class SourceLines:
 
     def _scope(self, path: str, line: int) -> str:
         if path not in self._scopes:
-            file = self._node(f'!DIFile(filename: {quote(path)}, directory: "")')
+            file = self._node(f'!DIFile(filename: {quote(path or _NO_FILE)}, directory: "")')
             if self.subprogram:
                 text = (
                     f"!DILexicalBlockFile(scope: {self.subprogram}, file: {file}, discriminator: 0)"

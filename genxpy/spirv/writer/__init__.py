@@ -20,9 +20,10 @@ from genxpy.ir import (
     Module,
 )
 from genxpy.reader import copy_module
+from genxpy.reader.collector import paused
 from genxpy.spirv.writer.assembly import Unwritable
 from genxpy.spirv.writer.calls import is_operation
-from genxpy.spirv.writer.entry_points import entry_point
+from genxpy.spirv.writer.entry_points import entry_point, references
 from genxpy.spirv.writer.expansions import expand_intrinsics
 from genxpy.spirv.writer.flow import split_repeated_edges
 from genxpy.spirv.writer.functions import FunctionWriter
@@ -37,6 +38,7 @@ _CAPABILITIES = ("Addresses", "Linkage", "Kernel", "VectorComputeINTEL", "Vector
 _KNOWN_METADATA = ("genx.kernel", "opencl.", "spirv.", "llvm.", "sycl-esimd-split-status")
 
 
+@paused()
 def write_spirv(module: Module) -> bytes:
     """The module as SPIR-V. It must be valid IR, and it does not change.
 
@@ -112,13 +114,13 @@ class _ModuleWriter:
                 unit.omissions.add("hint", f"!{name}", None)
 
     def _entry_points(self, kernels: dict[Function, Kernel]) -> None:
-        may_contract = _may_contract(self._unit.module)
+        named, may_contract = references(self._unit.module), _may_contract(self._unit.module)
         counts = Counter(kernel.name for kernel in kernels.values())
 
         def write(function: Function) -> None:
             kernel = kernels[function]
             name = kernel.name if counts[kernel.name] == 1 else function.name or function.label
-            entry_point(self._unit, kernel, name, may_contract)
+            entry_point(self._unit, kernel, name, named, may_contract)
 
         self._each(list(kernels), write)
 

@@ -125,6 +125,7 @@ def _load(body: Body, name: str, type: Type) -> Result:
     variable = _variable(body.unit, name, type)
     if variable.type is not type:
         raise Unwritable(f"{BUILT_IN}{name} is read both as {variable.type} and as {type}")
+    body.built_ins[variable.id] = None
     return body.emit("Load", type, variable.id)
 
 
@@ -138,6 +139,5 @@ def _variable(unit: Unit, name: str, type: Type) -> Result:
         out.decorate(id, "Constant")
         linkage = out.enum("LinkageType", "Import")
         out.decorate(id, "LinkageAttributes", *string(BUILT_IN + name), linkage)
-        unit.variables.append(id)
         unit.built_ins[name] = Result(id, type)
     return unit.built_ins[name]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import cast
 
 from genxpy.ir import (
+    I1,
     I8,
     I32,
     VOID,
@@ -22,7 +23,7 @@ from genxpy.ir import (
     is_debug_intrinsic,
 )
 from genxpy.ir.intrinsics import mangle
-from genxpy.spirv.equivalents import OPENCL_MATH, POISON_FLAGGED
+from genxpy.spirv.equivalents import COMPARES, NATIVE_MATH, OPENCL_MATH, POISON_FLAGGED
 from genxpy.spirv.grammar import GRAMMAR, OPS, UNPUBLISHED
 from genxpy.spirv.mangling import plain_name
 from genxpy.spirv.writer.assembly import Unwritable, string
@@ -34,13 +35,14 @@ from genxpy.spirv.writer.scope import Body, Result, Unit
 _TYPE_SUFFIXES = re.compile(r"(\.(v\d+)?(i|f|bf|p)\d\w*)+$")
 _OPERATION = re.compile(r"__spirv_([A-Za-z0-9]+)(?:_R[a-z]+\d*)?(_sat)?(?:_(rt[ezpn]))?")
 _OPENCL = re.compile(r"__spirv_ocl_(\w+?)(?:_R[a-z]+\d*)?")
+# OpenCL C declares these with integer results.
+_PREDICATES = (*COMPARES.values(), "Any", "All", "LessOrGreater", "IsNan")
 _FORBIDDEN = ("Type", "Constant", "Spec", "Variable", "Function", "Branch", "Return", "Phi")
-# Intel's compiler has an instruction for each of these, but calls a library, or nothing, for what
-# OpenCL has in their place. It takes them as imported functions, like its own intrinsics.
-_IMPORTED = frozenset({
-    "fmuladd", "ctpop", "bitreverse", "fshl", "fshr", "memset", "memmove", "ssa.copy", "trap",
-    "debugtrap", "stacksave", "stackrestore", "readcyclecounter",
-})  # fmt: skip
+# Intel's compiler takes these as imported functions, like its own intrinsics.
+_IMPORTED = NATIVE_MATH | {
+    "fmuladd", "bitreverse", "fshl", "fshr", "memset", "memmove", "ssa.copy", "trap", "debugtrap",
+    "stacksave", "stackrestore", "readcyclecounter",
+}  # fmt: skip
 _SECOND_RESULTS = {
     "frexp": I32, "lgamma_r": I32, "remquo": I32, "fract": None, "modf": None, "sincos": None,
 }  # fmt: skip
@@ -84,6 +86,8 @@ def call(body: Body, op: Call) -> Result | None:
             return write(body, op)
     if op.detail.type.variadic and len(op.arguments) > len(op.detail.type.parameters):
         raise Unwritable("SPIR-V has no calls with variable arguments, but for printf")
+    if op.flags:
+        body.omit("fast-math flags on calls")
     if isinstance(callee, Function) and callee.value_type is op.detail.type:
         id, type = body.unit.functions[callee]
         ids = map(body.id, op.arguments, type.parameters)
@@ -209,7 +213,8 @@ def _import_intrinsic(body: Body, op: Call, stem: str) -> Result:
     elif stem.startswith("stack"):
         name = f"llvm.{stem}"
     ids = map(body.id, op.arguments, type.parameters)
-    return body.emit("FunctionCall", op.type, imported(body.unit, name, type), *ids)
+    result = body.emit("FunctionCall", op.type, imported(body.unit, name, type), *ids)
+    return with_flags(body, op, result)
 
 
 def _operation(function: Function) -> Callable[[Body, Call], Result | None] | None:
@@ -219,12 +224,16 @@ def _operation(function: Function) -> Callable[[Body, Call], Result | None] | No
         return lambda body, op: call_built_in(body, built_in, op)
     match = _OPENCL.fullmatch("__spirv_ocl_printf" if name == "printf" else name)
     if match and (extended := match[1]) in GRAMMAR["OpenCL.std"]:
-        return lambda body, op: _opencl(body, op, extended, op.arguments)
+        known, count = GRAMMAR["OpenCL.std"][extended], len(function.value_type.parameters)
+        if "*" in known.shape or count == known.least_operands:
+            return lambda body, op: _opencl(body, op, extended, op.arguments)
     core = _OPERATION.fullmatch(name)
     entry = OPS.get(core[1]) if core else None
     if not core or not entry or "s" in entry.shape or entry.name.startswith(_FORBIDDEN):
         return None
     if entry.name in UNPUBLISHED:  # Intel's compiler takes the call too, and any tool can read that
+        return None
+    if entry.name in _PREDICATES and function.return_type.scalar is not I1:
         return None
     has_result = entry.shape.startswith("tr")
     count = len(function.value_type.parameters) + 2 * has_result

@@ -31,8 +31,8 @@ _TABLES = (FUNCTION_DECORATIONS, KERNEL_MODES, PARAMETER_DECORATIONS, VARIABLE_D
 _WRITTEN_ATTRIBUTES = frozenset({
     *(name for table in _TABLES for names in table.values() for name in names),
     *float_control.ATTRIBUTES, SINGLE_ELEMENT, "CMGenxMain", "VCFunction", "VCArgumentKind",
-    "VCArgumentDesc", "oclrt", "sycl-grf-size", *FUNCTION_CONTROLS, *PARAMETER_ATTRIBUTES, "align",
-    "captures", "nounwind",
+    "VCArgumentDesc", "oclrt", *FUNCTION_CONTROLS, *PARAMETER_ATTRIBUTES, "align",
+    "captures", "dereferenceable", "nounwind",
 })  # fmt: skip
 # A dump repeats these in `!spirv.Decorations`, where a pass may have left them stale.
 _DERIVED = frozenset({
@@ -45,8 +45,12 @@ _DERIVED = frozenset({
 # These only repeat what the IR says, or where it came from.
 _REDUNDANT_METADATA = frozenset({
     "dbg", "genx_intrinsic_id", "internal_intrinsic_id", "spirv.ParameterDecorations", "srcloc",
-    "sycl_explicit_simd", "FuncArgSize", "FuncRetSize",
+    "FuncArgSize", "FuncRetSize",
 })  # fmt: skip
+
+
+# Notes for SYCL's runtime and for a host's code generator. No GPU compiler reads them.
+_FOR_THE_HOST = ("sycl-", "sycl_", "kernel_arg_", "frame-pointer", "stack-protector-")
 
 
 def found_in(
@@ -68,7 +72,7 @@ def decorate_from(
     for name, operands in found_in(attributes, table, "Decoration").items():
         scope.out.decorate(id, name, *operands)
     for attribute in attributes:
-        if attribute.name not in _WRITTEN_ATTRIBUTES:
+        if not (attribute.name in _WRITTEN_ATTRIBUTES or attribute.name.startswith(_FOR_THE_HOST)):
             scope.omit(f'"{attribute.name}"' if attribute.quoted else attribute.name)
 
 
@@ -84,6 +88,8 @@ def decorate_value(scope: Scope, id: int, attributes: Attributes, type: Type) ->
             out.decorate(id, "FuncParamAttr", number)
         elif name == "align" and isinstance(type, PointerType):
             out.decorate(id, "Alignment", literal(str(value), "an alignment"))
+        elif name == "dereferenceable":
+            out.decorate(id, "MaxByteOffset", min(int(str(value)), 0xFFFFFFFF))
         elif name == SINGLE_ELEMENT:
             # The operand is Intel's own, and no disassembler reads it, so 0 is left unsaid.
             depth = literal(str(value or 0), f'"{name}"')
@@ -107,7 +113,7 @@ def decorate_metadata(
         if kind == "spirv.Decorations" and id:
             for item in node.operands:
                 _listed_decoration(scope, id, item.operands if isinstance(item, MDNode) else ())
-        elif kind not in written and kind not in _REDUNDANT_METADATA:
+        elif not (kind in written or kind in _REDUNDANT_METADATA or kind.startswith(_FOR_THE_HOST)):
             scope.omit(f"!{kind}")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.ir import VOID, Function, Kernel, Value, as_int
+from genxpy.ir import VOID, Function, GlobalVariable, Instruction, Kernel, Module, Value, as_int
 from genxpy.spirv.equivalents import KERNEL_METADATA, KERNEL_MODES
 from genxpy.spirv.grammar import GRAMMAR
 from genxpy.spirv.writer.assembly import Unwritable, literal, string
@@ -12,19 +12,48 @@ from genxpy.spirv.writer.scope import Unit
 WRITTEN_METADATA = (*KERNEL_METADATA.values(), "RegisterAllocMode")
 
 
-def entry_point(unit: Unit, kernel: Kernel, name: str, may_contract: bool) -> None:
+References = dict[Value, dict[Value, None]]
+
+
+def references(module: Module) -> References:
+    """The globals that each global names."""
+    found: References = {value: {} for value in module.globals}
+    for value in module.globals:
+        for user in value.users:
+            found[user.function if isinstance(user, Instruction) else user][value] = None
+    return found
+
+
+def _interface(unit: Unit, kernel: Function, named: References) -> list[int]:
+    """The variables that a kernel may reach, which its entry point must list."""
+    reached: dict[Value, None] = {kernel: None}
+    stack: list[Value] = [kernel]
+    while stack:
+        fresh = [value for value in named[stack.pop()] if value not in reached]
+        reached |= dict.fromkeys(fresh)
+        stack += fresh
+    ids, written = [], unit.constants.results
+    for value in reached:
+        ids += unit.built_ins_read.get(value, ())
+        if isinstance(value, GlobalVariable) and value in written:
+            ids.append(written[value].id)
+    return list(dict.fromkeys(ids))
+
+
+def entry_point(
+    unit: Unit, kernel: Kernel, name: str, named: References, may_contract: bool
+) -> None:
     out, function = unit.out, kernel.function
     if function.return_type is not VOID:
         raise Unwritable("a SPIR-V kernel returns nothing")
     id = unit.functions[function].id
     model = out.enum("ExecutionModel", "Kernel")
-    out.add("entries", "EntryPoint", model, id, *string(name), *unit.variables)
+    out.add("entries", "EntryPoint", model, id, *string(name), *_interface(unit, function, named))
 
     modes = found_in(function.attributes, KERNEL_MODES, "ExecutionMode")
     modes["SharedLocalMemorySizeINTEL"] = [literal(kernel.slm_bytes, "its shared local memory")]
-    modes["NamedBarrierCountINTEL"] = [literal(kernel.named_barriers, "its barrier count")]
-    if not kernel.named_barriers:
-        del modes["NamedBarrierCountINTEL"]
+    if kernel.named_barriers:
+        modes["NamedBarrierCountINTEL"] = [literal(kernel.named_barriers, "its barrier count")]
     if (lanes := function.attributes.get("oclrt")) is not None:
         modes["SubgroupSize"] = [literal(lanes, '"oclrt"')]
     for mode, kind in KERNEL_METADATA.items():

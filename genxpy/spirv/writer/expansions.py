@@ -9,6 +9,7 @@ from typing import cast
 from genxpy.ir import (
     I1,
     I8,
+    I32,
     Builder,
     Call,
     FloatType,
@@ -106,6 +107,21 @@ def _propagating_extreme(predicate: str, build: Builder, call: Call) -> Value:
     return build.select(build.compare("uno", a, b), constant(a.type, float("nan")), best)
 
 
+def _leading_zeros(build: Builder, call: Call) -> Value:
+    """By GenX's instruction for 32 bits, a piece at a time from the lowest."""
+    value, bits, word = call.arguments[0], _bits(call), call.type.with_scalar(I32)
+    count: Value = constant(word, 0)
+    for shift in range(0, bits, 32):
+        piece = build.lshr(value, shift) if shift else value
+        piece = build.trunc(piece, word) if bits > 32 else build.zext(piece, word)
+        zeros: Value = build.intrinsic("llvm.genx.lzd", piece, type=word)
+        if shift:
+            zeros = build.add(zeros, build.select(build.compare("eq", piece, 0), count, 0))
+        count = zeros
+    count = build.sub(count, -bits % 32) if bits % 32 else count
+    return build.zext(count, call.type) if bits > 32 else build.trunc(count, call.type)
+
+
 def _is_constant(_: Builder, call: Call) -> Value:
     return constant(I1, 0)
 
@@ -116,6 +132,7 @@ _REDUCTIONS = (
 )  # fmt: skip
 _EXPANSIONS: dict[str, Callable[[Builder, Call], Value]] = {
     "bswap": _swap_bytes,
+    "ctlz": _leading_zeros,
     "is.constant": _is_constant,
     "maximum": partial(_propagating_extreme, "ogt"),
     "minimum": partial(_propagating_extreme, "olt"),

@@ -141,6 +141,8 @@ class Flow:
             self._body.do("Unreachable")
         for phi, slot in self._slots.items():
             pairs = [w for b, id in self._incoming[phi].items() for w in (id, self._labels[b])]
+            if 0 in pairs:
+                raise Unwritable(f"{phi.label} names a block that does not branch to it")
             self._body.words[slot : slot + len(pairs)] = pairs
 
 

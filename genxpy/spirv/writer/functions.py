@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from genxpy.analysis.source_location import source_location
-from genxpy.ir import Call, Function, Instruction, Load, MDNode, Phi
+from genxpy.ir import BinaryOp, Call, Compare, Function, Instruction, Load, MDNode, Phi, UnaryOp
 from genxpy.spirv.equivalents import ALIAS_LISTS, FUNCTION_DECORATIONS, PARAMETER_DECORATIONS
 from genxpy.spirv.writer import memory
 from genxpy.spirv.writer.assembly import Unwritable, literal, string
@@ -18,6 +18,7 @@ from genxpy.spirv.writer.decorations import (
     decorate_metadata,
     decorate_value,
     float_modes,
+    found_in,
     function_control,
 )
 from genxpy.spirv.writer.entry_points import WRITTEN_METADATA
@@ -35,6 +36,8 @@ _EFFECTS: dict[str, Callable[[Body, Any], Result | None]] = {
     "cmpxchg": memory.compare_exchange,
     "fence": memory.fence,
 }
+_WRITTEN_FLAGS = ("inbounds", "volatile", "atomic")
+_NEVER_WRITTEN = ("afn", "nneg", "nusw", "weak")
 _ACCESS_METADATA = (*ALIAS_LISTS, "nontemporal")
 
 
@@ -57,6 +60,7 @@ class FunctionWriter:
         if not function.is_declaration:
             self._blocks(ids)
         body.do("FunctionEnd")
+        self._unit.built_ins_read[function] = list(body.built_ins)
         section = "declarations" if function.is_declaration else "definitions"
         self._unit.out.sections[section] += body.words
 
@@ -71,7 +75,8 @@ class FunctionWriter:
             out.name(id, function.name)
         if not is_kernel:
             decorate_linkage(body, id, function, not function.is_declaration)
-        if not function.is_declaration or "VCFunction" in function.attributes:
+        marked = found_in(function.attributes, FUNCTION_DECORATIONS, "Decoration")
+        if not function.is_declaration or marked or "VCFunction" in function.attributes:
             out.decorate(id, "VectorComputeFunctionINTEL")
         if not function.intrinsic:  # whose attributes Intel's compiler knows by its name
             decorate_from(body, id, function.attributes, FUNCTION_DECORATIONS)
@@ -136,6 +141,10 @@ class FunctionWriter:
             written = () if isinstance(op, Call) else _ACCESS_METADATA
         elif not self._reads.absorb(op):
             result = translate(body, op)
+        if op.flags and not isinstance(op, (BinaryOp, Call, Compare, UnaryOp)):
+            for flag in op.flags:
+                if flag not in _WRITTEN_FLAGS:
+                    body.omit(flag if flag in _NEVER_WRITTEN else f"{op.opcode} {flag}")
         own = result.id if result and result.id >= first_id else 0
         if result:
             body.results[op] = result

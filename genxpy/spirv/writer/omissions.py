@@ -14,7 +14,7 @@ _HEADS = {
         "give it to the compiler instead, as in -doubleGRF"
     ),
 }
-_SHOWN = 12
+_SHOWN = 6
 
 
 class Omissions:

@@ -117,6 +117,8 @@ def _change_space(scope: Scope, op: Operation) -> Result:
     source, target = result.type.scalar, cast(PointerType, op.type.scalar)
     if not isinstance(source, PointerType):
         raise Unwritable(f"a {source} has no address space")
+    if len({scope.unit.types.storage_class(t.address_space) for t in (source, target)}) == 1:
+        return scope.convert(result, op.type)
     for name, space, needed in (
         ("PtrCastToGeneric", _GENERIC, source.address_space != _GENERIC),
         ("GenericCastToPtr", target.address_space, target.address_space != _GENERIC),

@@ -61,7 +61,7 @@ class Unit:
         self.functions: dict[Function, Callee] = {}
         self.imports: dict[tuple[str, FunctionType], int] = {}
         self.built_ins: dict[str, Result] = {}
-        self.variables: list[int] = []
+        self.built_ins_read: dict[Value, list[int]] = {}
         self.alias_nodes: dict[object, int] = {}
         self.constants = Scope(self)
         self.size_type = IntType(module.layout.pointer_bits())
@@ -159,6 +159,7 @@ class Body(Scope):
         self.words: list[int] = []
         self.variables: list[int] = []
         """What goes first in the entry block."""
+        self.built_ins: dict[int, None] = {}
         self._shared = unit.constants
 
     def emit(self, name: str, type: Type, *operands: int) -> Result:

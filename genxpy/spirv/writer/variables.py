@@ -60,6 +60,8 @@ def write_variable(unit: Unit, variable: GlobalVariable) -> None:
     out, scope, initializer = unit.out, unit.constants, variable.initializer
     if variable.linkage == "appending":
         raise Unwritable("SPIR-V has no appending linkage")
+    if "VCPredefinedVariable" in variable.attributes:
+        raise Unwritable("it stands for a register; start from a dump of an earlier stage")
     pointer = PointerType(variable.value_type, variable.address_space)
     type = scope.type_id(pointer)
     start = [scope.id(initializer)] if initializer and not isinstance(initializer, Undef) else []
@@ -72,7 +74,6 @@ def write_variable(unit: Unit, variable: GlobalVariable) -> None:
     id = out.new_id()
     out.add("globals", "Variable", type, id, storage, *start)
     scope.results[variable] = Result(id, pointer)
-    unit.variables.append(id)
     out.name(id, variable.name)
     decorate_linkage(scope, id, variable, initializer is not None)
     if not variable.address_space:  # IGC knows the Private class only on such a variable
