@@ -8,9 +8,9 @@ from __future__ import annotations
 from genxpy.analysis import dominators
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir import Instruction, Module, Phi
+from genxpy.ir.collector import paused
 from genxpy.ir.module import Host, NoPlugins
 from genxpy.reader import parse
-from genxpy.reader.collector import paused
 from genxpy.reader.limits import MAX_FILE_BYTES
 from genxpy.spirv.reader.constants import Constants
 from genxpy.spirv.reader.functions import read_function

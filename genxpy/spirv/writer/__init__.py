@@ -19,8 +19,8 @@ from genxpy.ir import (
     Kernel,
     Module,
 )
+from genxpy.ir.collector import paused
 from genxpy.reader import copy_module
-from genxpy.reader.collector import paused
 from genxpy.spirv.writer.assembly import Unwritable
 from genxpy.spirv.writer.calls import is_operation
 from genxpy.spirv.writer.entry_points import entry_point, references

@@ -32,7 +32,8 @@ def _interface(unit: Unit, kernel: Function, named: References) -> list[int]:
         fresh = [value for value in named[stack.pop()] if value not in reached]
         reached |= dict.fromkeys(fresh)
         stack += fresh
-    ids, written = [], unit.constants.results
+    ids: list[int] = []
+    written = unit.constants.results
     for value in reached:
         ids += unit.built_ins_read.get(value, ())
         if isinstance(value, GlobalVariable) and value in written:
