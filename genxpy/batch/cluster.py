@@ -70,7 +70,7 @@ class Cluster:
             raise GenxpyError("--scheduler needs Dask: pip install 'genxpy[cluster]'") from None
         if not self._address.strip():  # Dask would start a cluster of its own
             raise GenxpyError("--scheduler needs an address, such as tcp://HOST:8786")
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we say it once
         try:
             return Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
@@ -99,6 +99,8 @@ class Cluster:
         except GenxpyError:
             raise
         except Exception as error:
+            if client.status != "running":
+                raise GenxpyError(f"lost the Dask scheduler at {self._address}") from None
             raise GenxpyError(
                 f"the Dask cluster at {self._address} failed: {type(error).__name__}: {error}",
                 notes=["each worker needs this version of genxpy installed"],

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -42,6 +43,7 @@ class Item:
 
 
 _children: dict[tuple[str, int], _Child] = {}
+_finished: deque[str] = deque(maxlen=1024)
 
 
 def identity(job: Job) -> Job:
@@ -51,17 +53,22 @@ def identity(job: Job) -> Job:
 def work(job: Job, item: Item) -> bytes:
     """The pickled outcome of one file."""
     key = (job.token, threading.get_ident())
-    if key not in _children or not _children[key].claim():
+    child = _children.get(key)
+    if child is None or not child.claim():
         if job.version != __version__:
             raise GenxpyError(f"a Dask worker has genxpy {__version__}, and this is {job.version}")
-        _children[key] = _Child(job)
-    return _children[key].work(item)
+        child = _children[key] = _Child(job)
+    if job.token in _finished:  # a file that was queued here when its client was interrupted
+        finish(job.token)
+        return b""
+    return child.work(item)
 
 
 def finish(token: str) -> None:
+    _finished.append(token)
     for key in list(_children):
-        if key[0] == token:
-            _children.pop(key).stop()
+        if key[0] == token and (child := _children.pop(key, None)):
+            child.stop()
 
 
 class _Child:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
@@ -15,6 +14,7 @@ from genxpy.framework.plugins import Plugins, Registry, registry_for
 from genxpy.framework.rules import Audit, Rule
 from genxpy.genx import Target
 from genxpy.ir import Module
+from genxpy.ir.collector import paused
 
 Selection: TypeAlias = str | Rule | type[Rule] | Iterable[str | Rule | type[Rule]]
 RuleOptions: TypeAlias = Mapping[str, Mapping[str, object]]
@@ -41,16 +41,12 @@ def audit(
         rule._current_audit = shared
     alone = [rule for rule in rules if type(rule).run is not Rule.run]
     together = [rule for rule in rules if type(rule).run is Rule.run]
-    # Analyses keep what they build, so the collector would only walk the IR again and again.
-    collecting = gc.isenabled()
-    gc.disable()
     try:
-        for group in (together, *([rule] for rule in alone)):
-            _run(group, shared, own_walk=group is not together)
-        return findings(module, shared.reports)
+        with paused():  # analyses keep what they build
+            for group in (together, *([rule] for rule in alone)):
+                _run(group, shared, own_walk=group is not together)
+            return findings(module, shared.reports)
     finally:
-        if collecting:
-            gc.enable()
         for rule in rules:
             rule._current_audit = None
 
