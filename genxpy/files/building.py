@@ -53,6 +53,14 @@ def build_module(
         messages.append(
             Diagnostic(severity="warning", location=place, message=message, notes=build.log)
         )
+    if build.outside and not build.failure:
+        message = (
+            f"ocloc left a call to {', '.join(build.outside)}, which the module doesn't define"
+        )
+        notes = ("the driver must link it, and the spill bytes count a stack for the call",)
+        messages.append(
+            Diagnostic(severity="warning", location=place, message=message, notes=notes)
+        )
     return build, messages
 
 

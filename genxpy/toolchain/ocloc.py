@@ -15,7 +15,8 @@ from genxpy.toolchain.process import Finished, run
 _UNKNOWN_DEVICE = 223
 _CAUSES = {9: "it cannot read the SPIR-V", 245: "the build failed", 134: "it aborted"}
 _NOISE = ("Compilation from IR", "Build succeeded", "Command was:", "Build failed with error")
-_OUTSIDE_CALL = re.compile(r'faddr\s+"(llvm\.[^"]+)"')
+_ADDRESSED = re.compile(r'faddr\s+"?([^"\s]+)')
+_DEFINED = re.compile(r'^\.global_function "([^"]+)"', re.MULTILINE)
 
 
 class Cost(NamedTuple):
@@ -34,6 +35,8 @@ class Build(NamedTuple):
     log: tuple[str, ...]
     failure: str | None
     """Why there is no usable binary, also where ocloc claims success."""
+    outside: tuple[str, ...] = ()
+    """The functions that it calls but doesn't hold."""
 
 
 def find_ocloc() -> str:
@@ -72,7 +75,9 @@ def build(data: bytes, suffix: str, device: str, options: str, seconds: float) -
     kernels = dict(_cost(text) for name, text in texts.items() if name.endswith(".asm"))
     said = finished.output.decode("utf-8", "replace") + finished.errors
     log = tuple(row for row in said.splitlines() if row.strip() and not row.startswith(_NOISE))
-    return Build(kernels, binary, dumps, log, _failure(finished, kernels, texts))
+    visa = "".join(text for name, text in texts.items() if name.endswith(".visaasm"))
+    outside = tuple(sorted(set(_ADDRESSED.findall(visa)) - set(_DEFINED.findall(visa))))
+    return Build(kernels, binary, dumps, log, _failure(finished, kernels, outside), outside)
 
 
 def _dumps(folder: Path) -> dict[str, bytes]:
@@ -81,7 +86,7 @@ def _dumps(folder: Path) -> dict[str, bytes]:
     }
 
 
-def _failure(finished: Finished, kernels: dict[str, Cost], dumps: dict[str, str]) -> str | None:
+def _failure(finished: Finished, kernels: dict[str, Cost], outside: tuple[str, ...]) -> str | None:
     status = finished.status
     if status < 0:
         return f"ocloc crashed ({signal.Signals(-status).name})"
@@ -89,8 +94,7 @@ def _failure(finished: Finished, kernels: dict[str, Cost], dumps: dict[str, str]
         return f"ocloc ended with status {status}: {_CAUSES.get(status, 'it failed')}"
     if not kernels:
         return "ocloc reported success, but found no kernel to build"
-    visa = "".join(text for name, text in dumps.items() if name.endswith(".visaasm"))
-    if unknown := sorted(set(_OUTSIDE_CALL.findall(visa))):
+    if unknown := [name for name in outside if name.startswith("llvm.")]:
         return (
             f"ocloc reported success, but it doesn't know {', '.join(unknown)}, "
             "and built a call to an outside function that nothing defines"

@@ -78,3 +78,9 @@ def test_without_ocloc_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
     result = genxpy("compile", KERNEL)
     assert (result.status, "apt install" in result.err) == (2, True)
+
+
+def test_a_call_that_nothing_defines_gets_a_warning():
+    result = genxpy("compile", SAMPLES / "esimd/softmax.spv", "--device", "pvc")
+    assert (result.status, "left a call to _Z23__spirv_ocl_native_exp2" in result.err) == (0, True)
+    assert "left a call" not in genxpy("compile", SAMPLES / "esimd/noinline_call.spv").err
