@@ -137,13 +137,15 @@ def _write(op: WrRegion, live: int) -> tuple[int, ...] | None:
         # Wherever it lands, it moves no lane of the old value.
         return (live, ALL, *_READ_SHAPE, ALL) if op.type is op.old.type else None
     hit, positions = live & known.touched, known.positions
+    if not hit:
+        return live, *(0,) * 8
     if positions is None:
         new = _gather(known.lanes, hit)
         return live, new, *_READ_SHAPE, ALL
     if hit == known.touched and len(positions) == len(known.lanes):
         new = ALL
     else:
-        new = hit and bit_mask([at for lane, at in positions.items() if hit >> lane & 1])
+        new = bit_mask([at for lane, at in positions.items() if hit >> lane & 1])
     return live ^ hit, new, *_READ_SHAPE, ALL
 
 

@@ -134,7 +134,8 @@ class Program:
             return "i1 true"
         if kind < 0.9:
             share = self.random.choice([0, 0.5, 0.5, 1])
-            return f"<{count} x i1> <{', '.join(f'i1 {int(self.chance(share))}' for _ in range(count))}>"
+            bits = ", ".join(f"i1 {int(self.chance(share))}" for _ in range(count))
+            return f"<{count} x i1> <{bits}>"
         if kind < 0.92:
             return f"i1 {self.number('extractelement <32 x i1> %m, i32 7')}"
         picks = ", ".join(f"i32 {i}" for i in self.random.sample(range(32), count))
@@ -214,12 +215,12 @@ class Program:
     def shuffle(self, value):
         other, count, pick = self.random.choice(self.pool), value.lanes, self.random.randrange
         if self.chance(0.4):
-            index = lambda: (
-                pick(count) if self.chance(0.5) else self.number(f"urem i16 %u, {count}")
-            )
+            indices = [pick(count), self.number(f"urem i16 %u, {count}")]
             lane = Vector("", 1, value.element, True)
-            lane = self.emit(lane, f"extractelement {other}, i16 {index()}")
-            return self.emit(value, f"insertelement {value}, {lane}, i16 {index()}")
+            lane = self.emit(lane, f"extractelement {other}, i16 {self.random.choice(indices)}")
+            return self.emit(
+                value, f"insertelement {value}, {lane}, i16 {self.random.choice(indices)}"
+            )
         start, stride, source = pick(count), pick(1, 3), pick(2 * count)
         picks = list(range(count))
         for step, at in enumerate(range(start, min(count, start + pick(1, 9) * stride), stride)):
@@ -239,7 +240,8 @@ class Program:
         self.pool.append(carried)
         changed = self.update(self.update(carried))
         self.lines[at + 1] = (
-            f"  {carried.name} = phi {value.type} [{value.name}, %{before}], [{changed.name}, %{head}]\n"
+            f"  {carried.name} = phi {value.type} [{value.name}, %{before}], "
+            f"[{changed.name}, %{head}]\n"
             f"  %{head}.i = phi i16 [%v, %{before}], [%{head}.next, %{head}]"
         )
         self.lines.append(f"  %{head}.next = add i16 %{head}.i, 1")

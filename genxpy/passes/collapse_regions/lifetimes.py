@@ -33,7 +33,8 @@ def within_reach(trail: list[Place], origins: Origins) -> tuple[list[Place], lis
     whole: list[Place] = []
     readable: list[Place] = []
     allowance, pays, skipped = SMALL_BYTES, True, False
-    first: Place | None = None  # the first write on the trail
+    first = None  # the first write on the trail
+    head: Value | None = None  # the write by which it came to the chain that it is in
     for place, following in zip(trail, [*trail[1:], None], strict=True):
         value = place.value
         size = _size(value, origins)
@@ -42,17 +43,18 @@ def within_reach(trail: list[Place], origins: Origins) -> tuple[list[Place], lis
             if pays and not skipped:
                 readable.append(place)
         if type(value) is not WrRegion or following is None:
+            skipped = False
             continue
         needed, standing = origins.survey(_fates)
-        first = first or place
+        first, head = first or value, head if skipped else value
         skipped = following.value is not value.operands[1]
         if not skipped:
             pays = pays and value in standing
             if size > SMALL_BYTES:
                 # The part would lie in registers twice, unless the vector is never built.
-                if not needed.get(first.value, ALL):
+                if not needed.get(head or value, ALL):
                     allowance = max(allowance, size)
-                elif value is not first.value or not _is_read_once(value):
+                elif value is not first or not _is_read_once(value):
                     break
         elif following.value not in standing:
             if pays and value in standing:
