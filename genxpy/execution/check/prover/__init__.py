@@ -1,0 +1,1 @@
+"""Proves that one function refines another, by giving each lane a symbolic number."""

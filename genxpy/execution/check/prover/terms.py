@@ -1,0 +1,226 @@
+"""Terms: what one lane holds, as a numbered node of a graph that both functions share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from enum import IntEnum
+from typing import Any, TypeAlias, TypeVar
+
+from genxpy.ir import DataLayout, IntType, PointerType, Type, Undef, Value
+from genxpy.semantics.entry import Exactness, Meaning, Site
+from genxpy.semantics.table import table
+
+Node: TypeAlias = tuple[Any, ...]
+"""A `Head`, then the number of each operand."""
+Row: TypeAlias = tuple[int, ...]
+"""One term for each lane of a value; the members of a struct follow each other."""
+
+_T = TypeVar("_T")
+
+TOKEN_BITS = 32
+"""The nominal width of what is no number: a state of memory, a place in the code."""
+COMMUTATIVE = frozenset({
+    "add", "mul", "and", "or", "xor", "fadd", "fmul", "icmp eq", "fcmp oeq", "fcmp one", "fcmp ord",
+    "llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax",
+    "llvm.genx.smin", "llvm.genx.smax", "llvm.genx.umin", "llvm.genx.umax",
+})  # fmt: skip
+MAY_BE_UNDEF, MAY_BE_POISON = 1, 2
+_TRANSPARENT = ("pure", "lane", "space")  # calls that pass on the undef and poison they get
+_MAKE_POISON = frozenset({
+    "shl", "lshr", "ashr", "fptosi", "fptoui", "llvm.abs", "llvm.ctlz", "llvm.cttz",
+    "llvm.sshl.sat", "llvm.ushl.sat",
+})  # fmt: skip
+
+
+class Unsupported(Exception):
+    """The prover gives up. The text says why."""
+
+
+class Kind(IntEnum):
+    CONSTANT = 0
+    UNDEF = 1
+    POISON = 2
+    INPUT = 3
+    """The same on both sides: a lane of an argument, a global's address, the first memory."""
+    LOOP = 4
+    """Belongs to a loop of one side: a lane of a phi, being in the loop, or an edge to it."""
+    FRESH = 5
+    """A `freeze` or an `alloca`: no two are the same, and each has one counterpart at most."""
+    OPERATION = 6
+    """One lane of an operation of the table."""
+    MOVE = 7
+    """Chooses among its operands, or regroups their bits."""
+    CALL = 8
+    """Some function of its operands, or a lane of the result of one."""
+
+
+class Head:
+    """What a term does with its operands. Interned, so `is` compares."""
+
+    __slots__ = (
+        "bare", "bits", "code", "commutes", "detail", "doubt", "flags", "kind", "meaning", "name",
+        "types",
+    )  # fmt: skip
+    kind: Kind
+    name: str
+    bits: int
+    detail: Any
+    flags: frozenset[Hashable]
+    """Promises. To drop one is always right."""
+    bare: Head
+    """The same without flags."""
+    code: int
+    """Equal for heads that could stand for each other on the two sides."""
+    commutes: bool
+    doubt: int
+    """Whether it can itself be the source of undef or poison."""
+    meaning: Meaning | None
+    types: tuple[Type, ...]
+    """Of an operation: the scalar type of its result, then of each operand."""
+
+
+class Terms:
+    """A term's operands have smaller numbers than it has."""
+
+    def __init__(self, layout: DataLayout, *, rounds_to_nearest: bool = True) -> None:
+        self.layout = layout
+        self.nodes: list[Node] = []
+        self.shapes: list[int] = []
+        """A hash of each term that ignores flags and sides. It only guides the search."""
+        self.doubts: list[int] = []
+        self.numbers: dict[int, int] = {}
+        """The bits of each term that is a constant."""
+        self._rounds_to_nearest = rounds_to_nearest
+        self._terms: dict[Node, int] = {}
+        self._heads: dict[Hashable, Head] = {}
+        self._constants: dict[tuple[int, int], int] = {}
+        self.false, self.true = self.constant(1, 0), self.constant(1, 1)
+
+    def head(
+        self,
+        kind: Kind,
+        name: str,
+        bits: int,
+        detail: Hashable = None,
+        flags: frozenset[Hashable] = frozenset(),
+        doubt: int = 0,
+    ) -> Head:
+        key = (kind, name, bits, detail, flags, doubt)
+        head = self._heads.get(key)
+        if head is None:
+            head = self._heads[key] = Head()
+            head.kind, head.name, head.bits, head.detail = kind, name, bits, detail
+            head.flags, head.commutes = flags, name in COMMUTATIVE
+            head.doubt = doubt | MAY_BE_POISON * bool(flags)
+            head.meaning, head.types = None, ()
+            head.bare = self.head(kind, name, bits, detail, doubt=doubt) if flags else head
+            if kind is Kind.LOOP or kind is Kind.FRESH:
+                head.code = -bits
+            else:
+                head.code = head.bare.code if flags else len(self._heads)
+        return head
+
+    def operation(
+        self,
+        name: str,
+        types: tuple[Type, ...],
+        flags: frozenset[Hashable] = frozenset(),
+        immediates: tuple[Value, ...] = (),
+    ) -> Head:
+        """The head for one lane of a table entry. A compare's name ends in its predicate."""
+        types = tuple([_without_pointee(type) for type in types])
+        bits, doubt = self.layout.bits(types[0]), MAY_BE_POISON * (name in _MAKE_POISON)
+        head = self.head(Kind.OPERATION, name, bits, (types, immediates), flags, doubt)
+        if not head.types:
+            head.types = types
+            opcode, _, predicate = name.partition(" ")
+            operands = (*map(Undef, types[1:]), *immediates)
+            words = tuple(sorted(flag for flag in flags if isinstance(flag, str)))
+            entry = table()[opcode]
+            if self.is_exact(entry.exactness):
+                head.meaning = entry.build(Site(types[0], operands, words, predicate, self.layout))
+            if flags:
+                self.operation(name, types, immediates=immediates)
+        return head
+
+    def is_exact(self, exactness: Exactness) -> bool:
+        """Whether the GPU gives the table's result."""
+        return exactness < Exactness.ROUNDED + self._rounds_to_nearest
+
+    def integer(self, name: str, bits: int, flags: Iterable[Hashable] = ()) -> Head:
+        """The head of a binary operation on integers, or of a compare."""
+        type = IntType(bits)
+        result = IntType(1) if name.startswith("icmp") else type
+        return self.operation(name, (result, type, type), frozenset(flags))
+
+    def term(self, node: Node) -> int:
+        """The number of this very node. `Algebra.make` simplifies it first."""
+        found = self._terms.get(node)
+        if found is not None:
+            return found
+        head, shapes, doubts = node[0], self.shapes, self.doubts
+        if head.commutes:
+            _, x, y = node
+            found = self._terms.get((head, y, x))
+            if found is not None:
+                return found
+            shape, doubt = hash((head.code, shapes[x] + shapes[y])), doubts[x] | doubts[y]
+        else:
+            shape, doubt = hash((head.code, *[shapes[x] for x in node[1:]])), 0
+            if head.kind is Kind.OPERATION or head.kind is Kind.MOVE or head.name in _TRANSPARENT:
+                for operand in node[1:]:
+                    doubt |= doubts[operand]
+        found = self._terms[node] = len(shapes)
+        self.nodes.append(node)
+        shapes.append(shape)
+        doubts.append(doubt | head.doubt)
+        return found
+
+    def constant(self, bits: int, number: int) -> int:
+        key = (bits, number & (1 << bits) - 1)
+        found = self._constants.get(key)
+        if found is None:
+            found = self._constants[key] = self.term((self.head(Kind.CONSTANT, "", *key),))
+            self.numbers[found] = key[1]
+        return found
+
+    def undef(self, bits: int) -> int:
+        return self.term((self.head(Kind.UNDEF, "undef", bits, doubt=MAY_BE_UNDEF),))
+
+    def poison(self, bits: int) -> int:
+        return self.term((self.head(Kind.POISON, "poison", bits, doubt=MAY_BE_POISON),))
+
+    def input(self, name: str, bits: int, detail: Hashable = None, doubt: int = 0) -> int:
+        return self.term((self.head(Kind.INPUT, name, bits, detail, doubt=doubt),))
+
+    def vector(self, lanes: Sequence[int]) -> int:
+        """Many lanes as one operand."""
+        return self.term((self.head(Kind.MOVE, "vector", TOKEN_BITS, len(lanes)), *lanes))
+
+    def bits(self, term: int) -> int:
+        bits: int = self.nodes[term][0].bits
+        return bits
+
+    def fold(
+        self,
+        term: int,
+        known: dict[int, _T],
+        combine: Callable[[int, Node], _T],
+        enters: Callable[[Head], bool] = lambda _: True,
+    ) -> _T:
+        """Fill `known` from the leaves up to `term`. `combine` finds the operands' results there."""
+        nodes, stack = self.nodes, [term]
+        while stack:
+            top = stack[-1]
+            if top not in known:
+                node = nodes[top]
+                if enters(node[0]) and (missing := [x for x in node[1:] if x not in known]):
+                    stack += missing
+                    continue
+                known[top] = combine(top, node)
+            stack.pop()
+        return known[term]
+
+
+def _without_pointee(type: Type) -> Type:
+    return PointerType(None, type.address_space) if isinstance(type, PointerType) else type

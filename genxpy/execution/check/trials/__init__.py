@@ -1,0 +1,1 @@
+"""Runs both sides on generated inputs, and compares what they do."""

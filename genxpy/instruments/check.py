@@ -1,0 +1,107 @@
+"""`--check`: shows that each pass keeps what the module computes, and names one that does not."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location
+from genxpy.framework import PassError, Run, hookimpl
+from genxpy.ir import Module
+
+if TYPE_CHECKING:
+    from genxpy.execution.check.verdicts import Outcome
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self.copy: Module | None = None
+        """The module as it was when last checked."""
+        self.text = ""
+        self.outcomes: dict[str, Outcome] = {}
+        """The worst so far for each function that a pass changed."""
+
+
+@hookimpl(wrapper=True)
+def genxpy_run_pass(module: Module, run: Run) -> Generator[None, object, object]:
+    if not run.settings.get("check"):
+        return (yield)
+    progress = run.state.setdefault("check", _Progress())
+    if len(run.active) > 1:  # what the enclosing pass did itself, before it ran this one
+        _settle(progress, module, run, run.active[-2])
+    else:
+        _remember(progress, module)
+    result = yield
+    _settle(progress, module, run, run.active[-1])
+    return result
+
+
+@hookimpl
+def genxpy_finish_run(run: Run) -> None:
+    if run.settings.get("check"):
+        from genxpy.execution.check.verdicts import tally
+
+        outcomes = list(run.state.get("check", _Progress()).outcomes.values())
+        run.remarks.append(f"checked: {tally(outcomes) if outcomes else 'nothing changed'}")
+
+
+def _remember(progress: _Progress, module: Module) -> None:
+    from genxpy.reader import copy_module
+
+    # The text tells of every change, where `module.version` misses those inside a metadata node.
+    if (text := str(module)) != progress.text:
+        progress.copy, progress.text = copy_module(module), text
+
+
+def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None:
+    """Check all that happened since the last copy, and take a new one."""
+    from genxpy.execution.check import check
+    from genxpy.execution.check.verdicts import OUTCOMES
+
+    before = progress.copy
+    if before is None or progress.text == str(module):
+        return
+    if error := _invalidity(before, module, culprit):
+        raise error
+    verdicts = check(before, module, ulps=run.settings.get("ulps") or 0)
+    for verdict in sorted(verdicts, key=lambda verdict: verdict.outcome != "differs"):
+        name, outcome = verdict.name, verdict.outcome
+        known = before.symbol(name)
+        line = next((place.line for place in verdict.places), known.line if known else None)
+        location = Location(module.path, line)
+        if outcome == "differs":
+            message = f"pass '{culprit}' changed what @{name} computes: {verdict.reason}"
+            raise PassError(message, location, notes=verdict.details)
+        if outcome == "undecided":
+            message = f"pass '{culprit}' on @{name} is undecided: {verdict.reason}"
+            notes = tuple(verdict.details)
+            run.warn(
+                Diagnostic(
+                    message=message,
+                    severity="warning",
+                    location=location,
+                    function=name,
+                    notes=notes,
+                )
+            )
+        if verdict.changed:
+            progress.outcomes[name] = max(
+                outcome, progress.outcomes.get(name, outcome), key=OUTCOMES.index
+            )
+    _remember(progress, module)
+
+
+def _invalidity(before: Module, module: Module, culprit: str) -> PassError | None:
+    """Invalid IR computes nothing, so there would be nothing to compare."""
+    from genxpy import verify
+
+    try:
+        verify(module)
+    except GenxpyError as error:
+        with suppress(GenxpyError):  # under --no-verify, the input may have been invalid already
+            verify(before)
+            found = error.diagnostic
+            message = f"pass '{culprit}' left the module invalid: {found.message}"
+            return PassError(message, found.location, found.excerpt, found.notes)
+    return None
