@@ -172,6 +172,15 @@ def test_what_cannot_be_written_is_an_error_at_its_line(code, message, tmp_path)
     assert not list(tmp_path.iterdir())
 
 
+def test_a_kernels_register_count_on_which_igc_aborts_is_warned_of_with_the_way_out():
+    text = 'define spir_kernel void @k(i32 %a) noinline optnone "sycl-grf-size"="256" { ret void }'
+    module = genxpy.parse(text)
+    assert compile_kernel(write_spirv(module), "pvc").ok
+    [warning] = module.warnings
+    assert "-doubleGRF: @k" in warning.message
+    assert "optnone" in round_trip(module).function("k").attributes
+
+
 def test_the_bytes_do_not_depend_on_the_hash_seed(tmp_path):
     for seed in "12":
         out = tmp_path / f"{seed}.spv"

@@ -49,7 +49,7 @@ _REDUNDANT_METADATA = frozenset({
 })  # fmt: skip
 
 
-# Notes for SYCL's runtime and for a host's code generator. No GPU compiler reads them.
+# Notes for SYCL's runtime and for a host's code generator.
 _FOR_THE_HOST = ("sycl-", "sycl_", "kernel_arg_", "frame-pointer", "stack-protector-")
 
 
