@@ -105,7 +105,11 @@ class _Drawing:
         )
         way = {"T": " if true", "F": " if false"}.get(arrow.label, "")
         tip = escape(f"{self.names[source]} to {self.names[target]}{way}")
-        return f'<path class="{" ".join(classes)}" d="{path}"><title>{tip}</title></path>'
+        ends = " ".join([str(block.first and block.first.line) for block in (source, target)])
+        return (
+            f'<path class="{" ".join(classes)}" data-ends="{ends}" d="{path}">'
+            f"<title>{tip}</title></path>"
+        )
 
     def _block(self, block: Block) -> str:
         shade, ops, width = self.graph.shades[block], block.instructions, self.width[block]

@@ -70,6 +70,10 @@ function showFunction(index, line) {
   const blocks = [...byId("graphs").children[index].querySelectorAll("g")];
   const block = blocks.find(({ dataset }) => dataset.line - 1 <= line && line <= dataset.last);
   makeCurrent(byId("graphs"), block);
+  for (const edge of byId("graphs").querySelectorAll(".near")) edge.classList.remove("near");
+  for (const edge of byId("graphs").querySelectorAll(`[data-ends~="${block?.dataset.line}"]`)) {
+    edge.classList.add("near");
+  }
   if (block) reveal(block, byId("graphs"));
   const plot = byId("plots").children[index].querySelector("svg");
   const column = plot.dataset.lines.split(",").filter((first) => first < line).length;

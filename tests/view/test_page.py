@@ -14,7 +14,7 @@ MARKUP = "</script><img src=x onerror=document.title='ran'>"
 KERNEL = f"""; {MARKUP}
 define spir_kernel void @"k{MARKUP}"(<16 x i32> %v) {{
 "entry{MARKUP}":
-  %"id{MARKUP}" = call i32 @llvm.genx.local.id.x()
+  %"id{MARKUP}" = call i32 @llvm.genx.get.hwid()
   %first = icmp eq i32 %"id{MARKUP}", 0
   br i1 %first, label %wait, label %done
 wait:
@@ -27,7 +27,7 @@ done:
 define void @other() {{
   ret void
 }}
-declare i32 @llvm.genx.local.id.x()
+declare i32 @llvm.genx.get.hwid()
 declare void @llvm.genx.barrier()
 declare <4 x i32> @llvm.genx.rdregioni.v4i32.v16i32.i16(<16 x i32>, i32, i32, i32, i16, i32)
 """  # noqa: E501
@@ -78,7 +78,7 @@ def test_the_panes_follow_the_selection_and_text_stays_text(page):
     assert seen["images"] == 0
     assert (seen["start"]["line"], seen["start"]["block"]) == ("L8", ["%wait"])
     assert (seen["next"]["used"], seen["next"]["outside"]) == (["0", "1", "2"], ["3"])
-    assert seen["branch"]["about"][-1] == f'%"id{MARKUP}" is the thread\'s local id'
+    assert seen["branch"]["about"][-1] == f'%"id{MARKUP}" is the thread\'s own id'
     assert (seen["source"]["line"], seen["block"]["line"]) == ("L4", "L8")
     assert (seen["other"]["line"], len(seen["other"]["graph"])) == ("L14", 1)
 

@@ -130,7 +130,8 @@ class _Exits:
         alone = len(exits) == 1 and case != NONE and exits[0].ready
         if not alone or exits[0].source not in plan.switches or len(plan.edges[case]) != 1:
             return exits
-        if case in plan.latch or case == plan.latch.get(self.nest.parent[header]):
+        heads = case in plan.latch or case in plan.switches
+        if heads or case == plan.latch.get(self.nest.parent[header]):
             return exits
         plan.break_arms[case] = header
         return list(plan.edges[case])
@@ -146,7 +147,9 @@ class _Exits:
         plan, parent = self.plan, self.nest.parent[header]
         pool = plan.pool(exits)
         if pool.goal != NONE:
-            if pool.ready and pool.goal != plan.latch.get(parent):
+            # spirv-val refuses a break from a switch to a merge that is a loop of one block.
+            spins = plan.switches and plan.latch.get(pool.goal) == pool.goal
+            if pool.ready and pool.goal != plan.latch.get(parent) and not spins:
                 plan.loop_merge[header] = pool.goal
             else:
                 plan.join(exits, [pool], Junction(header, "exit", None))

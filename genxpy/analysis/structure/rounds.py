@@ -47,7 +47,7 @@ def plan_rounds(function: Function) -> Rounds:
             return Rounds(plans)
         sketch = plan.finish()
         if block := simd.broken_by(plan):
-            why = "IGC needs a SIMD goto or join to branch straight to its join"
+            why = "a SIMD goto or join must branch straight to its join"
             return Rounds([], f"an edge at {block.label} would need a guard, and {why}")
     return Rounds([], f"no structure was found in {_MOST_ROUNDS} rounds; please report this")
 
@@ -57,7 +57,7 @@ def junction_name(anchor: Block, purpose: str) -> str:
 
 
 class _SimdEdges:
-    """Follows the edges of SIMD control flow. IGC sees through empty blocks, but not a guard."""
+    """Follows the edges of SIMD control flow. An empty block may stand on one, but no guard."""
 
     def __init__(self, function: Function, blocks: list[Block]) -> None:
         self.branches: dict[int, Block] = {}

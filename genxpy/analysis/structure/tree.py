@@ -140,8 +140,8 @@ class Structure:
         jumps = self._jumps[block] = []
         if plan.loop_merge.get(loop) in targets:
             jumps.append("breaks" if len(targets) == 1 else "may break")
-        inside = self._inside[block]
-        if plan.latch.get(loop) in targets and inside and inside.kind != "loop":
+        inside, is_body = self._inside[block], "continue target" not in self.roles(block)
+        if plan.latch.get(loop) in targets and inside and inside.kind != "loop" and is_body:
             jumps.append("continues" if len(targets) == 1 else "may continue")
         if not targets:
             jumps.append("returns" if block.terminator.opcode == "ret" else "unreachable")

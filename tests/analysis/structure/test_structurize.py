@@ -122,6 +122,13 @@ def test_a_break_from_two_loops_costs_one_flag():
     assert [str(op.type) for op in function.instructions if not op.is_terminator] == ["i1"]
 
 
+@pytest.mark.parametrize("after", ["d d d", "c"])
+def test_a_switch_may_leave_a_loop_for_a_switch_or_a_loop(after):
+    function = function_of(a="b", b="c b b", c=after, d="")
+    assert structurize(function) and structure(function).is_structured
+    assert complaint([function]) == ""
+
+
 def test_loop_hints_move_to_the_new_latch():
     function = function_of(a="h", h="b c", b="h!", c="h z!", z="")
     structurize(function)
