@@ -132,3 +132,16 @@ def test_list_shows_options_and_origin():
 )
 def test_list_has_further_topics(topic, word):
     assert word in genxpy("list", topic).out
+
+
+def test_check_refuses_a_pass_that_changes_the_result(tmp_path):
+    source = """
+        class Wrong(genxpy.Pass):
+            name = "wrong"
+            def visit_return(self, op):
+                op.set_operand(0, op.function.arguments[0])
+    """
+    arguments = ("run-pass", "k.ll", "--check", "--plugin", write_plugin(tmp_path / "w.py", source))
+    assert genxpy(*arguments, "--ulps", "1", "-p", "dce")[:2] == (0, CLEAN)
+    status, out, err = genxpy(*arguments, "-p", "dce,wrong")
+    assert (status, out) == (1, "") and "wrong" in err

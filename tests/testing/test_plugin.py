@@ -82,9 +82,10 @@ def test_pytest_collects_only_files_whose_run_lines_call_genxpy(tmp_path):
     }
     for name, head in files.items():
         write(tmp_path / f"{name}.ll", head + DEAD_ADD)
+    write(tmp_path / "test_fixture.py", "def test_it(check_pass): assert callable(check_pass)")
     command = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:hypothesispytest"]
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "1 failed, 1 passed, 1 skipped, 1 xfailed" in out
+    assert "1 failed, 2 passed, 1 skipped, 1 xfailed" in out
     assert "fails.ll:1: RUN:" in out and "no-such-program is not on the PATH" in out
 
 
