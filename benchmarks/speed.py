@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.big_module import big_module
+from tests.support.attention import attention
 from tests.support.ocloc import compile_kernel
 from tests.support.places import ROOT, SAMPLES
 
@@ -79,22 +80,28 @@ def compare(
     row(what, peer, f"{ours:.3g} {unit}", f"{theirs:.3g} {unit}", said + missed, wanted)
 
 
-def write_dumps(folder: Path) -> list[Path]:
+def write_dumps(folder: Path, kernels: dict[str, Path | str]) -> list[Path]:
     folder.mkdir()
-    kernels = [*SAMPLES.glob("kernels/*.ll"), *SAMPLES.glob("kernels/chains/*.ll")]
-    for path in sorted([*kernels, *SAMPLES.glob("esimd/*.spv")]):
-        for stage, text in compile_kernel(path, "pvc").dumps.items():
-            (folder / f"{path.stem}_{stage}.ll").write_text(text)
+    for name, kernel in kernels.items():
+        for stage, text in compile_kernel(kernel, "pvc").dumps.items():
+            (folder / f"{name}_{stage}.ll").write_text(text)
     return sorted(folder.iterdir())
 
 
 def against_peers(folder: Path, big: Path, runs: int) -> None:
-    dumps = write_dumps(folder / "dumps")
+    patterns = ("kernels/*.ll", "kernels/chains/*.ll", "esimd/*.spv")
+    samples = {path.stem: path for pattern in patterns for path in SAMPLES.glob(pattern)}
+    small = write_dumps(folder / "small", {**samples})
+    large = write_dumps(folder / "large", {f"attention{n}": attention(n) for n in (2, 4, 6)})
     inputs = {
         "big module": [big],
-        "dumps": dumps,
+        "large dumps": large,
+        "small dumps": small,
         "ESIMD files": sorted(SAMPLES.glob("esimd/*.ll")),
     }
+    for name, files in inputs.items():
+        sizes = [path.stat().st_size // 1000 for path in files]
+        print(f"{name}: {len(files)} of {min(sizes)} to {max(sizes)} KB, {sum(sizes)} KB in all")
     row("job", "peer", "genxpy", "peer", "ratio", "goal")
     row(*["---"] * 6)
     loads = {}
@@ -102,28 +109,22 @@ def against_peers(folder: Path, big: Path, runs: int) -> None:
         loads[name], peer = best(runs, job("load", files), job("peer_load", files))
         compare(f"load, {name}", "llvmlite", loads[name].seconds, peer.seconds, 2.5)
         compare("its memory", "llvmlite", loads[name].kib / 1024, peer.kib / 1024, 2.5, "MiB")
-    for name, goal in (("big module", 1 / 8), ("dumps", 1 / 5), ("ESIMD files", None)):
+    for name, goal in (("big module", 1 / 8), ("large dumps", 1 / 5), ("small dumps", 1 / 5)):
         ours, peer = best(runs, job("decode", inputs[name]), job("peer_decode", inputs[name]))
         compare(f"load and decode, {name}", "llvmlite", ours.seconds, peer.seconds, goal)
 
     opt = ["opt-22", "-mtriple=spir64"]
-    ours, peer = best(
-        runs,
-        processes(
-            [
-                *GENXPY,
-                "run-pass",
-                dumps[0].parent,
-                "-p",
-                "region-stats",
-                "--out-dir",
-                folder / "out",
-            ]
-        ),
-        processes(*[[*opt, "-S", path, "-o", folder / "out.ll"] for path in dumps]),
-    )
-    what = f"load, verify, decode and print {len(dumps)} dumps"
-    compare(what, "`opt-22 -S` on each", ours.seconds, peer.seconds, 1)
+    for name in ("large dumps", "small dumps"):
+        dumps, out = inputs[name], folder / "out"
+        ours, peer = best(
+            runs,
+            processes(
+                [*GENXPY, "run-pass", dumps[0].parent, "-p", "region-stats", "--out-dir", out]
+            ),
+            processes(*[[*opt, "-S", path, "-o", folder / "out.ll"] for path in dumps]),
+        )
+        what = f"load, verify, decode and print, {name}"
+        compare(what, "`opt-22 -S` on each", ours.seconds, peer.seconds, 1)
 
     lowered = folder / "lowered.ll"
     processes([*GENXPY, "run-pass", big, "-p", "lower-regions", "-o", lowered])()

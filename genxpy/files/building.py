@@ -74,6 +74,8 @@ def _encoded(module: Module) -> tuple[bytes, str]:
 
 def _is_genx(module: Module) -> bool:
     """Whether it is in the form that the compiler takes as LLVM IR, not still in SPIR-V's."""
+    if any((variable.name or "").startswith("__spirv_BuiltIn") for variable in module.variables):
+        return False
     listed = "genx.kernels" in module.named_metadata
     return listed or any("VCFunction" in kernel.function.attributes for kernel in module.kernels)
 

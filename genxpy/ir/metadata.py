@@ -9,6 +9,7 @@ from genxpy.ir.types import METADATA
 from genxpy.ir.values import Mentioner, Stale, Value
 
 if TYPE_CHECKING:
+    from genxpy.ir.function import Function
     from genxpy.ir.instruction import Instruction
 
 
@@ -147,13 +148,14 @@ class MetadataOperand(Value):
 class DebugRecord:
     """`#dbg_value(...)` and its kin. It stands just before the instruction that holds it."""
 
-    __slots__ = ("_text", "kind", "line", "operands")
+    __slots__ = ("_function", "_text", "kind", "line", "operands")
 
     def __init__(self, kind: str, operands: Iterable[Metadata]) -> None:
         self.kind = kind
         self.operands = tuple(operands)
         self.line: int | None = None
         self._text: str | None = None
+        self._function: Function | None = None  # whose source text it is part of
         mention(self.operands, self)
 
     def _remention(self, old: Value, new: Value) -> None:
@@ -163,6 +165,8 @@ class DebugRecord:
     def _respell(self) -> None:
         if self._text is not None:
             self._text = Stale(self._text)
+        if self._function is not None:
+            self._function._source = None
 
 
 def mention(operands: Iterable[Metadata], holder: Mentioner) -> None:

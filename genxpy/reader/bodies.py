@@ -123,6 +123,10 @@ class BodyParser(InstructionParser):
         if op.is_terminator:
             self.block = None
 
+    def add_record(self, record: DebugRecord, text: str, place: Place) -> None:
+        record.line, record._text, record._function = place[0] + 1, text, self.function
+        self.records.append(record)
+
     # The body
 
     def start_body(self, function: Function, places: list[Place]) -> None:
@@ -167,9 +171,7 @@ class BodyParser(InstructionParser):
         if self.block is None:
             self.start_block(None, "", place)
         if token.startswith("#dbg_"):
-            record = self.record()
-            record.line, record._text = place[0] + 1, self.own_text(place, "    ")
-            self.records.append(record)
+            self.add_record(self.record(), self.own_text(place, "    "), place)
             return
         result = None
         if token[0] == "%":

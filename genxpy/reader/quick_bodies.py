@@ -53,8 +53,7 @@ class QuickBodyParser(FormParser):
             except Miss:
                 pass
             else:
-                record.line, record._text = row + 1, line
-                self.records.append(record)
+                self.add_record(record, line, place)
                 return row + 1
         if self.block is None and _INSTRUCTION.match(line) and "uselistorder" not in line:
             self.start_block(None, "", place)

@@ -84,3 +84,10 @@ def test_a_call_that_nothing_defines_gets_a_warning():
     result = genxpy("compile", SAMPLES / "esimd/softmax.spv", "--device", "pvc")
     assert (result.status, "left a call to _Z23__spirv_ocl_native_exp2" in result.err) == (0, True)
     assert "left a call" not in genxpy("compile", SAMPLES / "esimd/noinline_call.spv").err
+
+
+@pytest.mark.parametrize("name", ["vector_add.spv", "slm_reduce.spv", "slm_reduce.ll"])
+def test_the_front_ends_output_costs_the_same_after_no_pass(name):
+    original = compile_kernel((SAMPLES / "esimd" / name).with_suffix(".spv"), "pvc").instructions
+    result = genxpy("compile", SAMPLES / "esimd" / name, "--device", "XeHPC", "-p", "none")
+    assert figures(result)[:2] == [original, original]

@@ -142,6 +142,7 @@ def test_metadata_follows_a_replacement_and_is_no_use(mention, declaration):
 def test_a_global_is_replaced_and_renamed_inside_constants_and_metadata():
     module = genxpy.parse(
         "@a = global i8 0\n@b = global i8 1\n@t = global [1 x ptr] [ptr @a]\n"
+        "define void @g() {\n  #dbg_value(ptr @a, !0)\n  ret void\n}\n"
         "define i64 @f() {\n  ret i64 ptrtoint (ptr @a to i64)\n}\n!n = !{!0}\n!0 = !{ptr @a}\n"
     )
     a, b, _ = module.variables
@@ -149,8 +150,8 @@ def test_a_global_is_replaced_and_renamed_inside_constants_and_metadata():
     a.replace_uses_with(b)
     a.erase()
     b.name = "c"
-    assert str(module).count("@c") == 4
-    genxpy.verify(module)
+    assert str(module).count("@c") == 5
+    assert str(genxpy.parse(str(module))) == str(module)
 
 
 def test_new_metadata_is_numbered_and_unused_metadata_can_go():
