@@ -36,7 +36,7 @@ def test_deep_graphs_are_analysed_and_structured(shape):
 
 def test_a_long_chain_of_calls_passes_divergence_down_and_up():
     calls = "".join(
-        f"define internal i32 @f{n}(i32 %x) {{\n  %y = call i32 @f{n + 1}(i32 %x)\n  ret i32 %y\n}}\n"
+        f"define internal i32 @f{n}(i32 %x) {{\n%y = call i32 @f{n + 1}(i32 %x)\nret i32 %y\n}}\n"
         for n in range(SIZE)
     )
     last = f"define internal i32 @f{SIZE}(i32 %x) {{\n  ret i32 %x\n}}\n"
