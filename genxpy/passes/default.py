@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
-
 from genxpy.framework import Pass
 from genxpy.ir import Module
+from genxpy.ir.collector import paused
 
 _PASSES = ("canonicalize", "cse", "collapse-regions", "dead-lanes", "dce")
 # Real files settle in under ten. Only a plugin's pattern that undoes a pass's work gets here.
@@ -18,15 +17,8 @@ class Default(Pass):
     name = "default"
 
     def run(self, module: Module) -> None:
-        # Erased instructions go by their reference counts. The collector would only walk the rest
-        # of a big module again and again, which makes the time grow faster than the size.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with paused():
             self._settle(module)
-        finally:
-            if collecting:
-                gc.enable()
 
     def _settle(self, module: Module) -> None:
         settled: dict[str, int] = {}  # the version of the module that each pass left unchanged
