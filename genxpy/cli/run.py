@@ -73,7 +73,7 @@ def main(args: argparse.Namespace) -> int:
         print(printable(f"{labels[i]} = {_spell_buffer(buffer)}"))
     if args.output:
         _save(buffers, args.output)
-    summary = f"ran {function.label}; {len(changed)} of {counted(len(buffers), 'buffer')} changed"
+    summary = f"ran {_name(function)}; {len(changed)} of {counted(len(buffers), 'buffer')} changed"
     for i, expected in given.expected.items():
         got, wanted = buffers[i].ravel(), expected.ravel()
         if wrong := np.flatnonzero((got != wanted) & ((got == got) | (wanted == wanted))).tolist():
@@ -114,6 +114,13 @@ def _choose(module: Module, name: str | None) -> Function:
     listed = [f.label for f in found[:8]] + ["..."] * (len(found) > 8)
     reason = f"{len(found)} functions could be meant; choose one with --kernel"
     raise GenxpyError(reason, Location(module.path), notes=listed)
+
+
+def _name(function: Function) -> str:
+    from genxpy.analysis.demangle import demangle
+
+    plain = demangle(function.name or "")
+    return function.label if plain in (function.name, "") else plain
 
 
 def _spell(value: Any) -> str:

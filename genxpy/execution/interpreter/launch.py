@@ -54,6 +54,8 @@ def launch(
     if has_own_rounding(function):
         reason = f"{function.label} sets a float mode, and only rounding to nearest has a model"
         raise GenxpyError(reason, function.location)
+    if not isinstance(max_steps, Integral) or max_steps < 1:
+        raise GenxpyError(f"max_steps must be a positive number, not {max_steps!r}")
     device = Device(function, _extent("groups", groups), _extent("local", local), max_steps)
     if prod(device.local) > _MOST_THREADS:
         raise GenxpyError(f"a work-group has at most {_MOST_THREADS} threads, not {local}")

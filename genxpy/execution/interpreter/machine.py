@@ -17,6 +17,7 @@ from genxpy.execution.interpreter.errors import (
     NoModel,
     StepLimit,
     WrongOperands,
+    require,
 )
 from genxpy.execution.interpreter.group import Group
 from genxpy.execution.interpreter.memory import GLOBAL, LOCAL, Kind, Segment, Space
@@ -25,6 +26,7 @@ from genxpy.execution.interpreter.models.plugins import PluginModels
 from genxpy.execution.interpreter.thread import Thread
 from genxpy.execution.interpreter.values import as_bytes, scalar
 from genxpy.ir import (
+    VOID,
     ArrayType,
     Block,
     Call,
@@ -38,12 +40,14 @@ from genxpy.ir import (
     Instruction,
     Module,
     StructType,
+    Type,
     Undef,
     Value,
     as_int,
     strip_casts,
 )
 from genxpy.semantics.casts import LOCAL_SPACE
+from genxpy.semantics.entry import has_lanes
 from genxpy.semantics.lanes import Datum, Lanes
 from genxpy.semantics.literals import datum_of
 
@@ -137,9 +141,17 @@ class Machine:
         if model is None:
             return self.unmodelled(op, arguments, _no_model(op, ""))
         try:
-            return model.run(thread, op, *arguments)
+            result = model.run(thread, op, *arguments)
+            require(not isinstance(op, Call) or self._has_type(result, op.type))
+            return result
         except WrongOperands:
             return self.unmodelled(op, arguments, _no_model(op, " for these operands"))
+
+    def _has_type(self, result: Any, type: Type) -> bool:
+        if not isinstance(result, Lanes):
+            return type is VOID
+        shape = (result.value.width, result.value.count)
+        return has_lanes(type) and shape == (self.layout.bits(type.scalar), type.lanes)
 
     def constant(self, value: Constant) -> Datum:
         try:

@@ -10,8 +10,10 @@ from genxpy.execution.interpreter.array_bits import ArrayBits
 from genxpy.execution.interpreter.errors import UndefinedBehavior
 from genxpy.execution.interpreter.models import find_model
 from genxpy.ir import (
+    BinaryOp,
     Block,
     Call,
+    Compare,
     Constant,
     Function,
     InlineAsm,
@@ -56,6 +58,7 @@ class Program(dict[Block, Prepared]):
     def __init__(self) -> None:
         self.constants: dict[Constant, Any] = {}
         """The values of those that name no global, and so are the same in every run."""
+        self._alike: dict[object, Callable[..., Any]] = {}
         self._cases: dict[Switch, dict[int, Block]] = {}
 
     def cases(self, op: Switch) -> dict[int, Block]:
@@ -71,7 +74,7 @@ class Program(dict[Block, Prepared]):
                 for value, source in op.incoming:
                     phis.setdefault(source, []).append((op, value))
             elif not op.is_terminator and not is_debug_intrinsic(op):
-                steps.append(_step(op))
+                steps.append(_step(op, self._alike))
         prepared = self[block] = Prepared(phis, steps, block.terminator)
         return prepared
 
@@ -81,8 +84,15 @@ def program(function: Function) -> Program:
     return Program()
 
 
-def _step(op: Instruction) -> Step:
-    if found := meaning(op):
+def _step(op: Instruction, alike: dict[object, Callable[..., Any]]) -> Step:
+    if isinstance(op, (BinaryOp, Compare)):
+        # One closure for all that are alike keeps a long function cheap to prepare and to collect.
+        key = (op.opcode, op.lhs.type, op.flags, op.detail)
+        if key not in alike and (found := meaning(op)):
+            alike[key] = _guarded(found)
+        if key in alike:
+            return Step(op, Action.COMPUTE, alike[key], op.operands)
+    elif found := meaning(op):
         return Step(op, Action.COMPUTE, _guarded(found), found.operands)
     if not isinstance(op, Call):
         return Step(op, Action.MODEL, find_model(op.opcode), op.operands)

@@ -164,6 +164,10 @@ class Thread:
         block, previous = frame.function.entry, None
         while True:
             phis, steps, terminator = blocks[block]
+            self.steps += len(steps) + 1
+            if self.steps > machine.max_steps:
+                self.op = steps[0].op if steps else terminator
+                raise machine.step_limit()
             if entered:
                 entered(block)
             if previous is not None and previous in phis:
@@ -185,9 +189,6 @@ class Thread:
                 if computed:
                     computed(self, op, result)
             self.op = terminator
-            self.steps += len(steps) + 1
-            if self.steps > machine.max_steps:
-                raise machine.step_limit()
             if isinstance(terminator, Return):
                 return frame[terminator.operands[0]] if terminator.operands else None
             block, previous = self._successor(frame, terminator), block

@@ -120,6 +120,7 @@ class _Lenient(Machine):
         super().__init__(function.module, max_steps)
         self.world = world
         self._spaces: dict[str, Space] = {}
+        self._latest: dict[Value, int] = {}
         self.memory = self.named(GLOBAL)
         self.diverts |= type(world).takes is not World.takes
         self.entered = world.entered
@@ -142,8 +143,11 @@ class _Lenient(Machine):
 
     def stack_address(self, thread: Thread, owner: Value, size: int, align: int) -> int:
         address, step = self.world.address_of(owner), max(align, 64)
+        if thread.private.find(address):
+            address = self._latest.get(owner, address)
         while taken := thread.private.find(address) or thread.private.find(address + size - 1):
             address = (taken.end // step + 2) * step
+        self._latest[owner] = address
         return address
 
     def fill_external(self, variable: GlobalVariable, segment: Segment) -> None:

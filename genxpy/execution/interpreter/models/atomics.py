@@ -134,7 +134,7 @@ def _legacy(
 def _at_pointer(
     thread: Thread, op: Any, type: Type, name: str, pointer: Vector, *sources: Vector
 ) -> Vector:
-    require(type.lanes == 1 and name in _OPERATIONS)
+    require(type.lanes == 1 and name in _OPERATIONS and all(x.value.count == 1 for x in sources))
     space, address = locate(op.operands[0].type, pointer)
     request = Request(space, [address], size_of(thread, type), atomic=True)
     return _update(thread, request, name, sources, type)

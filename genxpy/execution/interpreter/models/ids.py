@@ -106,7 +106,9 @@ def _write_numbered(thread: Thread, op: Call, index: Vector, value: Vector) -> V
 def models() -> Iterator[Model]:
     summary = "an id or a size of the launch"
     for name in _BUILTINS:
-        yield Model(f"__spirv_BuiltIn{name}", summary, partial(_ask, name, None), is_external=True)
+        yield Model(
+            f"__spirv_BuiltIn{name}", summary, partial(_ask, name, None), "v:+", is_external=True
+        )
     asked: dict[str, tuple[str, int | None]] = {
         GENX + "local.id": ("LocalInvocationId", None),
         GENX + "local.id16": ("LocalInvocationId", None),

@@ -57,6 +57,7 @@ def _svm(total: int, element: int, mask: Vector, log2: Vector, addresses: Vector
 
 
 def _channels(total: int, space: str, addresses: dict[int, int], enabled: int) -> Scattered:
+    """A set bit enables a channel, as IGC compiles it; Intel's description says the opposite."""
     channels = channel_offsets(enabled)
     return Scattered(space, addresses, 4, 4, channels, total // len(channels))
 

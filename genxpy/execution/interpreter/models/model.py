@@ -17,7 +17,10 @@ class Model(NamedTuple):
     run: Callable[..., Any]
     """`run(thread, op, *operands)`. It raises `WrongOperands` before it has any effect."""
     shape: str = "*"
-    """The result, a colon and the arguments: `v` is a scalar or vector, `-` void, `?` anything."""
+    """The result, a colon and the arguments; `*` takes any call.
+
+    `v` is a scalar or a vector, `-` is void, `?` is anything, and a last `+` is more of `v`.
+    """
     is_external: bool = False
     """Whether it asks about or acts on more than the thread and the memory."""
 
@@ -26,6 +29,8 @@ class Model(NamedTuple):
             return True
         types = [call.type, *[argument.type for argument in call.arguments]]
         letters = self.shape.replace(":", "")
+        if letters.endswith("+"):
+            letters = letters[:-1].ljust(len(types), "v")
         return len(letters) == len(types) and all(map(_fits, letters, types))
 
 

@@ -36,6 +36,7 @@ _LARGEST_COPY = 1 << 26
 
 def locate(type: Type, pointer: Vector) -> tuple[str, int]:
     """The space that a pointer points into, and its address there."""
+    require(pointer.value.count == 1 and pointer.value.width > 8)
     address, space = number(pointer, "the address"), getattr(type.scalar, "address_space", 0)
     window = local_window(pointer.value.width)
     if space == _GENERIC_SPACE and address // window == 1:
@@ -128,7 +129,8 @@ def _always(lane: int) -> Any:
 
 
 def _masked_load(thread: Thread, op: Call, pointers: Vector, *rest: Vector) -> Any:
-    require(len(rest) in (2, 3))  # the alignment left the operands in LLVM 22
+    """Before LLVM 22, an alignment comes before the mask."""
+    require(op.arguments[-1].type is op.type and rest[-2].value.count == op.type.lanes)
     result: Any = rest[-1]
     for lane, request in _enabled_places(
         thread, op.operands[0].type, pointers, rest[-2], op.type.scalar
@@ -139,7 +141,7 @@ def _masked_load(thread: Thread, op: Call, pointers: Vector, *rest: Vector) -> A
 
 
 def _masked_store(thread: Thread, op: Call, data: Vector, pointers: Vector, *rest: Vector) -> None:
-    require(len(rest) in (1, 2))
+    require(rest[-1].value.count == data.value.count)
     element = op.operands[0].type.scalar
     for lane, request in _enabled_places(thread, op.operands[1].type, pointers, rest[-1], element):
         access.write(thread, request, as_bytes(data.take((lane,))))
@@ -173,9 +175,9 @@ def models() -> Iterator[Model]:
         yield Model(f"llvm.{name}", "a copy or a fill of bytes", _copy, acts(4))
     yield Model("llvm.memset", "a copy or a fill of bytes", _set, acts(4))
     for name in ("load", "gather"):
-        yield Model(f"llvm.masked.{name}", "access by the enabled lanes", _masked_load)
+        yield Model(f"llvm.masked.{name}", "access by the enabled lanes", _masked_load, "v:vvv+")
     for name in ("store", "scatter"):
-        yield Model(f"llvm.masked.{name}", "access by the enabled lanes", _masked_store)
+        yield Model(f"llvm.masked.{name}", "access by the enabled lanes", _masked_store, "-:vvv+")
     for name in ("gaddr", "faddr"):
         yield Model(GENX + name, "an address as a number", _address_as_number, gives(1))
     summary = "a generic pointer in its own address space, or null"

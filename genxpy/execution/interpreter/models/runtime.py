@@ -142,7 +142,7 @@ def models() -> Iterator[Model]:
         (GENX + "nbarrier.arrive", split, _named_arrive, acts(4)),
         ("__spirv_ControlBarrierArriveINTEL", split, _signal, acts(3)),
         ("__spirv_ControlBarrierWaitINTEL", split, lambda thread, *_: _wait(thread, None), acts(3)),
-        ("__spirv_ocl_printf", "prints to standard output", _printf, "*"),
+        ("__spirv_ocl_printf", "prints to standard output", _printf, "v:v+"),
         (GENX + "unmask.begin", "nothing", _all_enabled, gives(0)),
         ("llvm.trap", "stops the run with an error", _trap, acts(0)),
     ]
