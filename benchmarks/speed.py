@@ -119,11 +119,20 @@ def against_peers(folder: Path, big: Path, runs: int) -> None:
         ours, peer = best(
             runs,
             processes(
-                [*GENXPY, "run-pass", dumps[0].parent, "-p", "region-stats", "--out-dir", out]
+                [
+                    *GENXPY,
+                    "run-pass",
+                    dumps[0].parent,
+                    "-p",
+                    "region-stats",
+                    "--no-verify",
+                    "--out-dir",
+                    out,
+                ]
             ),
             processes(*[[*opt, "-S", path, "-o", folder / "out.ll"] for path in dumps]),
         )
-        what = f"load, verify, decode and print, {name}"
+        what = f"load, decode and print, {name}"
         compare(what, "`opt-22 -S` on each", ours.seconds, peer.seconds, 1)
 
     lowered = folder / "lowered.ll"

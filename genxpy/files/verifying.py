@@ -66,15 +66,21 @@ def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
     if line and text == "\n".join(module._lines).replace("\n", module._newline):
         raise GenxpyError(message, Location(module.path, line, refusal.column), quoted[0]) from None
     if op := _find(module, quoted):
-        raise GenxpyError(message, op.location, str(op), _others(quoted)) from None
+        raise GenxpyError(message, op.location, _excerpt(op), _others(quoted)) from None
     for value in module.globals:
         if quoted and quoted[0].endswith(" " + value.label):
             raise GenxpyError(message, value.location, module.source_line(value.line)) from None
     raise GenxpyError(message, Location(module.path), None, quoted) from None
 
 
+def _excerpt(op: Instruction) -> str:
+    return op._text.partition("\n")[0] if type(op._text) is str else f"  {op}"
+
+
 def _others(quoted: list[str]) -> list[str]:
-    return [row.strip() for row in _first_complaint(quoted)] if len(quoted) > 1 else []
+    """The instructions that LLVM quoted before the one at fault."""
+    rows = [row.strip() for row in _first_complaint(quoted) if row.startswith("  ")]
+    return [f"with {row[:100]}" for row in rows[:-1]]
 
 
 def _first_complaint(quoted: list[str]) -> list[str]:

@@ -25,8 +25,10 @@ from genxpy.ir.values import Value
 
 # For each cast: the kind of element that it takes and gives, and whether that grows or shrinks.
 _CASTS: dict[str, tuple[Any, Any, int | None]] = {
-    "trunc": (IntType, IntType, -1),
-    "zext": (IntType, IntType, 1),
+    # IGC's last dump moves the bits of a half with these two. LLVM refuses that, and so does
+    # `verify`, but the file must still load for an audit.
+    "trunc": (IntType, (IntType, FloatType), -1),
+    "zext": ((IntType, FloatType), IntType, 1),
     "sext": (IntType, IntType, 1),
     "fptrunc": (FloatType, FloatType, -1),
     "fpext": (FloatType, FloatType, 1),

@@ -53,3 +53,20 @@ def test_what_only_an_older_llvm_has_is_no_error(monkeypatch):
 def test_a_crash_of_llvm_is_an_error_of_ours():
     chain = "".join(f"!{n} = distinct !{{!{n + 1}}}\n" for n in range(200_000))
     assert "LLVM crashed" in refusal(f"!n = !{{!0}}\n{chain}!200000 = !{{}}\n").message
+
+
+def test_the_invalid_casts_of_a_final_dump_load_and_are_left_alone_but_do_not_verify():
+    text = (
+        "define <2 x half> @f(<2 x half> %x, <2 x i32>* %p) {\n"
+        "  %wide = zext <2 x half> %x to <2 x i32>\n"
+        "  %one = zext <2 x half> <half 1.0, half 2.0> to <2 x i32>\n"
+        "  %sum = add <2 x i32> %wide, %one\n"
+        "  store <2 x i32> %sum, <2 x i32>* %p\n"
+        "  %back = trunc <2 x i32> %sum to <2 x half>\n"
+        "  ret <2 x half> %back\n}\n"
+    )
+    module = genxpy.parse(text)
+    assert genxpy.audit(module) == []
+    genxpy.run_passes(module, "default")
+    assert str(module) == text
+    assert refusal(module).line == 2
