@@ -12,11 +12,12 @@ import numpy as np
 from genxpy.diagnostics import GenxpyError
 from genxpy.execution.interpreter.array_bits import Array
 from genxpy.execution.interpreter.device import Device
+from genxpy.execution.interpreter.errors import NoModel
 from genxpy.execution.interpreter.memory import Kind, Segment
 from genxpy.execution.interpreter.models.ids import builtin, fit
 from genxpy.execution.interpreter.thread import Thread
 from genxpy.execution.interpreter.values import from_python
-from genxpy.ir import Argument, Function, IntType, PointerType, TargetType, Type
+from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
 from genxpy.semantics.casts import LOCAL_SPACE
 
 _STACK_BYTES = 64 << 10
@@ -130,6 +131,10 @@ class Arguments:
     def _implicit(self, parameter: Argument, role: str) -> Any:
         device, type = self._device, parameter.type
         if role == _OTHER:
+            if parameter.use_count:
+                error = NoModel(f"the implicit argument {parameter.label} has no model")
+                error.locate(next(u for u in parameter.users if isinstance(u, Instruction)))
+                raise error
             return from_python(None, type, device.layout)
         if role == _PRIVATE_BASE:
             size = _STACK_BYTES * prod(device.local)

@@ -56,6 +56,16 @@ def test_a_scatter_skips_padding_and_its_last_lane_wins():
     assert data.tolist() == [1, 3, 4]
 
 
+@pytest.mark.parametrize("log2_blocks", [0, 1])
+def test_words_move_one_a_lane_as_esimd_spells_them_and_ocloc_compiles_them(log2_blocks):
+    data, where = np.arange(4, dtype=np.int16), f"{ON}, i32 {log2_blocks}, <2 x i64> %at"
+    values = "<4 x i16> <i16 7, i16 undef, i16 8, i16 undef>"
+    at_addresses(f"void @llvm.genx.svm.scatter.x({where}, {values})", data, [0, 6])
+    assert data.tolist() == [7, 1, 2, 8]
+    gather = f"<4 x i16> @llvm.genx.svm.gather.x({where}, <4 x i16> undef)"
+    assert at_addresses(gather, data, [2, 6]) == [1, None, 8, None]
+
+
 def test_surface_messages():
     def on_surface(call, data):
         return run_call(call, "i32 %s", data)

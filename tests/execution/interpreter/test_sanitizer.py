@@ -230,3 +230,11 @@ def test_a_check_traps_before_and_after_it_is_lowered(name, holds, fails):
         with pytest.raises(Trap):
             genxpy.execute(parsed, "f", fails)
         genxpy.run_passes(parsed, "lower-checks")
+
+
+def test_an_implicit_argument_without_a_model_is_named_only_if_it_is_used():
+    parameter = "ptr %impl.arg.llvm.vc.internal.print.buffer"
+    run(parameter, "ret void")
+    error = fault(parameter, f"store i8 0, {parameter}")
+    assert isinstance(error, NoModel)
+    assert "print.buffer has no model" in error.message

@@ -51,7 +51,9 @@ def _svm(total: int, element: int, mask: Vector, log2: Vector, addresses: Vector
     require(number(log2) <= 3)
     blocks = 1 << number(log2)
     if element < 4:
-        return Scattered(GLOBAL, enabled, blocks * element, total // lanes)
+        # Blocks are bytes here. IGC moves two of them for a word, whether it is told one or two.
+        require(element == 1 or blocks <= 2)
+        return Scattered(GLOBAL, enabled, max(blocks, element), total // lanes)
     channels = range(0, blocks * element, element)
     return Scattered(GLOBAL, enabled, element, element, channels, lanes * element)
 
