@@ -70,6 +70,17 @@ REWRITES = {
         {X}""",
         ["wr %x %y <0;8,1> 32"],
     ),
+    "copy of one half over the other": (
+        f"%a = rd {Y} ({X} %x, <0;8,1>, 32)\n%r = wr ({X} %x, {Y} %a, <0;8,1>, 0)\n{X}",
+        ["rd %x <0;8,1> 32"],
+    ),
+    "write that puts back a part of the one before": (
+        f"""%a = rd {Y} ({X} %x, <0;8,1>, 32)
+        %b = wr ({X} %x, {Z} %z, <0;4,1>, 24)
+        %r = wr ({X} %b, {Y} %a, <0;8,1>, 32)
+        {X}""",
+        ["wr %x %z <0;4,1> 24 <i1 true, i1 true, i1 false, i1 false>"],
+    ),
     "write of write": (
         f"%a = wr ({X} %x, {Z} %z, <0;4,2>, 0)\n%r = wr ({X} %a, {Y} %y, <0;8,1>, 0)\n{X}",
         ["wr %x %y <0;8,1> 0"],

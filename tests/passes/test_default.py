@@ -55,7 +55,7 @@ def test_each_pass_on_regions_keeps_results_on_its_own(round):
 
 def test_it_leaves_fewer_regions_and_instructions_than_intels_compiler():
     text = optimized(CHAINS.read_text())
-    assert regions(text) <= 297  # IGC leaves 316
+    assert regions(text) <= 293  # IGC leaves 316
     assert 0 < compile_kernel(text).instructions < compile_kernel(CHAINS).instructions
 
 

@@ -20,7 +20,7 @@ from genxpy.ir import (
     as_int,
     constant,
 )
-from genxpy.passes.collapse_regions.lifetimes import is_dissolving
+from genxpy.passes.collapse_regions.lifetimes import SMALL_BYTES, is_dissolving
 from genxpy.passes.collapse_regions.origins import Origins, Place, compose, refine
 from genxpy.passes.collapse_regions.reshaping import rewritten
 from genxpy.passes.region_shapes import all_lanes, read_lanes, region_for
@@ -192,4 +192,49 @@ def copy_in_pieces(op: WrRegion, rewrite: Rewriter) -> Value | None:
     return rewrite.wr_region(earlier.old, rewrite.rd_region(first.source, read), written)
 
 
-PATTERNS = (constant_mask, whole_write, write_back, overwritten_write, nested_write, copy_in_pieces)
+@pattern(WrRegion)
+def copy_within(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(x, read(x, a), b) -> read(x, c), when the lanes that x then has are a region of it."""
+    old, new = op.operands[:2]
+    if type(new) is not RdRegion or new.operands[0] is not old or new.use_count > 1:
+        return None
+    # The read copies every lane where the write kept some in place, so they must be few.
+    if 2 * new.type.lanes < op.type.lanes or new.is_pinned:
+        return None
+    written, read = footprint(op), footprint(new)
+    if (
+        not (written and read and written.positions)
+        or op.type.lanes * written.element_bytes > SMALL_BYTES
+    ):
+        return None
+    places = written.positions
+    lanes = [read.lanes[places[n]] if n in places else n for n in range(op.type.lanes)]
+    return read_lanes(rewrite, old, tuple(lanes), written.element_bytes, op.type)
+
+
+@pattern(WrRegion)
+def undone_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
+    """write(write(x, y, a), z, b) -> write(x, y, a, not in b), when z holds what x has at `b`."""
+    earlier, new = op.operands[:2]
+    if type(earlier) is not WrRegion or type(new) is not RdRegion or earlier.use_count > 1:
+        return None
+    first, second = footprint(earlier), footprint(op)
+    if not (first and second and _is_plain(first) and _is_plain(second)):
+        return None
+    if not first.touched & second.touched or earlier.is_pinned or not rewrite.can_use(earlier.old):
+        return None
+    size = second.element_bytes
+    held = Place(new, all_lanes(len(second.lanes)), size)
+    if not Origins.of(rewrite).same(held, Place(earlier.old, second.lanes, size)):
+        return None
+    kept = [not second.touched >> lane & 1 for lane in first.lanes]
+    if not any(kept) or not rewrite.can_use(earlier.new):
+        return None
+    mask = constant(VectorType(I1, len(kept)), kept)
+    return rewrite.wr_region(earlier.old, earlier.new, earlier.region, mask)
+
+
+PATTERNS = (
+    *(constant_mask, whole_write, write_back, overwritten_write, nested_write),
+    *(copy_in_pieces, copy_within, undone_write),
+)
