@@ -1,0 +1,1 @@
+"""Pictures of IR, and reports of findings as text, JSON and SARIF."""
