@@ -8,7 +8,9 @@ from typing import Protocol
 
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.framework.rewrite_edges import Edges
-from genxpy.framework.rewrite_patterns import Pattern, Rewriter, pattern, plugin_patterns
+from genxpy.framework.rewrite_patterns import Pattern, Rewriter, as_pattern, pattern
+from genxpy.framework.rewrite_phis import Replacements
+from genxpy.framework.rewrite_plugins import plugin_patterns
 from genxpy.ir import (
     Block,
     Call,
@@ -24,6 +26,7 @@ from genxpy.ir import (
     is_simd_control_flow,
     names_register,
 )
+from genxpy.ir.collector import paused
 
 __all__ = ["Pattern", "Rewriter", "apply_patterns", "is_removable", "pattern", "plugin_patterns"]
 
@@ -73,16 +76,12 @@ def apply_patterns(
     rewrite leaves unused or unreachable is erased; with `erase_dead`, so is what was before.
     `reporter`, usually the calling pass, gets the counts for `--stats` and the warnings.
     """
-    chosen = tuple(patterns)
-    for item in chosen:
-        if not isinstance(item, Pattern):
-            name = getattr(item, "__name__", item)
-            raise GenxpyError(f"{name} is no pattern; decorate it with @genxpy.pattern(...)")
+    chosen = tuple(map(as_pattern, patterns))
     fired: Counter[str] = Counter()
     for function in unit.definitions if isinstance(unit, Module) else [unit]:
         if not function.is_declaration:
             driver = _Driver(function, chosen, fired)
-            with function.watch(driver):
+            with paused(), function.watch(driver):
                 driver.run(erase_dead)
             for op, message in driver.rewrite._warnings:
                 if reporter and not op.is_erased:
@@ -100,14 +99,18 @@ class _Driver:
         self._patterns = patterns
         self._fired = fired
         self._edges = Edges(function)
+        self._replacements = Replacements()
         self.rewrite = Rewriter(function.entry)
         # Operands come before their users, so that one visit settles most instructions.
-        self._stack = [op for block in self._edges.order for op in block.instructions][::-1]
+        self._stack: list[Instruction] = []
+        for block in self._edges.order:
+            self._stack += block.instructions
+        self._stack.reverse()
         # Each instruction on the stack, and the length of the run of rewrites that put it there.
         self._depths = dict.fromkeys(self._stack, 0)
         self._most_depth = 2 * len(self._stack) + _SPARE_REWRITES
         self._recent: deque[str] = deque(maxlen=_REMEMBERED)
-        self._offers: dict[tuple[type, object], tuple[Pattern, ...]] = {}
+        self._offers: dict[object, tuple[Pattern, ...]] = {}
         self._changed: list[Instruction] = []
         self._released: list[Value] = []
         self._heard = False
@@ -127,6 +130,7 @@ class _Driver:
             self._settle(0)
         while self._stack:
             depth = self._drain()
+            self._replacements.finish()
             self._edges.finish()
             self._settle(depth)
 
@@ -139,8 +143,9 @@ class _Driver:
             depth = depths.pop(op)
             if op.is_erased:
                 continue
-            opcode = op.opcode
-            key = (type(op), op.operands[-1] if opcode == "call" else opcode)
+            key: object = op.opcode  # which settles the class, but for a call
+            if key == "call":
+                key = (type(op), op.operands[-1])
             patterns = offers.get(key)
             if patterns is None:
                 patterns = offers[key] = self._look_up(op, tied)
@@ -153,10 +158,12 @@ class _Driver:
             for item in patterns:
                 try:
                     result = item.match(op, rewrite)
-                    if (result is None and not self._heard) or not self._commit(op, result):
+                    if result is None and not self._heard:
+                        continue
+                    if not self._commit(op, result):
                         continue
                 except Exception as error:
-                    _blame(error, item, op)
+                    error.add_note(f"in pattern '{item.name}', on line {op.line}")
                     raise
                 self._count(item, op, depth)
                 self._settle(depth + 1)
@@ -165,9 +172,7 @@ class _Driver:
         return depth
 
     def _look_up(self, op: Instruction, tied: bool) -> tuple[Pattern, ...]:
-        if (
-            not tied and op.is_pinned
-        ):  # in such a module only the callee pins, so this holds for all
+        if not tied and op.is_pinned:  # then only the callee pins, so this holds for all its calls
             return ()
         callee = op.callee_name if isinstance(op, Call) else ""
         kind, opcode = type(op), op.opcode
@@ -178,9 +183,9 @@ class _Driver:
         built = self.rewrite._built
         if result is not None and not isinstance(result, Value):
             raise TypeError(f"a pattern returns a genxpy value or None, not {result!r}")
-        replace = result is not None and result is not op and not op.is_erased
+        replace = result is not op and not op.is_erased
         if result is not None and replace and self._is_allowed(op, result):
-            op.replace_with(result)
+            self._replacements.replace(op, result)
         else:
             fresh = dict.fromkeys(built)
             only_built = not self._released and all(new in fresh for new in self._changed)
@@ -245,14 +250,10 @@ class _Driver:
         touched = dict.fromkeys(self._changed)
         for op in touched:
             again += op.users  # a pattern looks through an operand at that one's operands
-        depths = self._depths
+        depths, held = self._depths, self._replacements.held
         for op in reversed([*touched, *again]):  # type: ignore[assignment]
-            if op not in depths and not op.is_erased:
+            if op not in depths and op not in held and not op.is_erased:
                 depths[op] = depth
                 self._stack.append(op)
         self._changed.clear()
         self._heard = False
-
-
-def _blame(error: Exception, item: Pattern, op: Instruction) -> None:
-    error.add_note(f"in pattern '{item.name}', on line {op.line}")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
+from typing import Any
 
 from genxpy.analysis import reverse_postorder
 from genxpy.ir import Block, Builder, Function, erase_all
@@ -16,20 +17,19 @@ _MANY_EDGES = 64
 class Edges:
     """Knows which blocks are reachable, in amortized constant time for each dropped edge.
 
-    A block with a live predecessor earlier in reverse postorder is itself reachable, so only a
-    block that loses the last of those needs a search.
+    Each live block but the entry has a live predecessor of lower rank, so only a block that loses
+    the last of those needs a search. The ranks start as reverse postorder.
     """
 
     def __init__(self, function: Function) -> None:
-        self._function = function
         self.order = list(reverse_postorder(function))
-        self._rank = {block: rank for rank, block in enumerate(self.order)}
+        self._rank: dict[Block, Any] = {block: rank for rank, block in enumerate(self.order)}
         self.dead = {block: None for block in function.blocks if block not in self._rank}
         """Unreachable blocks that are still in the function."""
         self.cut: dict[Block, None] = {}
         """Blocks that lost an edge, and are not mended yet."""
         self._waiting: dict[Block, None] = {}
-        self._must_erase = self._must_reorder = False
+        self._must_erase = False
 
     def mend(self) -> None:
         """Mend each cut block that has few edges."""
@@ -46,8 +46,6 @@ class Edges:
             self._disconnect(list(self.dead))
         while self.cut or self._waiting:
             self.mend()
-            if self._must_reorder:
-                self._reorder()
             waiting, self._waiting = self._waiting, {}
             for block in waiting:
                 self._mend(block)
@@ -59,34 +57,31 @@ class Edges:
     def _mend(self, block: Block) -> None:
         if block.is_erased or block in self.dead:
             return
-        sources = dict.fromkeys(block.predecessors)
-        rank = self._rank.get(block, -1)
-        earlier = (self._rank.get(p, rank) < rank and p not in self.dead for p in sources)
-        if not rank or any(earlier):
-            _drop_stale_entries(block, sources)
-        elif unreachable := self._cut_off_with(block, rank):
+        if unreachable := self._cut_off_with(block):
             self._disconnect(unreachable)
         else:
-            # An irreducible cycle lost one of its entries, and only a new order can tell the rest.
-            self._waiting[block] = None
-            self._must_reorder = True
+            _drop_stale_entries(block)
 
-    def _cut_off_with(self, block: Block, rank: int) -> list[Block]:
-        """`block` and all that reach it, or nothing if one of them is earlier in the order."""
-        found, stack = {block: None}, [block]
-        while stack:
-            for source in stack.pop().predecessors:
-                if source not in found and source not in self.dead:
-                    if self._rank.get(source, rank) < rank or source is self._function.entry:
-                        return []
-                    found[source] = None
-                    stack.append(source)
-        return list(found)
-
-    def _reorder(self) -> None:
-        self._rank = {block: rank for rank, block in enumerate(reverse_postorder(self._function))}
-        self._disconnect([block for block in self._function.blocks if block not in self._rank])
-        self._must_reorder = False
+    def _cut_off_with(self, block: Block) -> list[Block]:
+        """`block` and all that reach it, or nothing if one of them has a lower rank."""
+        ranks, last = self._rank, len(self.order)  # a block that a pattern made has no rank yet
+        rank = ranks.get(block, last)
+        onward: dict[Block, Block] = {block: block}
+        queue = deque([block] if rank else [])
+        while queue:
+            target = queue.popleft()
+            for source in target.predecessors:
+                if source in onward or source in self.dead:
+                    continue
+                if (low := ranks.get(source, last)) < rank:
+                    # An irreducible cycle lost an entry: the way from another now ranks before it.
+                    while target is not block:
+                        ranks[target] = low = _between(low, rank)
+                        target = onward[target]
+                    return []
+                onward[source] = target
+                queue.append(source)
+        return list(onward) if rank else []
 
     def _disconnect(self, blocks: Iterable[Block]) -> None:
         """Their instructions stay for now: a phi that waits to be mended may still name them."""
@@ -112,14 +107,22 @@ class Edges:
         self._must_erase = False
 
 
+def _between(low: Any, high: Any) -> Any:
+    from fractions import Fraction
+
+    # Unlike a mean's, its digits don't grow with the length of a path.
+    return Fraction(low.numerator + high.numerator, low.denominator + high.denominator)
+
+
 def _is_emptied(block: Block) -> bool:
     return block.address_taken and block.first is not None and block.first.opcode == "unreachable"
 
 
-def _drop_stale_entries(block: Block, sources: dict[Block, None]) -> None:
+def _drop_stale_entries(block: Block) -> None:
     phis = block.phis
     if not phis:
         return
+    sources = set(block.predecessors)
     edges = {
         source: 1 if entries == 1 else source.terminator.targets.count(block)
         for source, entries in Counter(phis[0].blocks).items()

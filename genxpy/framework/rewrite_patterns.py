@@ -6,15 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
-from genxpy.ir import (
-    Block,
-    Builder,
-    Instruction,
-    Module,
-    Value,
-    can_use,
-    is_simd_control_flow,
-)
+from genxpy.ir import Block, Builder, Instruction, Value, can_use, is_simd_control_flow
 from genxpy.ir.operations import CAST_OPCODES, FLOAT_OPCODES, INTEGER_OPCODES
 
 _I = TypeVar("_I", bound=Instruction)
@@ -106,20 +98,8 @@ def pattern(*kinds: Kind) -> Callable[[Match], Pattern]:
     return lambda match: Pattern(match, kinds)
 
 
-def plugin_patterns(module: Module) -> list[Pattern]:
-    """What the module's plugins add: their `genxpy_fold` hooks, then their patterns."""
-    found = [_fold_pattern(fold) for fold in module.host.implementations("genxpy_fold")]
-    for hook in module.host.implementations("genxpy_patterns"):
-        for item in hook() or ():
-            if not isinstance(item, Pattern):
-                raise GenxpyError(
-                    f"genxpy_patterns gave {getattr(item, '__name__', item)}, which is no pattern; "
-                    "decorate it with @genxpy.pattern(...)"
-                )
-            found.append(item)
-    return list(dict.fromkeys(found))
-
-
-def _fold_pattern(fold: Callable[[Instruction], Value | None]) -> Pattern:
-    plugin = fold.__module__.rpartition(".")[2]
-    return Pattern(lambda op, rewrite: fold(op), (Instruction,), f"{plugin}.genxpy_fold")
+def as_pattern(item: object) -> Pattern:
+    if not isinstance(item, Pattern):
+        name = getattr(item, "__name__", item)
+        raise GenxpyError(f"{name} is no pattern; decorate it with @genxpy.pattern(...)")
+    return item

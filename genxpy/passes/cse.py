@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 
 from genxpy.framework import Pass
+from genxpy.framework.rewrite_phis import Replacements
 from genxpy.ir import (
     BinaryOp,
     Block,
@@ -33,8 +34,10 @@ from genxpy.ir import (
     is_simd_control_flow,
     strip_casts,
 )
+from genxpy.ir.collector import paused
 
-_ALWAYS_PURE = frozenset({RdRegion, WrRegion, BinaryOp, Cast, Compare, Select, Phi})
+_FREE_UNLESS_TIED = frozenset({RdRegion, BinaryOp, Cast, Compare, Select, Phi})
+_ALWAYS_PURE = _FREE_UNLESS_TIED | {WrRegion}
 _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor"})
 _SYMMETRIC = frozenset({"eq", "ne"})
 # These have no effect, but each call stands where it does on purpose: IGC puts most beside their
@@ -54,12 +57,14 @@ class CommonSubexpressions(Pass):
 
     def run(self, module: Module) -> None:
         rounding_varies = _writes_float_control(module)
-        for function in module.definitions:
-            while True:
-                sweep = _Sweep(function, rounding_varies)
-                self.count("merged", sweep.run())
-                if not sweep.phi_changed:
-                    break
+        with paused():
+            for function in module.definitions:
+                while True:
+                    sweep = _Sweep(function, rounding_varies)
+                    again = sweep.run()
+                    self.count("merged", sweep.merged)
+                    if not again:
+                        break
 
 
 class _Sweep:
@@ -73,42 +78,47 @@ class _Sweep:
         self._rounding_varies = rounding_varies
         self._tied = function.module.has_registers_or_simd_flow
         self._visited: set[Block] = set()
+        self._seen: dict[Hashable, Instruction] = {}
+        # What an instruction depends on besides its operands: its block, or the last write there.
+        self._states: dict[Instruction, Value] = {}
         # Duplicates that were cheaper to keep, and what they equal. Their users can still merge.
         self._equals: dict[Value, Value] = {}
-        self.phi_changed = False
-        """Whether a phi got a new operand after its turn, so that it may now equal another."""
+        # Those that got a new operand after their turn, so that they may now equal another.
+        self._late: dict[Instruction, None] = {}
+        self._replacements = Replacements()
+        self.merged = 0
 
-    def run(self) -> int:
-        seen: dict[Hashable, Instruction] = {}
-        equals, merged = self._equals, 0
+    def run(self) -> bool:
+        """Returns whether another sweep may find more."""
+        seen, states, key_of = self._seen, self._states, self._key
+        rounding_varies = self._rounding_varies
         for block in self._preorder():
-            last_write: object = block
+            last_write: Value = block
             for op in block.instructions:
                 kind = type(op)
-                state: object = block if kind is Phi else None
-                if kind not in _ALWAYS_PURE and (does := effect(op)) is not Effect.NONE:
+                state: Value | None = None
+                if kind is Phi:
+                    state = states[op] = block
+                elif kind not in _ALWAYS_PURE and (does := effect(op)) is not Effect.NONE:
                     if does is Effect.WRITES and not is_debug_intrinsic(op):
                         last_write = op
                     if kind is not Load or does is Effect.WRITES:
                         continue
-                    state = last_write
-                elif self._rounding_varies and kind is not Phi and _rounds(op):
-                    state = last_write
-                operands: Hashable = op.operands
-                if equals:
-                    operands = tuple([equals.get(value, value) for value in op.operands])
-                # A call's detail is slow to hash and seldom differs, so it is compared on a match.
-                detail = None if op.opcode == "call" else op.detail
-                if op.opcode in _COMMUTATIVE or (kind is Compare and detail in _SYMMETRIC):
-                    operands = frozenset(operands)  # type: ignore[call-overload]
-                key = (op.opcode, op.type, operands, detail, state)
-                first = seen.setdefault(key, op)
-                if first is not op:
-                    if self._merge(first, op):
-                        merged += 1
-                    else:  # in this order, no later block can use `first` in preference
-                        seen[key] = op
-        return merged
+                    state = states[op] = last_write
+                elif rounding_varies and _rounds(op):
+                    state = states[op] = last_write
+                key = key_of(op, state)
+                if seen.setdefault(key, op) is not op:
+                    self._meet(key, op, late=False)
+        again = bool(self._late)
+        # Without this, each step along a chain of loop-carried values would take a sweep.
+        while self._late:
+            late, self._late = self._late, {}
+            for op in late:
+                if not op.is_erased and (op in states or effect(op) is Effect.NONE):
+                    self._meet(key_of(op, states.get(op)), op, late=True)
+        self._replacements.finish()
+        return again
 
     def _preorder(self) -> Iterator[Block]:
         stack = [self._function.entry]
@@ -118,22 +128,53 @@ class _Sweep:
             yield block
             stack += reversed(self._tree.children(block))
 
-    def _merge(self, first: Instruction, op: Instruction) -> bool:
-        if first.block is not op.block and not self._tree.dominates(first.block, op.block):
+    def _key(self, op: Instruction, state: Value | None) -> Hashable:
+        opcode, operands = op.opcode, op.operands
+        if self._equals:
+            operands = tuple(map(self._equals.get, operands, operands))
+        if opcode == "call":  # its detail is slow to hash and seldom differs, so `_meet` adds it
+            return op.type, operands, state
+        if opcode == "phi":
+            return state, frozenset(zip(operands, op.detail, strict=True))
+        if opcode in _COMMUTATIVE or (type(op) is Compare and op.detail in _SYMMETRIC):
+            return opcode, frozenset(operands), op.detail, state
+        return opcode, op.type, operands, op.detail, state
+
+    def _meet(self, key: Hashable, op: Instruction, *, late: bool) -> None:
+        """Merge `op` and the last one with its key, and leave the key to the one that stays."""
+        seen, held = self._seen, self._replacements.held
+        first = seen.setdefault(key, op)
+        if not first.is_erased and _extras(first) != (extras := _extras(op)):
+            first = seen.setdefault(key := (key, extras), op)
+        if first is op or op in held:
+            return
+        if not first.is_erased and first not in held:
+            if late and self._tree.dominates(op, first):
+                first, op = op, first
+            if self._merge(first, op, late):
+                op = first
+        seen[key] = op  # in preorder, no later block can use an earlier one in preference
+
+    def _merge(self, first: Instruction, op: Instruction, late: bool) -> bool:
+        block, visited = first.block, self._visited
+        if block is not op.block and not self._tree.dominates(block, op.block):
             return False
-        if not _are_alike(first, op) or not self._is_free(op):
-            return False
-        if self._tied and not self._is_free(first):  # only then can its users make a difference
+        plain = not self._tied and type(op) in _FREE_UNLESS_TIED
+        if not (plain or (self._is_free(op) and self._is_free(first))):
             return False
         if _is_better_recomputed(first, op):
-            self._equals[op] = self._equals.get(first, first)
+            if not first.flags and not op.flags:  # or one may be poison where the other is not
+                self._equals[op] = self._equals.get(first, first)
             return False
         # A flag such as `nsw` makes poison of some results, which the other's users don't expect.
         if first.flags != op.flags:
             first.flags = [flag for flag in first.flags if flag in op.flags]
-        if any(type(user) is Phi and user.block in self._visited for user in op.users):
-            self.phi_changed = True
-        op.replace_with(first)
+        for user in op.users:
+            behind = late or type(user) is Phi
+            if behind and isinstance(user, Instruction) and user.block in visited:
+                self._late[user] = None
+        self._replacements.replace(op, first)
+        self.merged += 1
         return True
 
     def _is_free(self, op: Instruction) -> bool:
@@ -148,11 +189,12 @@ class _Sweep:
         return not op.is_pinned
 
 
-def _are_alike(first: Instruction, op: Instruction) -> bool:
-    if not isinstance(op, RegionCall) and first.detail != op.detail:
-        return False
-    mine, theirs = first.metadata, op.metadata
-    return mine == theirs or mine | {"dbg": None} == theirs | {"dbg": None}
+def _extras(op: Instruction) -> Hashable:
+    """What must agree besides the key. Metadata can change a meaning, as `!SVMBlockType` does."""
+    detail = op.detail if op.opcode == "call" and not isinstance(op, RegionCall) else None
+    if metadata := op.metadata:
+        metadata.pop("dbg", None)
+    return (detail, frozenset(metadata.items())) if metadata else detail
 
 
 def _is_better_recomputed(first: Instruction, op: Instruction) -> bool:

@@ -84,6 +84,27 @@ def test_the_users_of_a_kept_duplicate_still_merge():
     assert "@use(i32 %s, i32 %s)" in after
 
 
+def test_a_kept_duplicate_does_not_lend_its_users_a_flag():
+    after = after_cse(
+        "%w = bitcast <4 x i32> %v to <128 x i1>; "
+        f"%a = zext nneg <128 x i1> %w to {BIG}; %s = extractelement {BIG} %a, i32 %x; "
+        f"%b = zext <128 x i1> %w to {BIG}; %t = extractelement {BIG} %b, i32 %x; "
+        "call void (...) @use(i32 %s, i32 %t)"
+    )
+    assert "@use(i32 %s, i32 %t)" in after
+
+
+def test_an_unlike_instruction_between_two_equal_ones_is_no_obstacle():
+    odd = "%o = fdiv float %u, 3.0, !fpmath !{float 2.5}; "
+    assert "(float %a, float %a)" in after_cse(twice("fdiv float %u, 3.0", None, odd, "float"))
+
+
+def test_phis_merge_whatever_the_order_of_their_entries():
+    phis = twice("phi i32 [%x, %e], [%y, %t]", "phi i32 [%y, %t], [%x, %e]")
+    after = after_cse(f"e:; br i1 %c, label %t, label %z; t:; br label %z; z:; {phis}")
+    assert "@use(i32 %a, i32 %a)" in after
+
+
 def test_phis_merge_once_their_values_from_the_back_edge_have():
     after = after_cse(
         "e:; br label %l; l:; %i = phi i32 [0, %e], [%a, %l]; %j = phi i32 [0, %e], [%b, %l]; "
