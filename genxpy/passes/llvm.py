@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
-from genxpy.diagnostics import GenxpyError
 from genxpy.framework import Pass
 from genxpy.ir import Module
 
@@ -33,14 +33,12 @@ class LLVM(Pass):
     """Run LLVM's standard pipeline, for its inlining and unrolling. The output is LLVM's newest."""
 
     name = "llvm"
-    level: int = 2
+    level: Literal[0, 1, 2, 3] = 2
     """As in -O0 to -O3."""
 
     def run(self, module: Module) -> None:
         from genxpy import native, reader
 
-        if self.level not in range(4):
-            raise GenxpyError(f"llvm's level is 0, 1, 2 or 3, not {self.level}")
         before = module.to_text()
         # The host's cost model aborts on a GPU's name, so the names are hidden from it.
         hidden = re.sub(rf'"({_TARGETING})"(?=\s*=)', r'"genxpy.\1"', before)

@@ -25,6 +25,7 @@ from genxpy.ir import (
     PointerType,
     Value,
     VectorType,
+    strip_casts,
     zero,
 )
 
@@ -53,7 +54,7 @@ class LowerChecks(Pass):
     def run(self, module: Module) -> None:
         declared = [f for f in module.functions if f.is_declaration and _is_check(f)]
         # All are looked at before any is lowered, so that a bad one leaves the module as it was.
-        checks = {op: _check_of(op) for f in declared for op in f.users if _calls(op, f)}
+        checks = {op: _check_of(op, f) for f in declared for op in f.users if _calls(op, f)}
         for function in module.definitions if checks else ():
             traps: dict[MDNode | None, Block] = {}
             for block in function.blocks:
@@ -75,12 +76,12 @@ def _is_check(function: Function) -> bool:
 
 
 def _calls(op: Value, function: Function) -> bool:
-    return isinstance(op, Call) and op.callee is function
+    return isinstance(op, Call) and strip_casts(op.callee) is function
 
 
-def _check_of(op: Value) -> _Check:
+def _check_of(op: Value, function: Function) -> _Check:
     assert isinstance(op, Call)
-    name = ".".join(op.callee_name.split(".")[:3])  # what follows tells overloads apart
+    name = ".".join((function.name or "").split(".")[:3])  # what follows tells overloads apart
     check, types = _CHECKS.get(name), [argument.type for argument in op.arguments]
     if check is None:
         fault = f"unknown check '{name}'{did_you_mean(name, _CHECKS)}"

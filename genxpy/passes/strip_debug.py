@@ -18,9 +18,10 @@ class StripDebug(Pass):
 
     def run(self, module: Module) -> None:
         version = module.version
+        emptied: set[MDNode] = set()
         for function in module.definitions:
             for op in function.instructions:
-                self._strip(op)
+                self._strip(op, emptied)
         for value in module.globals:
             value.set_metadata("dbg", None)
             debug = isinstance(value, Function) and (value.name or "").startswith(_CALLS)
@@ -30,7 +31,8 @@ class StripDebug(Pass):
         if module.version != version:
             module.drop_unused_metadata()
 
-    def _strip(self, op: Instruction) -> None:
+    def _strip(self, op: Instruction, emptied: set[MDNode]) -> None:
+        """`emptied` gathers the loop nodes that held only locations. Latches may share one."""
         if op.records:
             self.count("records", len(op.records))
             op.records = ()
@@ -42,8 +44,11 @@ class StripDebug(Pass):
             if kind in _ATTACHMENTS:
                 self.count("locations", kind == "dbg")
                 op.set_metadata(kind, None)
-            elif kind == "llvm.loop" and _strip_loop(node) and node.operands == (node,):
-                op.set_metadata(kind, None)
+            elif kind == "llvm.loop":
+                if _strip_loop(node) and node.operands == (node,):
+                    emptied.add(node)
+                if node in emptied:
+                    op.set_metadata(kind, None)
 
 
 def _strip_loop(loop: MDNode) -> bool:

@@ -203,3 +203,16 @@ def test_canonicalize_asks_the_fold_hook(tmp_path):
     statements = "%n = call i32 @lanes(); %b = sub i32 %n, 1; ret i32 %b"
     text = define("i32 @f()", statements, "declare i32 @lanes()")
     assert body(rewritten(text, "canonicalize", plugins=[plugin])) == "ret i32 15"
+
+
+def test_a_pattern_that_undoes_the_work_on_blocks_is_named(tmp_path):
+    (plugin := tmp_path / "mine.py").write_text(
+        "import genxpy\n"
+        "@genxpy.pattern('ret')\n"
+        "def return_alone(op, rewrite):\n"
+        "    if op.prev:\n"
+        "        op.block.split_before(op)\n"
+    )
+    module = scalar("%a = mul i32 %x, %x; ret i32 %a")
+    with pytest.raises(GenxpyError, match="'return_alone' and 'merge_blocks' undo each other"):
+        genxpy.run_passes(module, "canonicalize", plugins=[plugin])

@@ -79,3 +79,14 @@ def test_a_malformed_check_is_an_error_at_its_line(name, type, count, message):
     with pytest.raises(genxpy.GenxpyError, match=message) as caught:
         genxpy.run_passes(genxpy.parse(checked(name, type, count)), "lower-checks")
     assert caught.value.line == 2
+
+
+def test_a_check_called_through_a_cast_is_lowered_too():
+    text = define(
+        "void @f(i8* %p)",
+        "call void bitcast (void (i32*)* @genxpy.check.nz to void (i8*)*)(i8* %p); ret void",
+        "declare void @genxpy.check.nz(i32*)",
+    )
+    after = rewritten(text, "lower-checks")
+    assert "icmp eq i8* %p, null" in after
+    assert "genxpy." not in after

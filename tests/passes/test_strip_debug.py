@@ -46,3 +46,11 @@ def test_an_esimd_kernel_loses_its_debug_info():
 def test_a_file_without_debug_info_stays_as_it_is():
     text = (SAMPLES / "kernels/stencil3.ll").read_text("utf-8") + "!99 = !{}\n"
     assert rewritten(text, "strip-debug") == text
+
+
+def test_every_latch_loses_a_loop_node_that_held_only_locations():
+    command = [tool("clang-14"), "-std=c99", "-g", "-S", "-emit-llvm", "-o", "-", "-x", "c", "-"]
+    source = "void f(int n) { while (n--) { if (n & 1) continue; f(n); } }"
+    before = subprocess.check_output(command, input=source, text=True)
+    assert before.count("!llvm.loop") == 2
+    assert "!llvm.loop" not in rewritten(before, "strip-debug")

@@ -15,6 +15,7 @@ from genxpy.ir import (
     DataLayout,
     FloatType,
     GetElementPtr,
+    GlobalValue,
     GlobalVariable,
     IntType,
     PointerType,
@@ -31,16 +32,42 @@ ADDRESS_OPCODES = ("getelementptr", "bitcast", "addrspacecast")
 _MOST_STEPS = 32  # from an address back to its global, which keeps an offer's time constant
 
 
+def through_integer(pointer: Value) -> Value | None:
+    """p, if `pointer` is inttoptr(ptrtoint p) with no bit lost, and p is a global's address.
+
+    GenX code keeps addresses in integers.
+    """
+    if not isinstance(pointer, (Cast, ConstantExpr)) or pointer.opcode != "inttoptr":
+        return None
+    number = pointer.operands[0]
+    if not isinstance(number, (Cast, ConstantExpr)) or number.opcode != "ptrtoint":
+        return None
+    source = number.operands[0]
+    named = source.operands[0] if isinstance(source, Cast) else source
+    if not isinstance(named, Constant) or not named.globals:
+        return None
+    old, new, anchor = source.type, pointer.type, named.globals[0]
+    if not isinstance(old, PointerType) or not isinstance(new, PointerType):
+        return None
+    assert isinstance(anchor, GlobalValue)
+    layout = anchor.module.layout
+    fits = old.address_space == new.address_space and layout.bits(number.type) >= layout.bits(old)
+    return source if fits else None
+
+
 def known_address(pointer: Value) -> tuple[GlobalVariable, int] | None:
     """The variable that `pointer` lies in and its offset there, if both are constant."""
     steps: list[Cast | GetElementPtr | ConstantExpr] = []
     while not isinstance(pointer, GlobalVariable):
         if not isinstance(pointer, (Cast, GetElementPtr, ConstantExpr)):
             return None
-        if pointer.opcode not in ADDRESS_OPCODES or len(steps) == _MOST_STEPS:
+        source = (
+            pointer.operands[0] if pointer.opcode in ADDRESS_OPCODES else through_integer(pointer)
+        )
+        if source is None or len(steps) == _MOST_STEPS:
             return None
         steps.append(pointer)
-        pointer = pointer.operands[0]
+        pointer = source
     offset = 0
     for step in steps:
         if step.opcode == "getelementptr":

@@ -14,6 +14,7 @@ from genxpy.ir import BinaryOp, Constant, Value
 from genxpy.passes.canonicalize.folding import DIVISIONS, has_zero_lane
 from genxpy.passes.canonicalize.operands import (
     bits,
+    constancy,
     filled,
     from_numbers,
     inverse_of,
@@ -54,7 +55,7 @@ _UNDOES = {
 def constant_to_right(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """c + x -> x + c, and so for *, &, | and ^. The other patterns look only there."""
     lhs, rhs = op.operands
-    if isinstance(lhs, Constant) and not isinstance(rhs, Constant):
+    if isinstance(lhs, Constant) and constancy(lhs) > constancy(rhs):
         op.set_operands((rhs, lhs))
         return op
     return None
@@ -64,15 +65,16 @@ def constant_to_right(op: BinaryOp, rewrite: Rewriter) -> Value | None:
 def neutral_operand(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """x + 0, x - 0, x * 1, x / 1, x & -1, x | 0, x ^ 0, x << 0, x >> 0 -> x."""
     x, c = op.operands
-    number = uniform(c)
-    return x if number is not None and number == _NEUTRAL[op.opcode] & ones(op.type) else None
+    if isinstance(c, Constant) and uniform(c) == _NEUTRAL[op.opcode] & ones(op.type):
+        return x
+    return None
 
 
 @pattern(*_ABSORBING)
 def absorbing_operand(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """x * 0, x & 0, x % 1, x srem -1 -> 0; x | -1 -> -1."""
-    number = uniform(op.operands[1])
-    if number is not None:
+    c = op.operands[1]
+    if isinstance(c, Constant) and (number := uniform(c)) is not None:
         for operand, result in _ABSORBING[op.opcode].items():
             if number == operand & ones(op.type):
                 return filled(op.type, result)
@@ -93,7 +95,7 @@ def fixed_left_operand(op: BinaryOp, rewrite: Rewriter) -> Value | None:
 def same_operands(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """x & x, x | x -> x; x - x, x ^ x, x % x -> 0; x / x -> 1."""
     x, y = op.operands
-    if x is not y or isinstance(x, Constant):
+    if x is not y or constancy(x) == 2:
         return None
     return filled(op.type, _WITH_ITSELF[op.opcode]) if op.opcode in _WITH_ITSELF else x
 
@@ -111,8 +113,18 @@ def inverse_operands(op: BinaryOp, rewrite: Rewriter) -> Value | None:
 def by_minus_one(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """x * -1, x / -1 -> 0 - x."""
     x, c = op.operands
-    number = uniform(c)
-    return rewrite.sub(0, x) if number is not None and number == ones(op.type) else None
+    return rewrite.sub(0, x) if isinstance(c, Constant) and uniform(c) == ones(op.type) else None
+
+
+@pattern("mul")
+def scaled_negation(op: BinaryOp, rewrite: Rewriter) -> Value | None:
+    """(0 - x) * c -> x * -c, which finishes (x * -1) * c."""
+    inner, c = op.operands
+    if not isinstance(c, Constant) or not (x := negation_of(inner)) or not (lanes := numbers(c)):
+        return None
+    assert isinstance(inner, BinaryOp)
+    negated = from_numbers(op.type, [-lane for lane in lanes])
+    return rewrite.mul(x, negated) if is_cheap_to_bypass(inner) else None
 
 
 @pattern(*_ASSOCIATIVE)
@@ -121,10 +133,10 @@ def combine_constants(op: BinaryOp, rewrite: Rewriter) -> Value | None:
 
     If neither step wraps and the constants don't, the one step gives the same exact number.
     """
-    inner, opcode = op.operands[0], op.opcode
-    if type(inner) is not BinaryOp or inner.opcode != opcode:
+    (inner, c), opcode = op.operands, op.opcode
+    if not isinstance(c, Constant) or type(inner) is not BinaryOp or inner.opcode != opcode:
         return None
-    second = numbers(op.operands[1])
+    second = numbers(c)
     first = second and numbers(inner.rhs)
     if not first or not second:
         return None
@@ -159,7 +171,7 @@ def _as_offset(op: BinaryOp) -> tuple[int, Value, list[int]] | None:
 def combine_offsets(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """(x + c1) - c2 -> x + (c1 - c2), c2 - (x + c1) -> (c2 - c1) - x, and the other signs."""
     lhs, rhs = op.operands
-    inner = rhs if isinstance(lhs, Constant) else lhs
+    inner = rhs if isinstance(lhs, Constant) else lhs if isinstance(rhs, Constant) else None
     if type(inner) is not BinaryOp or inner.opcode not in ("add", "sub"):
         return None
     outer = _as_offset(op)
@@ -298,6 +310,7 @@ PATTERNS = (
     combine_constants,
     combine_offsets,
     combine_shifts,
+    scaled_negation,
     by_minus_one,
     negated_operand,
 )

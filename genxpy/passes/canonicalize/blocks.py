@@ -19,7 +19,7 @@ from genxpy.ir import (
     Value,
     is_debug_intrinsic,
 )
-from genxpy.passes.canonicalize.branches import has_simd_flow, make_jump
+from genxpy.passes.canonicalize.branches import has_simd_flow, is_simd_branch, make_jump
 
 
 def simplify_blocks(function: Function) -> Counter[str]:
@@ -27,6 +27,9 @@ def simplify_blocks(function: Function) -> Counter[str]:
     if function.entry.next is None:
         return Counter()
     tied = {block for block in function.blocks if block.address_taken or has_simd_flow(block)}
+    for block in function.blocks:
+        if is_simd_branch(block.last):
+            tied.update((block, *block.successors))
     return +Counter(
         merge_blocks=_merge_chains(function, tied), skip_block=_Skipper(function, tied).run()
     )

@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from genxpy.framework import Rewriter, pattern
-from genxpy.ir import Block, Branch, ConstantInt, Switch, Terminator, Value, is_simd_control_flow
+from genxpy.ir import (
+    Block,
+    Branch,
+    Call,
+    ConstantInt,
+    Instruction,
+    Switch,
+    Terminator,
+    Value,
+    is_simd_control_flow,
+)
 from genxpy.passes.canonicalize.choices import swap_weights
 from genxpy.passes.canonicalize.operands import inverse_of
 
@@ -15,6 +25,12 @@ def has_simd_flow(block: Block) -> bool:
     )
 
 
+def is_simd_branch(op: Instruction | None) -> bool:
+    """Whether it branches on `simdcf.any`: a front end's form, which IGC turns into a goto."""
+    condition = op.condition if type(op) is Branch else None
+    return isinstance(condition, Call) and condition.callee_name.startswith("llvm.genx.simdcf.any")
+
+
 def make_jump(op: Terminator, target: Value) -> Terminator:
     """Turn a branch or a switch into a plain `br`. Returns `op`, even if that had to be erased."""
     if type(op) is Branch:
@@ -23,6 +39,7 @@ def make_jump(op: Terminator, target: Value) -> Terminator:
     else:
         jump = Branch("br", op.type, [target])
         jump.set_metadata("llvm.loop", op.metadata.get("llvm.loop"))
+        jump.records = op.records
         op.replace_with(jump)
     return op
 

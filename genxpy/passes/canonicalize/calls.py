@@ -5,17 +5,15 @@ from __future__ import annotations
 from genxpy.framework import Rewriter, pattern
 from genxpy.ir import (
     NO_ATTRIBUTES,
-    VOID,
     Attributes,
     Call,
-    Cast,
-    ConstantExpr,
     Function,
     PointerType,
     Type,
     Value,
     strip_casts,
 )
+from genxpy.passes.canonicalize.addresses import through_integer
 
 # These say how an argument is passed, so the call and the function must agree on them.
 _PASSING = ("byval", "byref", "sret", "inalloca", "preallocated", "inreg", "nest", "swifterror")
@@ -29,6 +27,8 @@ def direct_call(op: Call, rewrite: Rewriter) -> Value | None:
         return None
     function = _behind_casts(callee)
     if function is None or not _is_plain(function) or not _fits(op, function):
+        return None
+    if _would_recurse(op.function, function):
         return None
     wanted = function.value_type
     arguments = map(rewrite.bitcast, op.arguments, wanted.parameters)
@@ -47,16 +47,8 @@ def direct_call(op: Call, rewrite: Rewriter) -> Value | None:
 
 
 def _behind_casts(callee: Value) -> Function | None:
-    """GenX code keeps a function's address in an integer, so that round trip counts too."""
     found = strip_casts(callee)
-    if isinstance(found, (Cast, ConstantExpr)) and found.opcode == "inttoptr":
-        number = found.operands[0]
-        if isinstance(number, (Cast, ConstantExpr)) and number.opcode == "ptrtoint":
-            found = strip_casts(number.operands[0])
-            if isinstance(found, Function):
-                layout = found.module.layout
-                return found if layout.bits(number.type) >= layout.bits(found.type) else None
-            return None
+    found = strip_casts(through_integer(found) or found)
     return found if isinstance(found, Function) else None
 
 
@@ -71,14 +63,12 @@ def _fits(op: Call, function: Function) -> bool:
         return False
     if signature.convention != function.convention or len(op.arguments) != len(wanted.parameters):
         return False
-    # Being called through a pointer makes it a stack call, without which it cannot recurse.
-    marked = "CMStackCall" in function.attributes or "VCStackCall" in function.attributes
-    if function is op.function and not marked:
-        return False
     given = signature.argument_attributes or (NO_ATTRIBUTES,) * len(op.arguments)
     for argument, attributes, parameter in zip(
         op.arguments, given, function.arguments, strict=True
     ):
+        if "returned" in attributes and wanted.result is not parameter.type:
+            return False
         passing = _passing(attributes)
         if passing != _passing(parameter.attributes):
             return False
@@ -86,7 +76,25 @@ def _fits(op: Call, function: Function) -> bool:
             passing and argument.type is not parameter.type
         ):
             return False
-    return op.type is VOID or not op.use_count or _converts(wanted.result, op.type)
+    return not op.use_count or _converts(wanted.result, op.type)
+
+
+def _would_recurse(caller: Function, function: Function) -> bool:
+    """Being called through a pointer makes it a stack call, without which it cannot recurse."""
+    attributes = function.attributes
+    if function.is_declaration or "CMStackCall" in attributes or "VCStackCall" in attributes:
+        return False
+    found, stack = {caller, function}, [caller, function]
+    while stack and caller is not function:
+        callee = stack.pop()
+        for user in callee.users:
+            if isinstance(user, Call) and user.callee is callee:
+                if user.function is function:
+                    return True
+                if user.function not in found:
+                    found.add(user.function)
+                    stack.append(user.function)
+    return caller is function
 
 
 def _passing(attributes: Attributes) -> set[object]:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from genxpy.framework import Rewriter, pattern
 from genxpy.ir import (
+    FALSE,
+    TRUE,
     Compare,
+    Constant,
     ExtractElement,
     ExtractValue,
     InsertElement,
@@ -18,7 +21,7 @@ from genxpy.ir import (
     Undef,
     Value,
 )
-from genxpy.passes.canonicalize.operands import inverse_of, uniform
+from genxpy.passes.canonicalize.operands import are_equal, inverse_of, uniform
 
 _MOST_PHIS = 16  # in a web of phis that is searched, which keeps an offer's time constant
 
@@ -33,16 +36,18 @@ def swap_weights(op: Instruction) -> None:
 
 @pattern(Select)
 def select_on_constant(op: Select, rewrite: Rewriter) -> Value | None:
-    """true ? x : y -> x; false ? x : y -> y."""
-    bit = uniform(op.operands[0])
-    return None if bit is None else op.operands[2 - bit]
+    """true ? x : y -> x; false ? x : y -> y. An undefined lane of the condition may be either."""
+    c, x, y = op.operands
+    lanes = c.lanes if isinstance(c, Constant) else None
+    known = {lane for lane in lanes or () if not isinstance(lane, Undef)}
+    return None if not lanes else x if known <= {TRUE} else y if known == {FALSE} else None
 
 
 @pattern(Select)
 def select_of_one_value(op: Select, rewrite: Rewriter) -> Value | None:
     """c ? x : x, c ? x : poison -> x. Not so for `undef`, as x may be poison, which is worse."""
     _, x, y = op.operands
-    return x if x is y or type(y) is Poison else y if type(x) is Poison else None
+    return x if are_equal(x, y) or type(y) is Poison else y if type(x) is Poison else None
 
 
 @pattern(Select)
@@ -91,13 +96,30 @@ def select_of_select(op: Select, rewrite: Rewriter) -> Value | None:
 @pattern(Phi)
 def phi_of_one_value(op: Phi, rewrite: Rewriter) -> Value | None:
     """phi(x, x, itself) -> x, also where phis only hand x round among themselves."""
-    first = None
+    found = _sole_operand(op, {op})
+    if found is None:
+        return _only_source(op)
+    # In a nest of loops the next phi out then has one value too. Going there at once saves handing
+    # all the users on from each phi to the next.
+    equal: set[Value] = {op}
+    while type(found) is Phi and len(equal) < op.use_count:
+        equal.add(found)
+        outer = _sole_operand(found, equal)
+        if outer is None or not rewrite.can_use(outer):
+            break
+        found = outer
+    return found
+
+
+def _sole_operand(op: Phi, ignored: set[Value]) -> Value | None:
+    found = None
     for value in op.operands:
-        if value is not op and value is not first:
-            if first is not None:
-                return _only_source(op)
-            first = value
-    return first or Undef(op.type)
+        if value in ignored:
+            continue
+        if found is not None and not are_equal(value, found):
+            return None
+        found = value
+    return found or Undef(op.type)
 
 
 def _only_source(op: Phi) -> Value | None:

@@ -10,6 +10,8 @@ from genxpy.ir import (
     Cast,
     Compare,
     Constant,
+    ConstantExpr,
+    GetElementPtr,
     GlobalAlias,
     GlobalValue,
     IntType,
@@ -19,6 +21,7 @@ from genxpy.ir import (
 )
 from genxpy.passes.canonicalize.operands import (
     bits,
+    constancy,
     filled,
     from_numbers,
     inverse_of,
@@ -28,6 +31,7 @@ from genxpy.passes.canonicalize.operands import (
     uniform,
 )
 
+_MOST_STEPS = 4  # from an address back to its object
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _OPPOSITE = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 _OPPOSITE_WORDS = {"true": "false", "false": "true", "ord": "uno", "uno": "ord"}
@@ -72,7 +76,8 @@ def order_operands(op: Compare, rewrite: Rewriter) -> Value | None:
     """c < x -> x > c; x > y -> y < x; x >= y -> y <= x."""
     x, y = op.operands
     relation = op.predicate[-2:]
-    if isinstance(y, Constant) or not (isinstance(x, Constant) or relation in ("gt", "ge")):
+    left, right = constancy(x), constancy(y)
+    if left <= right and (right or relation not in ("gt", "ge")):
         return None
     op.set_operands((y, x))
     op.set_detail(op.predicate[:-2] + _MIRRORED.get(relation, relation))
@@ -168,19 +173,23 @@ def equality_of_extension(op: Compare, rewrite: Rewriter) -> Value | None:
 def object_is_not_null(op: Compare, rewrite: Rewriter) -> Value | None:
     """alloca == null, @global == null -> false. Outside address space 0, an object may lie at 0."""
     x, c = op.operands
-    if isinstance(x, Constant) and x.is_zero:
-        x, c = c, x
-    if not isinstance(x, (Alloca, GlobalValue)) or op.predicate not in ("eq", "ne"):
+    if op.predicate not in ("eq", "ne") or not isinstance(c, Constant) or not c.is_zero:
+        return None
+    if not isinstance(x.type, PointerType) or x.type.address_space:
+        return None
+    for _ in range(_MOST_STEPS):
+        if isinstance(x, (Cast, GetElementPtr, ConstantExpr)) and (
+            x.opcode == "bitcast" or "inbounds" in x.flags
+        ):
+            x = x.operands[0]
+    if not isinstance(x, (Alloca, GlobalValue)):
         return None
     if isinstance(x, GlobalValue) and (x.linkage == "extern_weak" or isinstance(x, GlobalAlias)):
         return None
     attributes = op.function.attributes
     if "null_pointer_is_valid" in attributes or "null-pointer-is-valid" in attributes:
         return None
-    plain = isinstance(x.type, PointerType) and not x.type.address_space
-    if plain and isinstance(c, Constant) and c.is_zero:
-        return filled(op.type, op.predicate == "ne")
-    return None
+    return filled(op.type, op.predicate == "ne")
 
 
 @pattern("xor")

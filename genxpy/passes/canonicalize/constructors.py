@@ -21,7 +21,7 @@ from genxpy.ir import (
     effect,
     is_debug_intrinsic,
 )
-from genxpy.passes.canonicalize.addresses import known_address, member_at
+from genxpy.passes.canonicalize.addresses import known_address, member_at, read_constant
 from genxpy.passes.canonicalize.variables import starts_as_initialized
 
 _LIST = "llvm.global_ctors"
@@ -79,8 +79,8 @@ def _run(function: Function) -> bool:
         return False
     writes: dict[GlobalVariable, list[_Write]] = {}
     for op in body:
-        if isinstance(op, Store) and (found := _as_write(op)):
-            writes.setdefault(found[0], []).append(found[1])
+        if isinstance(op, Store) and (found := _as_writes(op)):
+            writes.setdefault(found[0], []).extend(found[1])
         elif effect(op) is not Effect.NONE and not is_debug_intrinsic(op):
             return False
     values = {variable: _with_writes(variable.initializer, w) for variable, w in writes.items()}
@@ -91,7 +91,7 @@ def _run(function: Function) -> bool:
     return True
 
 
-def _as_write(op: Store) -> tuple[GlobalVariable, _Write] | None:
+def _as_writes(op: Store) -> tuple[GlobalVariable, list[_Write]] | None:
     found, value = known_address(op.pointer), op.value
     if found is None or not op.is_simple or not isinstance(value, Constant):
         return None
@@ -102,14 +102,21 @@ def _as_write(op: Store) -> tuple[GlobalVariable, _Write] | None:
         return None
     if variable.is_constant or not starts_as_initialized(variable):
         return None
-    path, type = [], variable.value_type
-    while offset or type is not value.type:
-        member = member_at(op.module.layout, type, offset)
-        if member is None:
+    # An optimizer joins the stores to several members into one, of any type.
+    layout, writes, done = op.module.layout, [], 0
+    while done < layout.store_size(value.type):
+        path, type, rest = [], variable.value_type, offset + done
+        while rest or not (part := read_constant(layout, value, done, type)):
+            member = member_at(layout, type, rest)
+            if member is None:
+                return None
+            index, type, rest = member
+            path.append(index)
+        if not layout.store_size(type):
             return None
-        index, type, offset = member
-        path.append(index)
-    return variable, (tuple(path), value)
+        writes.append((tuple(path), part))
+        done += layout.store_size(type)
+    return variable, writes
 
 
 def _with_writes(whole: Constant | None, writes: list[_Write]) -> Constant | None:

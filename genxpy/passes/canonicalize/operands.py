@@ -63,11 +63,23 @@ def filled(type: Type, number: int) -> Constant | None:
     return None if _is_scalable(type) else constant(type, number)
 
 
+def constancy(value: Value) -> int:
+    """0 for a variable, 1 for a constant that the linker settles, and 2 for any other."""
+    return 0 if not isinstance(value, Constant) else 1 if value.globals else 2
+
+
+def are_equal(x: Value, y: Value) -> bool:
+    """Zero is the one constant with two spellings: `zeroinitializer`, and lane by lane."""
+    return x is y or (
+        isinstance(x, Constant) and isinstance(y, Constant) and x.is_zero and y.is_zero
+    )
+
+
 def inverse_of(value: Value) -> Value | None:
     """x, if `value` is ~x."""
     if type(value) is BinaryOp and value.opcode == "xor":
         x, mask = value.operands
-        return x if uniform(mask) == ones(value.type) else None
+        return x if isinstance(mask, Constant) and uniform(mask) == ones(value.type) else None
     return None
 
 

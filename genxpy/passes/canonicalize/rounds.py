@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from genxpy.diagnostics import GenxpyError
 from genxpy.framework import Pass, Pattern, apply_patterns, plugin_patterns
-from genxpy.ir import Function, Module
+from genxpy.ir import Function, Instruction, Module
+from genxpy.ir.collector import paused
 from genxpy.passes.canonicalize import (
     arithmetic,
     branches,
@@ -29,8 +31,10 @@ PATTERNS = tuple(
     for group in (folding, arithmetic, casts, compares, choices, branches, variables, calls)
     for item in group.PATTERNS
 )
+_SPARE_ROUNDS = 100
 
 
+@paused()
 def canonicalize(module: Module, reporter: Pass) -> None:
     added = plugin_patterns(module)
     unchanging = None
@@ -43,7 +47,8 @@ def canonicalize(module: Module, reporter: Pass) -> None:
         patterns = (variables.constant_loads(unchanging), *PATTERNS, *added)
         functions = module.definitions
         if before is not None:
-            readers = {_function(user) for v in unchanging - before for user in v.users}
+            users = [user for variable in unchanging - before for user in variable.users]
+            readers = {user.function for user in users if isinstance(user, Instruction)}
             functions = [function for function in functions if function in readers]
         for function in functions:
             _canonicalize_function(function, patterns, reporter)
@@ -51,18 +56,17 @@ def canonicalize(module: Module, reporter: Pass) -> None:
 
 
 def _canonicalize_function(function: Function, patterns: Sequence[Pattern], reporter: Pass) -> None:
-    rewrite = True
-    while rewrite:
+    # Each round but the last takes a block or an edge away, unless a plugin's pattern adds one.
+    for _ in range(2 * len(function.blocks) + _SPARE_ROUNDS):
         latches = loop_latches(function)
-        apply_patterns(function, patterns, reporter, erase_dead=True)
+        fired = apply_patterns(function, patterns, reporter, erase_dead=True)
         drop_stale_loop_metadata(latches)
         changes = simplify_blocks(function)
         _report(reporter, changes)
-        rewrite = bool(changes)
-
-
-def _function(user: object) -> Function | None:
-    return getattr(user, "function", None)
+        if not changes:
+            return
+    names = " and ".join(f"'{name}'" for name in (*fired, *changes))
+    raise GenxpyError(f"{names} undo each other in {function.label}", function.location)
 
 
 def _report(reporter: Pass, changes: Counter[str]) -> None:

@@ -32,6 +32,7 @@ SHAPES = {
     "same_operands": [f"{{{ANY}}} iN %x, %x"],
     "inverse_operands": ["xor iN %x, -1; {and|or|xor|add|sub} iN {%x, %a|%a, %x}"],
     "by_minus_one": ["{mul|sdiv} iN %x, -1"],
+    "scaled_negation": ["sub iN 0, %x; mul iN %a, C", "mul iN %x, -1; mul iN %a, C"],
     "add_cancels_sub": ["sub iN %x, %y; add iN {%a, %y|%y, %a|%a, %x}"],
     "sub_cancels": ["{add|sub} iN %x, %y; sub iN {%a, %y|%y, %a|%a, %x|%x, %a}"],
     "xor_cancels": ["xor iN %x, %y; xor iN {%a, %y|%y, %a|%a, %x|%x, %a}"],

@@ -6,7 +6,7 @@ import pytest
 
 import genxpy
 from tests.support.jit import Jit
-from tests.support.places import llvm_parse
+from tests.support.places import SAMPLES, llvm_parse
 from tests.support.rewriting import body, define, rewritten
 
 SIGNATURE = "i32 @f(i32 %x, i32 %y, i1 %p, i1 %q)"
@@ -139,6 +139,32 @@ def test_simd_goto_and_join_blocks_keep_their_shape():
     assert rewritten(text, "canonicalize,cse,dce") == text
 
 
+def test_a_front_ends_simd_branch_keeps_its_arms():
+    statements = (
+        "e:; %a = call i1 @llvm.genx.simdcf.any.v8i1(<8 x i1> %c); br i1 %a, label %t, label %z; "
+        "t:; br label %z; z:; ret void"
+    )
+    text = define(
+        "void @f(<8 x i1> %c)", statements, "declare i1 @llvm.genx.simdcf.any.v8i1(<8 x i1>)"
+    )
+    assert rewritten(text, "canonicalize") == text
+
+
+def test_the_debug_records_before_a_switch_outlive_it():
+    module = genxpy.load(SAMPLES / "esimd/vector_add_g.ll")
+    op = next(op for f in module.definitions for op in f.instructions if op.records)
+    block, records = op.block, op.records
+    tail = block.split_before(op)
+    block.terminator.erase()
+    switch = genxpy.Builder(block).switch(genxpy.constant(genxpy.ir.I32, 0), tail, [])
+    switch.records, op.records = records, ()
+    function = block.function
+    before = sum(len(op.records) for op in function.instructions)
+    genxpy.run_passes(module, "canonicalize")
+    assert switch.is_erased
+    assert sum(len(op.records) for op in function.instructions) == before
+
+
 def random_graph(rng, name):
     """Any graph, irreducible ones too. Each block that does work burns fuel, so that it ends."""
     count = rng.randint(2, 14) if rng.random() < 0.95 else 90
@@ -192,7 +218,8 @@ def random_graph(rng, name):
 
 @pytest.mark.parametrize("many_edges", [2, 64])
 def test_random_graphs_compute_the_same(many_edges, monkeypatch):
-    # Blocks with many edges are mended late, which small graphs would otherwise never show.
+    # Blocks and phis with many edges are mended late, which small graphs would never show.
+    monkeypatch.setattr("genxpy.framework.rewrite_phis._WIDE", many_edges - 1)
     monkeypatch.setattr("genxpy.framework.rewrite_edges._MANY_EDGES", many_edges)
     rng, names = Random(many_edges), [f"f{i}" for i in range(150)]
     text = "".join(random_graph(rng, name) for name in names)

@@ -90,6 +90,37 @@ def test_an_access_through_a_constant_pointer_becomes_direct():
     assert "@a = global [2 x i32] zeroinitializer" in after
 
 
+@pytest.mark.parametrize(("integer", "direct"), [("i64", True), ("i32", False)])
+def test_an_address_kept_whole_in_an_integer_is_known(integer, direct):
+    statements = f"%n = ptrtoint ptr @g to {integer}; %p = inttoptr {integer} %n to ptr; "
+    after = canonical(
+        "void @f()", f"{statements}store i32 1, ptr %p; ret void", "@g = global i32 0"
+    )
+    assert (body(after) == "store i32 1, ptr @g; ret void") == direct
+
+
+@pytest.mark.parametrize(
+    ("value", "offset", "initial"),
+    [
+        ("<2 x i16> <i16 1, i16 2>", 0, "{ [2 x i16] [i16 1, i16 2], float 0.000000e+00, i8 0 }"),
+        ("i48 u0x3F8000000003", 2, "{ [2 x i16] [i16 0, i16 3], float 1.000000e+00, i8 0 }"),
+        ("i8 1", 0, None),
+        ("i16 1", 8, None),
+    ],
+)
+def test_a_constructor_may_store_whole_members_as_another_type(value, offset, initial):
+    text = define(
+        "internal void @init()",
+        f"store {value}, ptr getelementptr (i8, ptr @g, i32 {offset}), align 1; ret void",
+        "@g = global { [2 x i16], float, i8 } zeroinitializer\n"
+        "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] "
+        "[{ i32, ptr, ptr } { i32 1, ptr @init, ptr null }]",
+    )
+    after = rewritten(text, "canonicalize")
+    assert (initial or "i8 } zeroinitializer") in after
+    assert ("global_ctors" in after) == (initial is None)
+
+
 def constructors(*entries):
     entry = "{ i32, void ()*, i8* }"
     listed = ", ".join(f"{entry} {{ i32 {p}, void ()* @{name}, i8* null }}" for p, name in entries)
@@ -127,6 +158,11 @@ declare i8* @pointers(i8*)
 declare i32 @variadic(i32, ...)
 declare spir_func i32 @other(i32)
 declare void @copy(i8* byval(i8))
+declare void @sink(i8*)
+define void @calls_back(i8* %p) {
+  call void @f(i32* null)
+  ret void
+}
 """
 
 
@@ -156,6 +192,8 @@ declare void @copy(i8* byval(i8))
         ("%r = call i32 bitcast (i32 (i32)* @plain to i32 ()*)()", None),
         ("%r = call i32 bitcast (i32 (i32, ...)* @variadic to i32 (i32)*)(i32 1)", None),
         ("%r = call i32 (...) bitcast (i32 (i32)* @other to i32 (...)*)(i32 1)", None),
+        ("%r = call i32* bitcast (void (i8*)* @sink to i32* (i32*)*)(i32* returned %p)", None),
+        ("call void bitcast (void (i8*)* @calls_back to void (i32*)*)(i32* %p)", None),
         ("call void bitcast (void (i8*)* @copy to void (i32*)*)(i32* %p)", None),
     ],
 )

@@ -53,6 +53,21 @@ def canonical(statements):
         ("%a = icmp uge i8* %m, null; ret i1 %a", "ret i1 true"),
         ("%a = icmp eq i8* null, @g; ret i1 %a", "ret i1 false"),
         ("%a = alloca i8; %b = icmp ne i8* %a, null; ret i1 %b", "ret i1 true"),
+        ("%a = icmp ult i8* null, @g; ret i1 %a", "ret i1 true"),
+        (
+            "%a = getelementptr inbounds i8, i8* @g, i32 %x; %b = icmp eq i8* %a, null; ret i1 %b",
+            "ret i1 false",
+        ),
+        ("%a = mul i32 0, ptrtoint (i8* @g to i32); ret i32 %a", "ret i32 0"),
+        ("%a = mul i32 %x, -1; %b = mul i32 %a, 3; ret i32 %b", "%b = mul i32 %x, -3; ret i32 %b"),
+        (
+            "%a = select <2 x i1> <i1 undef, i1 0>, <2 x i8> undef, <2 x i8> %v; ret <2 x i8> %a",
+            "ret <2 x i8> %v",
+        ),
+        (
+            "%a = select i1 %p, <2 x i8> zeroinitializer, <2 x i8> <i8 0, i8 0>; ret <2 x i8> %a",
+            "ret <2 x i8> zeroinitializer",
+        ),
         ("%a = fcmp ueq float %u, %u; ret i1 %a", "ret i1 true"),
         ("%a = fcmp false float %u, 1.0; ret i1 %a", "ret i1 false"),
         (
@@ -76,6 +91,8 @@ def test_canonical_form(before, after):
         "%a = and <2 x i8> %v, <i8 -1, i8 0>; ret <2 x i8> %a",
         "%a = icmp sle <2 x i8> %v, <i8 127, i8 0>; ret <2 x i1> %a",
         "%a = icmp eq i8* @weak, null; ret i1 %a",
+        "%a = getelementptr i8, i8* @g, i32 %x; %b = icmp eq i8* %a, null; ret i1 %b",
+        "%a = select i1 %p, float 0.0, float -0.0; ret float %a",
         "%a = icmp eq i8 addrspace(3)* @slm, null; ret i1 %a",
         "%a = call i32 @llvm.genx.constanti.i32(i32 7); ret i32 %a",
         "%a = call i32 @unknown(i32 7); ret i32 %x",
