@@ -7,9 +7,10 @@ from genxpy.ir.function import Function
 from genxpy.ir.module import Module, Statement
 from genxpy.ir.names import spell
 from genxpy.ir.types import ArrayType, StructType, Type
+from genxpy.reader.globals import Body
 from genxpy.reader.lexer import END, Place
 from genxpy.reader.limits import MAX_NESTING
-from genxpy.reader.statements import Body, StatementParser
+from genxpy.reader.statements import StatementParser
 from genxpy.reader.values import UndefinedGlobal
 
 

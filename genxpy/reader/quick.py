@@ -15,8 +15,8 @@ from genxpy.ir.metadata import MDNode, mention
 from genxpy.ir.module import Module, Statement
 from genxpy.reader.attributes import is_plain_attribute
 from genxpy.reader.bodies import NO_CODE
+from genxpy.reader.globals import Body
 from genxpy.reader.quick_bodies import QuickBodyParser
-from genxpy.reader.statements import Body
 from genxpy.reader.tables import Miss, Prototypes, split
 
 _DIRECTIVE = re.compile(r'(source_filename|target triple|target datalayout) = "([^"\\]*)"')

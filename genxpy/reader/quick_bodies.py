@@ -9,7 +9,7 @@ from genxpy.ir.module import Module
 from genxpy.ir.types import VOID
 from genxpy.reader.bodies import NO_CODE
 from genxpy.reader.forms import FORMS, FormParser
-from genxpy.reader.statements import Body
+from genxpy.reader.globals import Body
 from genxpy.reader.tables import Miss, split
 
 _INSTRUCTION = re.compile(r"[ \t]*+(?:%([-\w$.]++) = )?([a-z]++) (.*)", re.ASCII)
