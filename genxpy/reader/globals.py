@@ -1,4 +1,4 @@
-"""Reads variables, aliases and the headers of functions. Bodies wait until every global is known."""
+"""Reads variables, aliases and function headers. Bodies wait until every global is known."""
 
 from __future__ import annotations
 
