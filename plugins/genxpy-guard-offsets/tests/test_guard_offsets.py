@@ -1,7 +1,6 @@
 """The guard fires exactly when the lane formula leaves the vector."""
 
 import ctypes
-from pathlib import Path
 from random import Random
 
 import llvmlite.binding as llvm
@@ -9,7 +8,7 @@ import pytest
 
 import genxpy
 
-PLUGIN = Path(__file__).parents[1] / "genxpy_guard_offsets.py"
+PLUGIN = "genxpy_guard_offsets"
 LANES, COUNT = 16, 4
 
 

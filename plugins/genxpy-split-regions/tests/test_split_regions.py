@@ -1,14 +1,13 @@
 """Split regions are legal moves, and give what the lane formula gives."""
 
 import re
-from pathlib import Path
 from random import Random
 
 import pytest
 
 import genxpy
 
-PLUGIN = Path(__file__).parents[1] / "genxpy_split_regions.py"
+PLUGIN = "genxpy_split_regions"
 LANES = 128
 CALL = re.compile(
     r"call <(\d+) x i(\d+)> @llvm.genx.(rd|wr)region\S+\(<.*?> \S+, (?:<(\d+) x i\d+> \S+, )?"
