@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from genxpy.analysis.barriers import BarrierHazard, barrier_hazards
+    from genxpy.analysis.cases import sure_cases
     from genxpy.analysis.cycles import Cycle, Cycles, cycles
     from genxpy.analysis.defined_lanes import DefinedLanes, Undefined, defined_lanes
     from genxpy.analysis.demangle import demangle
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from genxpy.analysis.footprints import Footprint, footprint
     from genxpy.analysis.groups import FunctionGroup, function_groups
     from genxpy.analysis.intervals import Range
-    from genxpy.analysis.iterations import Iteration, sure_iterations
     from genxpy.analysis.lane_strip import lane_list, lane_strip
     from genxpy.analysis.live_lanes import LiveLanes, live_lanes
     from genxpy.analysis.messages import Message, memory_message
@@ -34,7 +34,6 @@ __all__ = [
     "Dominators",
     "Footprint",
     "FunctionGroup",
-    "Iteration",
     "LiveLanes",
     "Message",
     "Range",
@@ -62,12 +61,13 @@ __all__ = [
     "source_location",
     "structure",
     "structurize",
-    "sure_iterations",
+    "sure_cases",
     "uniformity",
 ]
 
 _EXPORTS = {
     "barriers": "BarrierHazard barrier_hazards",
+    "cases": "sure_cases",
     "cycles": "Cycle Cycles cycles",
     "defined_lanes": "DefinedLanes Undefined defined_lanes",
     "demangle": "demangle",
@@ -75,7 +75,6 @@ _EXPORTS = {
     "footprints": "Footprint footprint",
     "groups": "FunctionGroup function_groups",
     "intervals": "Range",
-    "iterations": "Iteration sure_iterations",
     "lane_strip": "lane_list lane_strip",
     "live_lanes": "LiveLanes live_lanes",
     "messages": "Message memory_message",

@@ -101,11 +101,12 @@ def wrapped(low: int, high: int, step: int, bits: int, flags: tuple[str, ...] = 
 
 
 def widened(old: Range, new: Range) -> Range:
-    """A range that holds both, in which a bound that moved has gone to its extreme."""
+    """A range that holds both, in which a bound that moved has gone to 0, or its extreme."""
     both, half = old.join(new), 1 << old.bits - 1
     if both == old or not both.step:
         return both
-    low = both.low if both.low == old.low else (both.low + half) % both.step - half
+    floor = 0 if both.low >= 0 else -half  # a counter that halves stays above 0
+    low = both.low if both.low == old.low else (both.low - floor) % both.step + floor
     high = both.high if both.high == old.high else half - 1 - (half - 1 - both.high) % both.step
     return Range(low, high, both.step, old.bits)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from genxpy.analysis.byte_masks import extent
 from genxpy.analysis.cycles import cycles
 from genxpy.analysis.groups import function_groups
+from genxpy.analysis.leftovers import leftovers
 from genxpy.genx import Target
 from genxpy.ir import (
     I1,
@@ -28,6 +29,7 @@ from genxpy.ir import (
 )
 
 _DEFAULT_GRF_BYTES = 32
+_FINAL_ONLY = ("constanti", "convert.addr", "wrconstregion")
 
 
 class RegisterPressure(NamedTuple):
@@ -41,6 +43,8 @@ class RegisterPressure(NamedTuple):
     after: dict[Instruction, int]
     """The pressure just after each reachable instruction; for a call, while the callee runs."""
     grf_bytes: int
+    is_final: bool
+    """Whether the compiler has legalised the module, and so will save no more."""
 
     @property
     def registers(self) -> int:
@@ -60,6 +64,11 @@ def register_pressure(function: Function, target: Target | None = None) -> Regis
 @analysis("module")
 def _measured(module: Module) -> dict[Function, RegisterPressure]:
     return {}
+
+
+@analysis("module")
+def _is_final(module: Module) -> bool:
+    return any(f.intrinsic and f.intrinsic.short_name in _FINAL_ONLY for f in module.functions)
 
 
 @analysis("module")
@@ -131,6 +140,8 @@ class _Scan:
         self.total = 0
         self.uses: dict[Block, list[int]] = {block: [] for block in self.code}
         self.defined: dict[Block, list[int]] = {block: [] for block in self.code}
+        self.is_final = _is_final(function.module)
+        self.idle = set() if self.is_final else leftovers(function)
         self._place_values()
 
     def _place_values(self) -> None:
@@ -141,7 +152,7 @@ class _Scan:
         for value in (*self.function.arguments, *ops):
             if (size := sizes.get(type_ := value.type)) is None:
                 size = sizes[type_] = 0 if type_.scalar is I1 else extent(type_, layout)
-            if not size:
+            if not size or value in self.idle:
                 continue
             if type(value) is Argument:
                 place[value] = (value, size, size)
@@ -183,6 +194,8 @@ class _Scan:
         for block, ops in self.code.items() if len(blocks) > 1 else ():
             seen: set[Value] = set(ops)
             for op in ops:
+                if op in self.idle:
+                    continue
                 if type(op) is Phi:
                     for value, source in op.incoming:
                         if value in place and source in handed:
@@ -213,7 +226,7 @@ class _Scan:
         return live_out & ~killed | used
 
     def _walk(self, block: Block, stop: Instruction | None, after: dict[Instruction, int]) -> None:
-        live, place, change = self.live, self.place, self._change
+        live, place, change, idle = self.live, self.place, self._change, self.idle
         for op in reversed(self.code[block]):
             after[op] = self.total
             if op in self.calls:
@@ -222,7 +235,7 @@ class _Scan:
                 return
             if op in live:
                 change(op, -1)
-            if type(op) is not Phi:
+            if type(op) is not Phi and op not in idle:
                 for value in op.operands:
                     if value in place and value not in live:
                         change(value, 1)
@@ -244,7 +257,7 @@ class _Scan:
         after = {op: size + extra for op, size in reversed(backward.items())}
         at = max(after, key=after.__getitem__, default=None)
         if at is None:
-            return RegisterPressure(0, None, (), after, _DEFAULT_GRF_BYTES)
+            return RegisterPressure(0, None, (), after, _DEFAULT_GRF_BYTES, self.is_final)
         self.live, self.wanted, self.total = {}, {}, 0
         self._start(values, live_out[at.block], 0)
         self._walk(at.block, at, {})
@@ -254,7 +267,9 @@ class _Scan:
             *([self.calls[at]] if at in self.calls else []),
         ]
         live.sort(key=lambda pair: (-pair[1], getattr(pair[0], "line", None) or 0))
-        return RegisterPressure(after[at], at, tuple(live), after, _DEFAULT_GRF_BYTES)
+        return RegisterPressure(
+            after[at], at, tuple(live), after, _DEFAULT_GRF_BYTES, self.is_final
+        )
 
     def _by_storage(self) -> list[tuple[Value, int]]:
         named: dict[Value, tuple[Value, int]] = {}

@@ -170,7 +170,8 @@ class Ranges:
         return [*self._guards_at(value, source), *own]
 
     def _refined(self, lanes: Lanes, guards: _Tests) -> Lanes:
-        for predicate, other in guards:
+        # Twice, since one test may narrow a range only after another has.
+        for predicate, other in (*guards, *guards[:-1]):
             if lanes and (bound := self._known.get(other)):
                 found = satisfying(lanes[0], predicate, bound[0])
                 lanes = (found,) if found else ()

@@ -12,7 +12,9 @@ from typing import Any, TypeAlias
 
 from genxpy.analysis import byte_masks as masks
 from genxpy.analysis.byte_masks import bytes_of, extent, gather, ones, scatter, whole_lanes
+from genxpy.analysis.cycles import cycles
 from genxpy.analysis.iterations import sure_iterations
+from genxpy.analysis.messages import loaded_over
 from genxpy.analysis.ranges import ranges
 from genxpy.ir import (
     BinaryOp,
@@ -30,7 +32,9 @@ from genxpy.ir import (
     InsertElement,
     InsertValue,
     Instruction,
+    InternalIntrinsic,
     IntType,
+    Phi,
     RdRegion,
     Select,
     ShuffleVector,
@@ -48,9 +52,10 @@ _LANEWISE = re.compile(
     r"llvm\.genx\.(abs[fi]|[fsu]m(ax|in)|sat|r?sqrt|inv|exp|log|sin|cos|pow|rnd[deuz]|frc|add3|"
     r"ieee\.\w+|[su]{2}(add|trunc)(\.sat)?|fpto[su]i\.sat|convert|constant[fi]|(bf|tf32)\.cvt)(\.|$)"
     r"|llvm\.(fabs|sqrt|fma|fmuladd|m(ax|in)num|[su]m(ax|in)|exp2?|log2?|sin|cos|floor|ceil)\."
+    r"|llvm\.(abs|pow|trunc|rint|round|copysign|ctpop|bitreverse|[su](add|sub)\.sat)\."
     r"|_Z\d+__spirv_ocl_(native_\w+|fma|fabs|sqrt|fm(ax|in)|exp2?|log2?)"
 )
-_ACCUMULATES = re.compile(r"llvm\.genx\.dpas[2w]?\.(?!nosrc0)")
+_SHIFTS = ("shl", "lshr")
 
 
 def undefined_in(constant: Value, layout: DataLayout) -> int:
@@ -71,21 +76,21 @@ def flow_of(op: Instruction) -> tuple[Flow, Sequence[Value]] | None:
         return _read, op.operands[:1]
     if kind is WrRegion:
         return _write, op.operands[:2]
-    if kind is Call or kind is GenXIntrinsic:
+    if kind is Call or kind is GenXIntrinsic or kind is InternalIntrinsic:
         assert isinstance(op, Call)
-        rule = _call_flow(op.callee_name)
-        arguments = op.arguments[:1] if rule is _accumulate else op.arguments
-        return (rule, arguments) if rule else None
+        if rule := _call_flow(op.callee_name):
+            return rule, op.arguments
+        return (_load, [load.old]) if (load := loaded_over(op)) else None
     rule = _BY_CLASS.get(kind)
     return (rule, op.operands) if rule else None
 
 
 @cache
 def _call_flow(name: str) -> Flow | None:
-    return _lanewise if _LANEWISE.match(name) else _accumulate if _ACCUMULATES.match(name) else None
+    return next((rule for pattern, rule in _BY_NAME if pattern.match(name)), None)
 
 
-def switched(op: Instruction, predicate: Value, count: int) -> tuple[list[int], list[int]]:
+def _switched(op: Instruction, predicate: Value, count: int) -> tuple[list[int], list[int]]:
     """The lanes in which a predicate is sure to be on, and those in which it is sure to be off."""
     if (flag := as_int(predicate)) is not None:
         return (list(range(count)), []) if flag else ([], list(range(count)))
@@ -106,13 +111,48 @@ def _lanewise(op: Instruction, operands: Sequence[int], layout: DataLayout) -> i
     return found
 
 
-def _accumulate(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
+def _reduce(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
+    size = _lane_size(op, layout)
+    return ones(size) * any(whole_lanes(mask, size, 1) for mask in operands)
+
+
+def _dpas(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
+    """A lane needs its lane of C, its row of A and some of B. Zeros may cancel less than that."""
+    if len(operands) < 3:
+        return 0
     # The compiler passes the null register for a literal `undef`, and that reads as 0.
-    return 0 if isinstance(op.operands[0], Constant) else _lanewise(op, operands, layout)
+    found = 0 if isinstance(op.operands[0], Constant) else _lanewise(op, operands[:1], layout)
+    size, b, a = (extent(value.type, layout) for value in (op, *op.operands[1:3]))
+    if b and operands[1] == ones(b):
+        return ones(size)
+    rows = as_int(op.operands[6]) if len(operands) == 9 else None
+    if rows and 0 < rows <= min(a, size) and not a % rows and not size % rows:
+        found |= whole_lanes(operands[2], a // rows, size // rows)
+    return found
+
+
+def _load(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
+    """A message leaves its old value in the channels that are off, and in padding."""
+    load = loaded_over(op)
+    assert load is not None
+    off, kept = set(_switched(op, load.mask, load.mask.type.lanes)[1]), load.padding
+    for channel, first, count in load.spans:
+        kept |= (ones(count) << first) * (channel in off)
+    return operands[0] & kept
+
+
+def _is_bit_field(op: BinaryOp, operand: Value) -> bool:
+    """Whether it packs bits, and so may replace or shift out all the undefined ones."""
+    if op.opcode in _SHIFTS and type(operand) is Phi:
+        cycle = cycles(op.function).innermost(operand.block)
+        return cycle is not None and cycle.header is operand.block and op.block in cycle
+    is_field = type(operand) is BinaryOp and operand.opcode in (*_SHIFTS, "and", "or")
+    return is_field and op.opcode in ("and", "or", "xor")
 
 
 def _binary(op: BinaryOp, operands: Sequence[int], layout: DataLayout) -> int:
-    found = _lanewise(op, operands, layout)
+    pairs = zip(op.operands, operands, strict=True)
+    found = _lanewise(op, [0 if m and _is_bit_field(op, v) else m for v, m in pairs], layout)
     if not found or not isinstance(op.type.scalar, IntType):
         return found
     if op.lhs is op.rhs:
@@ -140,7 +180,7 @@ def _cast(op: Cast, operands: Sequence[int], layout: DataLayout) -> int:
 
 def _select(op: Select, operands: Sequence[int], layout: DataLayout) -> int:
     _, if_true, if_false = operands
-    on, off = switched(op, op.condition, op.type.lanes)
+    on, off = _switched(op, op.condition, op.type.lanes)
     size = _lane_size(op, layout)
     return if_true & (if_false | bytes_of(on, size)) | if_false & bytes_of(off, size)
 
@@ -148,7 +188,7 @@ def _select(op: Select, operands: Sequence[int], layout: DataLayout) -> int:
 def _constant_index(op: Instruction, index: Value) -> int | None:
     if (number := as_int(index)) is not None:
         return number
-    known = ranges(op.function).of(index)
+    known = ranges(op.function).of(index, op.block)
     return known.constant if known else None
 
 
@@ -162,7 +202,7 @@ def _extract(op: ExtractElement, operands: Sequence[int], layout: DataLayout) ->
 def _insert(op: InsertElement, operands: Sequence[int], layout: DataLayout) -> int:
     size, count, index = _lane_size(op, layout), op.type.lanes, _constant_index(op, op.index)
     if index is None:
-        known = ranges(op.function).of(op.index)
+        known = ranges(op.function).of(op.index, op.block)
         return operands[0] & ~bytes_of(
             [i for i in range(count) if not known or known.holds(i)], size
         )
@@ -199,7 +239,7 @@ def _moves_at(op: RdRegion | WrRegion) -> masks.Moves | None:
 
 
 def _reach(op: RdRegion | WrRegion) -> int:
-    offsets, region = ranges(op.function).of(op.offset_operand), op.region
+    offsets, region = ranges(op.function).of(op.offset_operand, op.block), op.region
     count = op.whole_type.lanes
     if op.is_multi_indirect:
         region = type(region)(0, region.width, region.stride, region.width, 0, region.element_bytes)
@@ -235,12 +275,17 @@ def _write(op: WrRegion, operands: Sequence[int], layout: DataLayout) -> int:
     if moves is None:
         return old if new == ones(extent(op.new.type, layout)) else old & ~_reach(op)
     if op.is_masked:
-        on, off = switched(op, op.mask, op.region.count)
+        on, off = _switched(op, op.mask, op.region.count)
         before, size = gather(old, moves), op.region.element_bytes
         new = new & (before | bytes_of(on, size)) | before & bytes_of(off, size)
     return scatter(old, new, moves)
 
 
+_BY_NAME: tuple[tuple[re.Pattern[str], Flow], ...] = (
+    (_LANEWISE, _lanewise),
+    (re.compile(r"llvm\.genx\.dpas[2w]?\.(?!nosrc0)"), _dpas),
+    (re.compile(r"llvm\.vector\.reduce\.(f?add|fmul|[fsu]m(ax|in)|xor)\."), _reduce),
+)
 _BY_CLASS: dict[type, Flow] = {
     BinaryOp: _binary,
     UnaryOp: _lanewise,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from genxpy import analysis
 from genxpy.framework import Rule
-from genxpy.ir import RdRegion, RegionCall, WrRegion
+from genxpy.ir import Block, Function, RdRegion, RegionCall, Value, WrRegion
 
 if TYPE_CHECKING:
     from genxpy.analysis import Range
@@ -17,6 +17,9 @@ class RegionMisaligned(Rule):
     """A region's byte offset is no multiple of the size of its elements."""
 
     name = "region-misaligned"
+
+    def visit_function(self, function: Function) -> None:
+        self._noted: set[tuple[Value, int, Block]] = set()
 
     def visit_rd_region(self, op: RdRegion) -> None:
         self._check(op)
@@ -29,27 +32,31 @@ class RegionMisaligned(Rule):
         size, constant = region.element_bytes, region.byte_offset
         if size == 1 or (constant is not None and not constant % size):
             return
-        known, offset = analysis.ranges(op.function), op.offset_operand
+        offset = op.offset_operand
+        if (key := (offset, size, op.block)) in self._noted:
+            return
+        known = analysis.ranges(op.function)
         whole = known.of(offset)
-        if whole is None or not (whole.low % size or whole.step % size) or not op.is_well_formed:
+        if whole is None or not (whole.low % size or whole.step % size):
             return
         offsets = known.lanes(offset, op.block if constant is None else None)
         if bad := _never_aligned(offsets, size):
             self._report(op, bad, "error", "")
             return
-        for given in analysis.sure_iterations(op.block):
+        for given in analysis.sure_cases(offset, op.block):
             then = known.lanes(offset, given=given)
-            if all(each.step % size for each in then):
-                break  # it has an unknown part, which no counter decides
             if bad := _never_aligned(then, size):
                 self._report(op, bad, "warning", f" when {given}")
                 return
         if any(each.step % size for each in offsets):
+            self._noted.add(key)  # the note is about the offset, whichever regions use it
             message = f"the byte offset of {op.label} may be no multiple of {size}"
             note = f"nothing scales {offset.label}; if it counts lanes, multiply it by {size}"
             self.report(op, message, "note", [note])
 
     def _report(self, op: RegionCall, offset: Range, severity: Severity, when: str) -> None:
+        if not op.is_well_formed:
+            return
         size, whole = op.region.element_bytes, op.whole_type
         lane, into = divmod(offset.low, size)
         place = "a lane" if offset.step else f"lane {lane}"

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from genxpy import analysis
 from genxpy.framework import Rule
 from genxpy.genx import Region
-from genxpy.ir import RdRegion, RegionCall, WrRegion
+from genxpy.ir import GenXIntrinsic, RdRegion, RegionCall, WrRegion, as_int
 
 if TYPE_CHECKING:
     from genxpy.analysis import Range
     from genxpy.diagnostics import Severity
 
-
 _UNBOUNDED = 1 << 15
+_PREDICATE_VERBS = {"rdpredregion": "reads", "wrpredregion": "writes", "wrpredpredregion": "writes"}
 
 
 class _Row(NamedTuple):
@@ -47,18 +47,36 @@ class RegionOutOfBounds(Rule):
     def visit_wr_region(self, op: WrRegion) -> None:
         self._check(op)
 
+    def visit_genx_intrinsic(self, op: GenXIntrinsic) -> None:
+        """A predicate's region is consecutive, and its offset counts lanes."""
+        verb = _PREDICATE_VERBS.get(op.intrinsic.short_name)
+        if verb is None or len(op.arguments) != len(op.intrinsic.arguments):
+            return
+        part, offset = (op, op.arguments[1]) if verb == "reads" else op.arguments[1:3]
+        first, lanes = as_int(offset), op.arguments[0].type.lanes
+        if first is not None and not 0 <= first <= lanes - part.type.lanes:
+            touched = range(first, first + part.type.lanes)
+            message = f"{op.label} {verb} {analysis.lane_list(touched)} of {_whole(op)}"
+            limit = f"the offset counts lanes, and at most {lanes - len(touched)} fits"
+            self.report(op, message, notes=[f"{analysis.lane_strip(lanes, touched)}   {limit}"])
+
     def _check(self, op: RegionCall) -> None:
         region, lanes = op.region, op.operands[0].type.lanes
         size, offset = region.element_bytes, region.byte_offset
         row = _span(region.vstride, region.width, region.stride, region.count)
         low, high = row.fitting(lanes, size)
-        if (offset is not None and low <= offset <= high) or not op.is_well_formed:
+        if offset is not None and low <= offset <= high:
             return
         known = analysis.ranges(op.function)
         if offset is None and not op.is_multi_indirect:
-            found = known.of(op.offset_operand)
+            found = known.of(op.offset_operand, op.block)
             if found is None or low <= found.low <= found.high <= high:
                 return
+            if found.within(low, high) and not analysis.sure_cases(op.offset_operand, op.block):
+                self._report_possible(op, found, low, high)
+                return
+        if not op.is_well_formed:
+            return
         offsets = known.lanes(op.offset_operand, None if offset is not None else op.block)
         enabled, is_masked = _enabled(op)
         rows = _rows(op, enabled)
@@ -71,14 +89,12 @@ class RegionOutOfBounds(Rule):
         if _always_leaves(rows, offsets, lanes, size):
             self._report(op, enabled, offsets, certain, "")
             return
-        # An offset that may be nearly anything has an unknown part, which no counter decides.
-        is_counted = not is_masked and any(each.high - each.low < _UNBOUNDED for each in offsets)
-        for given in analysis.sure_iterations(op.block) if is_counted else ():
+        for given in () if is_masked else analysis.sure_cases(op.offset_operand, op.block):
             then = known.lanes(op.offset_operand, given=given)
             if then and _always_leaves(rows, then, lanes, size):
                 self._report(op, enabled, then, "warning", f" when {given}")
                 return
-        self._report_possible(op, low, high)
+        self._report_possible(op, known.of(op.offset_operand, op.block), low, high)
 
     def _report(
         self,
@@ -109,8 +125,7 @@ class RegionOutOfBounds(Rule):
             notes.append("only its mask can keep the write inside; shorten the region")
         self.report(op, f"{op.label} {_verb(op)}s {what} of {_whole(op)}{when}", severity, notes)
 
-    def _report_possible(self, op: RegionCall, low: int, high: int) -> None:
-        offset = analysis.ranges(op.function).of(op.offset_operand, op.block)
+    def _report_possible(self, op: RegionCall, offset: Range | None, low: int, high: int) -> None:
         fact = (
             f"may be {offset}"
             if offset and offset.high - offset.low < _UNBOUNDED
@@ -160,9 +175,9 @@ def _verb(op: RegionCall) -> str:
     return "write" if isinstance(op, WrRegion) else "read"
 
 
-def _whole(op: RegionCall) -> str:
+def _whole(op: GenXIntrinsic) -> str:
     whole = op.operands[0]
-    return f"{whole.type} {whole.label}" if len(whole.label) < 60 else f"a constant {whole.type}"
+    return f"{whole.type} {label}" if len(label := whole.label) < 60 else f"a constant {whole.type}"
 
 
 def _cause(op: RegionCall, offset: Range, when: str) -> str:
@@ -178,5 +193,6 @@ def _cause(op: RegionCall, offset: Range, when: str) -> str:
     limit = f"at least {low} is needed" if offset.low < low else f"at most {high + 1 - size} fits"
     if region.byte_offset is not None:
         return f"the offset {offset} is in bytes, and {limit}"
-    way_out = "; check the bounds of the loop" * bool(when)
+    in_loop = analysis.cycles(op.function).innermost(op.block)
+    way_out = ("; check the bounds of the loop" if in_loop else "; rule that out") * bool(when)
     return f"the offset {op.offset_operand.label} is {offset}, in bytes, and {limit}{way_out}"

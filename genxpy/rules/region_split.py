@@ -31,7 +31,7 @@ class RegionSplit(Rule):
         offset = (region.byte_offset or 0) % grf_bytes
         shape = (region.vstride, region.width, region.stride, region.count, offset)
         found = _split(shape, region.element_bytes, grf_bytes, write)
-        if found is None or not op.is_well_formed or op.is_multi_indirect:
+        if found is None or op.is_multi_indirect:
             return
         if region.count == op.whole_type.lanes and region.is_identity:
             return  # it is the vector itself, and moves nothing
@@ -44,21 +44,23 @@ def _split(
 ) -> tuple[str, ...] | None:
     """The message and its notes. The offset counts from the start of a register."""
     region = Region(*shape, size)
-    if region.count > _MOST_LANES or region.is_one_move(grf_bytes, write=write):
+    if region.count > _MOST_LANES or region.count % region.width:
+        return None
+    if region.is_one_move(grf_bytes, write=write):
         return None
     moves = region.moves(grf_bytes, write=write)
     kind = "write" if write else "read"
     message = f"a {kind} of {region.count} lanes at {region} needs {len(moves)} moves"
     sizes = " + ".join([str(piece.count) for _, piece in moves[:4]] + ["..."] * (len(moves) > 4))
-    return message, f"lanes  {sizes}   {_cause(region, grf_bytes, write)}"
+    return message, f"moves of {sizes} lanes; {_cause(region, grf_bytes, write)}"
 
 
 def _cause(region: Region, grf_bytes: int, write: bool) -> str:
     most = min(32, 2 * grf_bytes // region.element_bytes)
+    if region.width & region.width - 1 and region.width < region.count:
+        return "a move's rows have a power of two of lanes; pad the rows to one"
     if region.count > most:
-        return (
-            f"one move takes at most {most} such lanes: 32, within two {grf_bytes}-byte registers"
-        )
+        return f"one move takes at most {most} such lanes; where only some are used, select those"
     if region.count & region.count - 1:
         return "one move takes a power of two of lanes; pad the region to one"
     if region.at(0).is_one_move(grf_bytes, write=write):

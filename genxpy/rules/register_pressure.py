@@ -10,13 +10,15 @@ from genxpy.ir import Function, MDNode, Module, Value, as_int
 
 if TYPE_CHECKING:
     from genxpy.analysis import RegisterPressure
+    from genxpy.genx import Target
 
 _LISTED = 6
 _NEARLY_FULL = 0.9
 # Until it has split wide operations, the compiler can still save about this share of the peak.
 _SLACK = 1.125
-_LEGALISED = ("llvm.genx.constanti", "llvm.genx.convert.addr", "llvm.genx.wrconstregion")
 _LARGE_FILE = 256
+# SPIR-V's execution modes MaximumRegistersINTEL, its form with an id, and its form with a name.
+_REGISTER_MODES = (6461, 6462, 6463)
 
 
 class RegisterPressureRule(Rule):
@@ -29,8 +31,7 @@ class RegisterPressureRule(Rule):
     def visit_module(self, module: Module) -> None:
         # A subroutine's values count at its calls.
         groups = analysis.function_groups(module)
-        names = [function.intrinsic.name for function in module.functions if function.intrinsic]
-        self._slack = 1 if any(name in _LEGALISED for name in names) else _SLACK
+        self._asked = _execution_modes(module)
         self._subroutines = {f for group in groups for f in group.functions if f is not group.head}
 
     def visit_function(self, function: Function) -> None:
@@ -38,31 +39,41 @@ class RegisterPressureRule(Rule):
             return
         target = self.target or max(self.targets, key=lambda t: t.max_registers * t.grf_bytes)
         pressure = analysis.register_pressure(function, target)
-        available = self.registers or _asked_for(function, target.max_registers) or target.registers
+        most = target.max_registers
+        asked = self._asked.get(function, _asked_for(function))
+        if asked is None:  # without a target, some register file may still hold it
+            asked = target.registers if self.target else most
+        available = self.registers or min(asked or most, most)
         needed = pressure.registers
         if needed <= _NEARLY_FULL * available:
             return
-        if needed <= available:
-            way_out = "alignment and message payloads take more, so it may spill"
-        elif needed <= target.max_registers:
-            most = min(_LARGE_FILE if needed <= _LARGE_FILE else needed * 2, target.max_registers)
-            way_out = f"the large register file ({most} registers) would do; or use smaller tiles"
-        elif target.max_registers > target.registers:
-            way_out = (
-                f"the large register file ({target.max_registers}) would not do; use smaller tiles"
-            )
-        else:
-            way_out = f"{target} has no large register file; use smaller tiles"
-        # Without a target, some register file may still hold it.
-        room = available if self.target or self.registers else target.max_registers
         between_blocks = max(size for op, size in pressure.after.items() if op.is_terminator)
-        spills = needed > room * self._slack or between_blocks > room * target.grf_bytes
+        slack = 1 if pressure.is_final else _SLACK
+        spills = needed > available * slack or between_blocks > available * target.grf_bytes
         name = analysis.demangle(function.name or function.label[1:])
         message = (
-            f"{name} needs {needed} registers ({pressure.peak} bytes) at once, "
-            f"and {self.target or 'a thread'} has {available} of {target.grf_bytes} bytes"
+            f"{name} needs {needed} registers ({pressure.peak} bytes) at once, and "
+            f"{self.target or 'a thread'} has {'at most ' * (not self.target)}{available} "
+            f"of {target.grf_bytes} bytes"
         )
-        self.report(function, message, "warning" if spills else "note", [_peak(pressure), way_out])
+        notes = [_peak(pressure), *_ways_out(needed, available, target)]
+        self.report(function, message, "warning" if spills else "note", notes)
+
+
+def _ways_out(needed: int, available: int, target: Target) -> list[str]:
+    most = target.max_registers
+    if needed <= available:
+        return ["alignment and message payloads take more, so it may spill"]
+    if needed <= most:
+        enough = min(_LARGE_FILE, most) if needed <= _LARGE_FILE else most
+        return [
+            f"the large register file ({enough} registers) would do; or use smaller tiles",
+            f"if a flag such as -doubleGRF gives it that already, put `registers = {enough}` "
+            "under [tool.genxpy.rules.register-pressure]",
+        ]
+    if most > target.registers:
+        return [f"the large register file ({most} registers) would not do; use smaller tiles"]
+    return [f"{target} has no large register file; use smaller tiles"]
 
 
 def _peak(pressure: RegisterPressure) -> str:
@@ -73,13 +84,23 @@ def _peak(pressure: RegisterPressure) -> str:
     return f"live {place}, in bytes: {largest}{more}"
 
 
-def _asked_for(function: Function, most: int) -> int | None:
-    """The size of register file that a kernel's attributes or metadata choose."""
-    for name in ("sycl-grf-size", "NumGRF"):
-        if (text := function.attributes.get(name)) and text.isascii() and text.isdigit():
-            return min(int(text[:6]), most) or most  # 0 leaves it to the compiler
-    node = function.metadata.get("RegisterAllocMode")
-    if isinstance(node, MDNode) and node.operands:
-        mode = node.operands[0]
-        return None if isinstance(mode, Value) and as_int(mode) == 1 else min(_LARGE_FILE, most)
+def _asked_for(function: Function) -> int | None:
+    """The registers that SYCL's `grf_size` property asks for; 0 leaves it to the compiler."""
+    if (text := function.attributes.get("sycl-grf-size")) and text.isascii() and text.isdigit():
+        return int(text[:6])
+    if node := function.metadata.get("RegisterAllocMode"):
+        count = _number(node)  # older front ends write 1 for small and 2 for large
+        return {1: _LARGE_FILE // 2, 2: _LARGE_FILE}.get(count, count)
     return None
+
+
+def _execution_modes(module: Module) -> dict[object, int]:
+    """The same for each kernel of a module that was read from SPIR-V."""
+    modes = [node.operands for node in module.named_metadata.get("spirv.ExecutionMode", ())]
+    return {m[0]: _number(m[2]) for m in modes if len(m) == 3 and _number(m[1]) in _REGISTER_MODES}
+
+
+def _number(item: object) -> int:
+    """An integer, perhaps in a node of its own; 0 for anything else, such as "AutoINTEL"."""
+    item = item.operands[0] if isinstance(item, MDNode) and item.operands else item
+    return max(as_int(item) or 0, 0) if isinstance(item, Value) else 0

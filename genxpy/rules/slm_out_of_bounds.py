@@ -8,6 +8,7 @@ from genxpy import analysis
 from genxpy.framework import Rule
 from genxpy.ir import (
     Call,
+    Constant,
     Function,
     GlobalVariable,
     Instruction,
@@ -84,10 +85,11 @@ class SlmOutOfBounds(Rule):
             return
         if not may_leave:
             return
-        for counters in analysis.sure_iterations(op.block):
-            outside, _, is_masked = _outside(op, message, limit.size, {**given, **counters})
+        varying = (isinstance(message.address, Constant) and message.base) or message.address
+        for case in analysis.sure_cases(varying, op.block):
+            outside, _, is_masked = _outside(op, message, limit.size, {**given, **case})
             if outside and not is_masked:
-                self._report(op, message, limit, outside, "warning", f" when {counters}")
+                self._report(op, message, limit, outside, "warning", f" when {case}")
                 return
         fact = f"{_who(op)} may lie outside shared local memory"
         self.report(op, fact, "note", [f"{limit.fact}, and nothing here keeps the address inside"])

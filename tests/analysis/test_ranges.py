@@ -5,7 +5,8 @@ import random
 import pytest
 
 import genxpy
-from genxpy.analysis import ranges, sure_iterations
+from genxpy.analysis import ranges
+from genxpy.analysis.iterations import sure_iterations
 from tests.support.shorthand import expand
 
 OPERATIONS = {

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import genxpy
+from genxpy.framework import run_passes
 from tests.support.attention import attention
 from tests.support.ocloc import STAGES, compile_kernel
 from tests.support.places import SAMPLES, tool
@@ -16,7 +17,7 @@ ESIMD = Path(__file__).parent / "esimd"
 CORRECT = [
     *sorted(SAMPLES.glob("kernels/*.ll")),
     *[path for path in sorted(SAMPLES.glob("esimd/*.spv")) if "default" not in path.name],
-    *sorted(ESIMD.glob("*.spv")),
+    *[ESIMD / f"{name}.spv" for name in ("operations", "shapes")],
 ]
 
 
@@ -51,6 +52,24 @@ def test_a_final_dump_has_a_pressure_warning_just_when_ocloc_spills(sums, spills
         rules = [found.rule for found in faults(genxpy.parse(text), "pvc")]
         if stage == "final" or not spills:
             assert rules == ["register-pressure"] * spills, stage
+
+
+def test_attention_needs_the_large_register_file_and_has_no_other_fault():
+    large = {"register-pressure": {"registers": 256}}
+    dumps = compile_kernel(ESIMD / "attention.spv", "pvc").dumps
+    assert tuple(dumps) == STAGES
+    for stage, text in dumps.items():
+        module = genxpy.parse(text)
+        (found,) = faults(module, "pvc")
+        assert "the large register file (256 registers) would do" in str(found), stage
+        assert {f.severity for f in genxpy.audit(module, "pvc", options=large)} == {"note"}, stage
+
+
+def test_dead_lanes_that_the_default_pipeline_leaves_undefined_are_no_fault():
+    for name in ("operations", "shapes"):
+        module = genxpy.load(ESIMD / f"{name}.spv")
+        run_passes(module, "default")
+        assert [str(found) for found in faults(module, "pvc")] == []
 
 
 def test_mistakes_in_cpp_are_found_at_their_lines():

@@ -93,6 +93,33 @@ def test_an_intrinsic_that_another_compiler_version_declared_is_a_note():
     assert found == [("intrinsic-signature", "note"), ("unknown-intrinsic", "note")]
 
 
+@pytest.mark.parametrize(
+    ("attached", "mode", "has"),
+    [
+        ('"sycl-grf-size"="256"', "", 256),
+        ('"sycl-grf-size"="0"', "", 256),
+        ("!RegisterAllocMode !{i32 2}", "", 256),
+        ("!RegisterAllocMode !{i32 1}", "", 128),
+        ("!RegisterAllocMode !{i32 128}", "", 128),
+        ('!RegisterAllocMode !{!"AutoINTEL"}', "", 256),
+        ("", "i32 6461, i32 256", 256),
+        ("", "i32 6461, i32 128", 128),
+        ("", "i32 6462, !{i32 256}", 256),
+        ("", 'i32 6463, !"AutoINTEL"', 256),
+        ("", "i32 35, i32 256", 128),
+    ],
+)
+def test_a_kernel_has_the_registers_that_it_asks_for(attached, mode, has):
+    text = f"""define spir_kernel void @k(ptr %p) {attached} {{
+          %v = load <8192 x i32>, ptr %p
+          store <8192 x i32> %v, ptr %p
+          ret void
+        }}
+        !spirv.ExecutionMode = !{{!0}}
+        !0 = !{{ptr @k, {mode or "i32 31"}}}"""
+    assert f"XeHPC has {has} of 64 bytes" in only(text, "register-pressure", "pvc").message
+
+
 def test_the_registers_option_stands_for_a_compiler_flag():
     module = genxpy.load(SAMPLES / "mistakes" / "too_many_accumulators.ll")
     options = {"register-pressure": {"registers": 256}}

@@ -21,7 +21,7 @@ def test_the_errors_in_intels_tests_are_the_known_ones():
     assert errors == {
         "dpas-shape": 1,
         "intrinsic-signature": 11,
-        "region-out-of-bounds": 6,
+        "region-out-of-bounds": 8,
         "region-overlap": 5,
         "region-shape": 30,
         "slm-out-of-bounds": 1,
