@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from genxpy import files
@@ -70,7 +71,7 @@ class Transform(NamedTuple):
         version, before = module.version, _census(module)
         try:
             if self.verify:
-                files.verify(module)
+                _verify_input(module)
             run = run_passes(module, self.pipeline, settings=self.settings)
         finally:
             for warning in module.warnings:
@@ -99,6 +100,15 @@ class Transform(NamedTuple):
                 found.excerpt,
                 [*found.notes, way_out],
             ) from error
+
+
+def _verify_input(module: Module) -> None:
+    try:
+        files.verify(module)
+    except GenxpyError as error:  # the compiler's own final dumps are sometimes invalid
+        notes = (*error.diagnostic.notes, "--no-verify goes on without LLVM's verdict")
+        error.diagnostic = replace(error.diagnostic, notes=notes)
+        raise
 
 
 def _encode(text: str) -> bytes:

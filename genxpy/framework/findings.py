@@ -6,8 +6,10 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import lru_cache
+from operator import itemgetter
 
-from genxpy.diagnostics import Diagnostic
+from genxpy.diagnostics import Diagnostic, Location
+from genxpy.framework.blame import diagnostic_at
 from genxpy.framework.rules import Report
 from genxpy.ir import Argument, Block, Function, Instruction, Module
 
@@ -22,39 +24,46 @@ REPEAT_NOTE = "again on line"
 
 
 def findings(module: Module, reports: Iterable[Report]) -> list[Diagnostic]:
-    kept = [report for report in reports if not _is_ignored(module, report)]
-    kept.sort(key=lambda report: (report.diagnostic.line or 0, report.diagnostic.rule))
-    repeats: dict[Hashable, list[Diagnostic]] = {}
-    for unit, reported in kept:
-        function = _function_of(unit)
-        finding = _placed(reported, unit, function)
+    repeats: dict[Hashable, list[Report]] = {}
+    last = object()
+    for report in sorted(reports, key=itemgetter(0, 1)):
+        if (unit := report.unit) is not last:
+            last, function, origin = unit, _function_of(unit), _origin_of(unit)
+            comments = _comments(module, report)
+        if comments and any(ignores(text, ";", report.rule) for text in comments):
+            continue
         # On one line of source, even the lanes may differ from one iteration to the next.
-        text = gist(finding.message)
-        if finding.origin:
+        text = gist(report.message)
+        if origin:
             text = _NUMBER.sub("", _VALUE.sub("%", text))
-        key = (finding.rule, finding.severity, function or unit, finding.origin, text)
-        repeats.setdefault(key, []).append(finding)
-    return [_folded(group) for group in repeats.values()]
+        key = (report.rule, report.severity, function or unit, origin, text)
+        repeats.setdefault(key, []).append(report)
+    return [_folded(module, group) for group in repeats.values()]
 
 
 def gist(text: str) -> str:
     """A message or a line of IR, without what differs between copies of one instruction."""
-    return _LINE.sub(r"\1", _VALUE.sub(lambda name: _COPY_SUFFIX.sub("", name[0]), text))
+    text = _VALUE.sub(lambda name: _stem(name[0]), text) if "%" in text else text
+    return _LINE.sub(r"\1", text) if "line" in text else text
 
 
-def _is_ignored(module: Module, report: Report) -> bool:
-    line = report.diagnostic.line
-    if not line:
-        return False
+@lru_cache(maxsize=256)
+def _stem(name: str) -> str:
+    return _COPY_SUFFIX.sub("", name)
+
+
+def _comments(module: Module, report: Report) -> list[str]:
+    """The lines of what was reported that may hold `genxpy: ignore`."""
+    line, found = report.line, []
     following = report.unit.next if isinstance(report.unit, Instruction) else None
     end = min(max(line + 1, (following and following.line) or 0), line + 20)
-    for number in range(line, end):  # an instruction may take several lines
+    for number in range(line, end) if line else ():  # an instruction may take several lines
         text = module.source_line(number) or ""
         if text.lstrip()[:1] in ("", ";"):
             break
-        if ignores(text, ";", report.diagnostic.rule):
-            return True
-    return False
+        if "genxpy:" in text:
+            found.append(text)
+    return found
 
 
 def ignores(line: str, comment_mark: str, rule: str | None) -> bool:
@@ -73,14 +82,12 @@ def _function_of(unit: object) -> Function | None:
     return unit if isinstance(unit, Function) else None
 
 
-def _placed(finding: Diagnostic, unit: object, function: Function | None) -> Diagnostic:
-    origin = None
-    if isinstance(unit, (Instruction, Function)) and "dbg" in unit.metadata:
-        from genxpy.analysis.source_location import source_location
+def _origin_of(unit: object) -> Location | None:
+    if not isinstance(unit, (Instruction, Function)) or "dbg" not in unit.metadata:
+        return None
+    from genxpy.analysis.source_location import source_location
 
-        origin = source_location(unit)
-    name = _readable(function.name or function.label[1:]) if function else None
-    return replace(finding, function=name, origin=origin)
+    return source_location(unit)
 
 
 @lru_cache(maxsize=256)
@@ -92,12 +99,18 @@ def _readable(name: str) -> str:
     return demangle(name)
 
 
-def _folded(group: list[Diagnostic]) -> Diagnostic:
-    first = group[0]
-    lines = [line for line in dict.fromkeys(f.line for f in group) if line != first.line]
-    if not lines:
-        return replace(first, count=len(group))
-    listed = ", ".join(map(str, lines[:_LISTED]))
-    more = f" and {len(lines) - _LISTED} more" if len(lines) > _LISTED else ""
-    note = f"{REPEAT_NOTE}{'s' * (len(lines) > 1)} {listed}{more}"
-    return replace(first, count=len(group), notes=(*first.notes, note))
+def _folded(module: Module, group: list[Report]) -> Diagnostic:
+    first, function = group[0], _function_of(group[0].unit)
+    notes = [row for note in first.notes for row in str(note).split("\n")]
+    if lines := [line for line in dict.fromkeys([r.line for r in group]) if line != first.line]:
+        listed = ", ".join(map(str, lines[:_LISTED]))
+        more = f" and {len(lines) - _LISTED} more" if len(lines) > _LISTED else ""
+        notes.append(f"{REPEAT_NOTE}{'s' * (len(lines) > 1)} {listed}{more}")
+    return replace(
+        diagnostic_at(first.unit, first.message, first.severity, module),
+        rule=first.rule,
+        function=_readable(function.name or function.label[1:]) if function else None,
+        notes=tuple(notes),
+        origin=_origin_of(first.unit),
+        count=len(group),
+    )

@@ -173,8 +173,8 @@ class Registry:
             self._visit_wrappers.insert(0, wrappers)
         self._plugins.append(plugin)
         self.origins[name] = origin
-        if not classes and not hasattr(plugin, "genxpy_patterns"):
-            self._add_patterns(plugin, name)
+        if not hasattr(plugin, "genxpy_patterns"):
+            self._add_patterns(plugin, name, classes)
         for cls in classes:
             self._add_class(cls, origin, installed)
         for listed in getattr(plugin, "genxpy_plugins", ()):
@@ -185,16 +185,14 @@ class Registry:
             else:
                 self._add(loading.import_named(listed), origin)
 
-    def _add_patterns(self, plugin: object, name: str) -> None:
-        """A module that holds patterns, and no pass to run them, adds them to `canonicalize`."""
+    def _add_patterns(self, plugin: object, name: str, classes: list[type]) -> None:
+        """Patterns that no pass of their module applies go to `canonicalize`."""
         if name.startswith("genxpy.") or not isinstance(plugin, ModuleType):
             return
-        from genxpy.framework.rewrite import Pattern
+        from genxpy.framework.rewrite_plugins import loose_patterns
 
-        patterns = [
-            v for v in vars(plugin).values() if isinstance(v, Pattern) and _is_own(v, plugin)
-        ]
-        if patterns:
+        has_pass = any(issubclass(cls, Pass) for cls in classes)
+        if patterns := loose_patterns(plugin, has_pass=has_pass):
             provider = ModuleType(f"{name}:patterns")
             vars(provider)["genxpy_patterns"] = hookspecs.hookimpl(lambda: patterns)
             self.manager.register(provider)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-from genxpy.diagnostics import Diagnostic, GenxpyError, Severity, did_you_mean
+from genxpy.diagnostics import GenxpyError, Severity, did_you_mean
 from genxpy.framework.blame import diagnostic_at
 from genxpy.framework.dispatch import walk
 from genxpy.framework.hookspecs import hookimpl
 from genxpy.framework.options import Configurable, name_of
 from genxpy.framework.visitor import Visitor
 from genxpy.genx import Target
-from genxpy.ir import Function, Module, Value
+from genxpy.ir import Function, Instruction, Module, Value
 
 if TYPE_CHECKING:
     from genxpy.analysis.groups import FunctionGroup
@@ -23,8 +22,14 @@ _SEVERITIES = get_args(Severity)
 
 
 class Report(NamedTuple):
+    """Light, since most are folded into another and never become a `Diagnostic`."""
+
+    line: int
+    rule: str
     unit: object
-    diagnostic: Diagnostic
+    message: str
+    severity: Severity
+    notes: tuple[str, ...]
 
 
 class Audit:
@@ -89,10 +94,9 @@ class Rule(Configurable, Visitor):
             near = did_you_mean(str(severity), _SEVERITIES)
             raise GenxpyError(f"a severity is error, warning or note, not {severity!r}{near}")
         audit = self._audit_in_progress()
-        found = diagnostic_at(op, str(message), severity, audit.module)
-        lines = (notes,) if isinstance(notes, str) else notes
-        rows = tuple(row for note in lines for row in str(note).split("\n"))
-        audit.reports.append(Report(op, replace(found, rule=name_of(self), notes=rows)))
+        line = (op if isinstance(op, Instruction) else diagnostic_at(op, "")).line or 0
+        rows = (notes,) if isinstance(notes, str) else tuple(notes)
+        audit.reports.append(Report(line, name_of(self), op, str(message), severity, rows))
 
     def _audit_in_progress(self) -> Audit:
         if self._current_audit is None:

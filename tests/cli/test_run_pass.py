@@ -61,6 +61,7 @@ def test_the_suffix_of_the_output_gives_its_format(tmp_path):
         (".", 2, "this is a folder"),
         ("k.ll invalid.ll", 2, "need --out-dir"),
         ("invalid.ll -p none", 2, "invalid.ll:3:"),
+        ("invalid.ll", 2, "--no-verify goes on"),
         ("k.ll -p breaks", 1, "k.ll:2:3: error: pass 'breaks' left the module invalid"),
         ("k.ll -p cse -p breaks --verify-each", 1, "pass 'breaks' left the module invalid"),
     ],

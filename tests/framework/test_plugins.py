@@ -159,8 +159,9 @@ def test_a_modules_own_wrapper_goes_round_the_hooks_of_every_walk(tmp_path, caps
     assert capsys.readouterr().out == "(add)(mul)ret"
 
 
-def test_a_file_of_bare_patterns_extends_canonicalize(tmp_path):
+def test_a_pattern_that_no_pass_applies_extends_canonicalize(tmp_path):
     source = """
+        class Beside(genxpy.Pass): name = "beside"
         @genxpy.pattern(genxpy.BinaryOp)
         def square_is_identity(op, rewrite):
             return op.operands[0] if op.opcode == "mul" else None
