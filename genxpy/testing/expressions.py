@@ -265,7 +265,8 @@ class Expressions:
 
     def update(self) -> None:
         """`x.select(...).select(...) op= y`, as a front end spells it."""
-        inner, nest = self.draft.pick(2), []
+        inner = self.draft.pick(2)
+        nest: list[tuple[Term, tuple[Strides, Term]]] = []
         while inner.shape.lanes > 1 and len(nest) < 3 and (not nest or self.rng.random() < 0.5):
             count = self._count(inner.shape)
             place = self._place(inner.shape, count, write=True)

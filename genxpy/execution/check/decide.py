@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import gc
 from dataclasses import replace
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from genxpy.diagnostics import GenxpyError
+from genxpy.execution.check.bodies import Body, Limits, SolverTime
 from genxpy.execution.check.interfaces import Change, Interfaces, mentioned
-from genxpy.execution.check.prover.proof import Proof
-from genxpy.execution.check.registers import stale_uses
 from genxpy.execution.check.startup import CONSTRUCTORS
 from genxpy.execution.check.verdicts import Verdict, name_of, note_at
-from genxpy.ir import Block, Function, GlobalValue, GlobalVariable, Module
+from genxpy.ir import Function, GlobalValue, GlobalVariable, Module
+from genxpy.ir.collector import paused
 
 if TYPE_CHECKING:
-    from genxpy.execution.check.trials.campaign import Campaign
+    pass
 
 INPUTS = 64
 SECONDS = 10.0
-_QUICK_INPUTS = 8  # tried before z3, since most wrong rewrites show at once
 
 
 def check(
@@ -34,24 +31,12 @@ def check(
     """
     if ulps < 0 or inputs < 0 or not seconds >= 0:
         raise GenxpyError("ulps, inputs and seconds cannot be negative")
-    # Terms hold no cycles, and the collector would walk millions of them again and again.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _Decision(before, after, _Limits(ulps, inputs, seconds)).verdicts()
-    finally:
-        if collecting:
-            gc.enable()
-
-
-class _Limits(NamedTuple):
-    ulps: int
-    inputs: int
-    seconds: float
+    with paused():  # the collector would walk millions of terms again and again
+        return _Decision(before, after, Limits(ulps, inputs, seconds)).verdicts()
 
 
 class _Decision:
-    def __init__(self, before: Module, after: Module, limits: _Limits) -> None:
+    def __init__(self, before: Module, after: Module, limits: Limits) -> None:
         self._limits = limits
         self._interfaces = Interfaces(before, after)
         self._before, self._after = self._interfaces.globals
@@ -89,8 +74,10 @@ class _Decision:
                 or (label in self._pairs and interfaces.of_modules())
             ):
                 changes[label] = change
+        solver = SolverTime(self._limits.seconds)
         bodies = {
-            label: _Body(*pair, interfaces, self._limits) for label, pair in self._pairs.items()
+            label: Body(*pair, interfaces, self._limits, solver)
+            for label, pair in self._pairs.items()
         }
         obstacles = {label: change.what for label, change in changes.items()}
         obstacles |= {
@@ -135,7 +122,7 @@ class _Decision:
                 )
                 found[label] = replace(found[label], outcome="undecided", reason=reason)
         open_ones = {
-            label: f"it calls {label}, which {'differs' if v.outcome == 'differs' else 'is undecided'}"
+            label: f"it calls {label}, whose verdict is '{v.outcome}'"
             for label, v in found.items()
             if v.outcome in ("undecided", "differs")
         }
@@ -186,57 +173,3 @@ class _Decision:
             places = note_at(value, "BEFORE defines it"), note_at(other, "AFTER defines it")
             return Verdict(name, "differs", change.what, places=places)
         return Verdict(name, "undecided", change.what)
-
-
-class _Body:
-    """One pair of definitions. A proof here assumes that all they reach is the same."""
-
-    def __init__(
-        self, before: Function, after: Function, interfaces: Interfaces, limits: _Limits
-    ) -> None:
-        self.before, self._after, self._limits = before, after, limits
-        self._spelling, startups = interfaces.spelling, interfaces.startups
-        self.is_same = self.is_proved = self._spelling.same_body(before, after)
-        self.method = "its body is unchanged, and what it reaches is proved"
-        self._obstacle = ""
-        self._campaign: Campaign | None = None
-        self._difference: Verdict | None = None
-        self._possible: tuple[set[Block], set[Block]] | None = None
-        if self.is_same:
-            return
-        proof = Proof(before, after, self._spelling, startups)
-        self.is_proved, self.method = proof.by_numbering(), "by lane numbering"
-        self._possible = proof.reachable()
-        if not self.is_proved and not self._try(min(limits.inputs, _QUICK_INPUTS)):
-            if limits.seconds and find_spec("z3"):
-                from genxpy.execution.check.prover.lemmas import Z3Lemmas
-
-                self.is_proved, self.method = proof.by_lemmas(Z3Lemmas(limits.seconds)), "with z3"
-            elif limits.seconds:
-                proof.obstacle += " (z3, which is not installed, may prove more)"
-        self._obstacle = proof.obstacle
-
-    def _try(self, inputs: int) -> Verdict | None:
-        from genxpy.execution.check.trials.campaign import Campaign
-
-        if self._campaign is None:
-            self._campaign = Campaign(
-                self.before, self._after, self._spelling, self._possible, self._limits.ulps
-            )
-        self._difference = self._difference or self._campaign.run(inputs)
-        return self._difference
-
-    def by_trials(self, obstacle: str, unseen: str | None) -> Verdict:
-        if found := self._try(self._limits.inputs):
-            return found
-        assert self._campaign
-        name = name_of(self.before)
-        if unseen:
-            return Verdict(name, "undecided", f"{unseen}, and no run can tell what that does")
-        stale = [] if self.is_proved else stale_uses(self._after)
-        if len(stale) > len(stale_uses(self.before)):
-            reason = "a use of a register may have moved past a store to it"
-            return Verdict(
-                name, "undecided", reason, places=(note_at(stale[-1], "AFTER uses it here"),)
-            )
-        return self._campaign.verdict(self._obstacle or obstacle, is_proved=self.is_proved)

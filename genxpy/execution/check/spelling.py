@@ -111,7 +111,7 @@ class Spelling:
 
     def instruction(self, op: Instruction) -> Hashable:
         """All that an instruction says, but for its operands and a phi's blocks."""
-        detail = None if op.opcode == "phi" else op.detail
+        detail: Any = None if op.opcode == "phi" else op.detail
         if isinstance(op, CallSite) and not any(detail.argument_attributes):
             detail = detail._replace(argument_attributes=())
         return op.opcode, self.key(op.type), op.flags, self.key(detail), self.attachments(op)

@@ -26,6 +26,7 @@ class Algebra:
         self.terms = terms
         self.nodes, self.numbers = terms.nodes, terms.numbers
         self.made: dict[Node, int] = {}
+        self._simplest: dict[int, int] = {}
 
     def make(self, node: Node) -> int:
         found = self.made.get(node)
@@ -50,7 +51,7 @@ class Algebra:
 
     def _fold(self, node: Node) -> int | None:
         head, terms = node[0], self.terms
-        if head.meaning is None or not all([x in self.numbers for x in node[1:]]):
+        if head.meaning is None or not all(x in self.numbers for x in node[1:]):
             return None
         if not head.flags <= TABLE_FLAGS:  # `nnan` and its kin could make it poison
             return None
@@ -72,6 +73,21 @@ class Algebra:
             plain = self.make((head.bare, *node[1:]))
             return None if self.nodes[plain][0] is head.bare else plain
         return found
+
+    def simplest(self, term: int) -> int:
+        """What is left of `term` after every refinement, of it and of its operands."""
+        return self.terms.fold(term, self._simplest, self._simplify, _computes)
+
+    def _simplify(self, term: int, node: Node) -> int:
+        if not _computes(node[0]):
+            return term
+        term = self.make((node[0], *[self._simplest[operand] for operand in node[1:]]))
+        for _ in range(_MOST_REFINEMENTS):
+            simpler = self.refined(term)
+            if simpler is None:
+                break
+            term = simpler
+        return term
 
     # Shorthands
 
@@ -111,6 +127,10 @@ class Algebra:
             return self.slice(x, 0, bits)
         types = (self.terms.integer("add", bits).types[0], self.terms.integer("add", have).types[0])
         return self.make((self.terms.operation("sext" if signed else "zext", types), x))
+
+
+def _computes(head: Head) -> bool:
+    return head.kind is Kind.OPERATION or head.kind is Kind.MOVE
 
 
 TABLE_FLAGS = frozenset({"nsw", "nuw", "exact", "disjoint", "nneg", "samesign"})

@@ -44,6 +44,10 @@ def _subtract(a: Algebra, head: Head, x: int, y: int) -> int | None:
     number = a.numbers.get(y)
     if number == 0:
         return x
+    negation = a.operands(y, "mul")
+    if negation and a.numbers.get(negation[2]) == ones(head.bits):
+        if not head.flags and not negation[0].flags:
+            return a.binary("add", x, negation[1])
     if not head.flags <= {"nsw"} or head.bits == 1:
         return None
     if number is not None and (number != 1 << head.bits - 1 or not head.flags):
@@ -200,7 +204,7 @@ def _slice(a: Algebra, head: Head, x: int) -> int | None:
         return a.slice(inner[1], source.detail + first, bits)
     if source.name == "concat":  # one poison part would spoil the others
         inside, outside = parts_within(a, x, first, bits)
-        if not any([terms.doubts[part] & MAY_BE_POISON for part in outside]):
+        if not any(terms.doubts[part] & MAY_BE_POISON for part in outside):
             return a.concat(inside)
     elif source.name in ("zext", "sext") and not source.flags:
         if first + bits <= terms.bits(inner[1]):

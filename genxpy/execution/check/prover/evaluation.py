@@ -47,7 +47,7 @@ def compute(head: Head, operands: Sequence[Any], domain: type[Bits], count: int)
         return _tainted(Lanes(operands[0].value + operands[1].value), *operands)
     if name == "pick":
         return _pick(head.detail, operands[0], operands[1])
-    return _put(head.detail, *operands[0], operands[1]) if name == "put" else operands[0]
+    return _put(head.detail, operands[0], operands[1]) if name == "put" else operands[0]
 
 
 def _tainted(result: _Lanes, *sources: _Lanes) -> _Lanes:
@@ -82,14 +82,8 @@ def _pick(place: Place, offset: _Lanes, lanes: Sequence[_Lanes]) -> _Lanes:
     return _tainted(result, offset)
 
 
-def _put(
-    lane: int,
-    place: Place,
-    offset: _Lanes,
-    new: Sequence[_Lanes],
-    mask: Sequence[_Lanes],
-    old: _Lanes,
-) -> _Lanes:
+def _put(lane: int, write: tuple[Any, ...], old: _Lanes) -> _Lanes:
+    place, offset, new, mask = write
     start = _start(place, offset)
     for step, value, enabled in zip(place.steps, new, mask, strict=True):
         old = Lanes(start.equals(lane - step)).select(enabled.select(value, old), old)

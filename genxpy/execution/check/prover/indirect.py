@@ -7,10 +7,9 @@ operands (write, old lane); the `write` has (offset, new lanes, mask lanes).
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import gcd
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from genxpy.execution.check.prover.algebra import Algebra
+from genxpy.execution.check.prover.bounds import values
 from genxpy.execution.check.prover.terms import (
     MAY_BE_POISON,
     MAY_BE_UNDEF,
@@ -21,6 +20,9 @@ from genxpy.execution.check.prover.terms import (
     Row,
 )
 from genxpy.semantics.lanes import signed_value
+
+if TYPE_CHECKING:
+    from genxpy.execution.check.prover.algebra import Algebra
 
 _DEEPEST = 6  # how far below its root a term is searched for the same offset
 
@@ -92,11 +94,16 @@ def write(a: Algebra, old: Row, new: Row, mask: Row, offset: int, place: Place) 
     offset, place = _split(a, offset, place)
     head = _head(a, "write", TOKEN_BITS, place)
     action = terms.term((head, offset, terms.vector(new), terms.vector(mask)))
-    puts = [
-        terms.term((terms.head(Kind.MOVE, "put", bits, lane), action, value))
-        for lane, value in enumerate(old)
-    ]
-    return tuple(_settled(a, puts, offset))
+    # A lane that no value of the offset can reach stays as it is, even if the offset is undefined.
+    possible, reached = values(terms, offset), range(len(old))
+    if not place.strict and possible[-1] >> terms.bits(offset) - 1 == 0:
+        first, last = possible[0] // place.unit, possible[-1] // place.unit
+        reached = range(first + min(place.steps), last + max(place.steps) + 1)
+    lanes = list(old)
+    for lane in range(max(reached.start, 0), min(reached.stop, len(old))):
+        put = terms.term((terms.head(Kind.MOVE, "put", bits, lane), action, old[lane]))
+        (lanes[lane],) = _settled(a, [put], offset)
+    return tuple(lanes)
 
 
 def _settled(a: Algebra, lanes: list[int], offset: int) -> list[int]:
@@ -123,7 +130,7 @@ def resolve(a: Algebra, node: Node, number: int | None) -> int:
     start = place.reach.stop if number is None else number
     start //= place.unit
     if head.name == "pick" or place.strict:
-        if not all([0 <= start + step < place.lanes for step in place.steps]):
+        if not all(0 <= start + step < place.lanes for step in place.steps):
             return terms.poison(head.bits) if place.strict else terms.undef(head.bits)
         if head.name == "pick":
             return int(a.nodes[node[2]][1 + start + place.steps[1]])
@@ -141,7 +148,6 @@ class Cases:
 
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
-        self._values: dict[int, range] = {}
         self.reached: list[range] = []
         """The reach of each pick and put that was replaced."""
 
@@ -169,56 +175,8 @@ class Cases:
 
     def numbers(self, offset: int, reaches: Sequence[range]) -> tuple[list[int], bool]:
         """The values that `offset` can have within reach, and whether it can have any other."""
-        bits, values = self._algebra.terms.bits(offset), self.values(offset)
+        bits, possible = self._algebra.terms.bits(offset), values(self._algebra.terms, offset)
         low = max(min(reach.start for reach in reaches), -1 << bits - 1)
         high = min(max(reach.stop for reach in reaches), 1 << bits - 1)
-        inside = [n for n in range(low, high) if n & (1 << bits) - 1 in values]
-        return inside, len(inside) < (values.stop - 1 - values.start) // values.step + 1
-
-    def values(self, term: int) -> range:
-        """Holds each unsigned value that `term` can have, unless it is poison."""
-        terms = self._algebra.terms
-        return terms.fold(term, self._values, self._combine, lambda head: head.name in _BOUNDED)
-
-    def _combine(self, term: int, node: Node) -> range:
-        head, numbers = node[0], self._algebra.numbers
-        everything = range(1 << head.bits)
-        if term in numbers:
-            return range(numbers[term], numbers[term] + 1)
-        if head.name not in _BOUNDED or (head.name == "slice" and head.detail):
-            return everything
-        x, y = self._values[node[1]], self._values[node[-1]]
-        number = numbers.get(node[-1])
-        if head.name == "select":
-            x = self._values[node[2]]
-            low, high = min(x[0], y[0]), max(x[-1], y[-1])
-            step = gcd(_step(x), _step(y), x[0] - y[0])
-        elif head.name == "add":
-            low, high, step = x[0] + y[0], x[-1] + y[-1], gcd(_step(x), _step(y))
-        elif head.name in ("slice", "zext"):
-            low, high, step = x[0], x[-1], _step(x)
-        elif head.name == "sext" and x[-1] >> self._algebra.terms.bits(node[1]) - 1 == 0:
-            return x
-        elif not number or head.name == "sext":
-            return everything
-        elif head.name == "mul":
-            low, high, step = x[0] * number, x[-1] * number, _step(x) * number
-        elif head.name == "and":
-            low, high = 0, min(x[-1], number)
-            common = gcd(x[0], _step(x))
-            step = max(number & -number, common & -common)
-        elif head.name == "urem":
-            low, high, step = 0, number - 1, 1
-        else:
-            low, high, step = 0, x[-1] >> min(number, head.bits), 1
-        if high >= everything.stop:  # wrapping keeps the low bits
-            step = gcd(step, everything.stop)
-            return range(low % step, everything.stop, step)
-        return range(low, high + 1, step or 1)
-
-
-_BOUNDED = frozenset({"add", "mul", "and", "urem", "lshr", "zext", "sext", "slice", "select"})
-
-
-def _step(values: range) -> int:
-    return values.step if values[0] != values[-1] else 0
+        inside = [n for n in range(low, high) if n & (1 << bits) - 1 in possible]
+        return inside, len(inside) < (possible[-1] - possible[0]) // possible.step + 1

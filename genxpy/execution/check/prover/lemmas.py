@@ -22,7 +22,9 @@ from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 
 _SAMPLES = 6
-_SIZES = ((12, True), (150, True), (150, False))  # operations a side; whether to cut inside them
+# How many operations a side to try, and whether to make variables of those that both have.
+_QUICK = ((4, True), (12, True), (12, False))
+_THOROUGH = ((40, True), (200, True), (200, False))
 _MOST_PARTNERS = 12
 _GROUPS = ("vector", "write")  # which hold operands for another term, and are no lane
 
@@ -31,9 +33,10 @@ Cone = list[tuple[Any, ...]]
 
 
 class Z3Lemmas:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, *, thorough: bool) -> None:
         self._deadline = monotonic() + seconds
-        self._each = seconds / 4
+        self._each = seconds / (3 if thorough else 30)
+        self._sizes = _QUICK + _THOROUGH if thorough else _QUICK
         self._terms: Terms | None = None
         self._answers: dict[object, bool] = {}
         self._samples: dict[int, Any] = {}
@@ -49,7 +52,7 @@ class Z3Lemmas:
             return False
         if not self._look_alike(before, after):
             return False
-        for size, inside in _SIZES:
+        for size, inside in self._sizes:
             mine = _cone(search.terms, before, size, exactly=False)
             theirs = _cone(search.terms, after, size, exactly=True)
             cuts = yield from self._cuts(search, (before, mine), (after, theirs), inside)
@@ -111,7 +114,7 @@ class Z3Lemmas:
         enters = lambda head: is_computable(head, exactly=False)  # noqa: E731
         x, y = [self._terms.fold(t, self._samples, self._sample, enters) for t in (b, a)]
         wrong = _violation(self._terms.nodes[b][0], x, Lanes(y.value), computed=False)
-        return wrong.is_zero()
+        return bool(wrong.is_zero())
 
     def _sample(self, _: int, node: Node) -> Any:
         """What cannot be computed gets values that are the same for any likely counterpart."""

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from math import lcm
 
 from genxpy.execution.check.prover.algebra import Algebra, Refining
+from genxpy.execution.check.prover.bounds import values
 from genxpy.execution.check.prover.flow import Loop
 from genxpy.execution.check.prover.indirect import Promise
 from genxpy.execution.check.prover.numbering import Facts, Numbering
@@ -42,6 +43,8 @@ class Proof:
         self._functions, self._spelling, self._startups = (before, after), spelling, startups
         self._facts = (Facts(), Facts())
         self._sides: tuple[Numbering, Numbering] | None = None
+        self._algebra: Algebra
+        self._patient: tuple[Algebra, tuple[Numbering, Numbering] | None]
         self.obstacle = ""
         """Why the last attempt failed."""
 
@@ -70,12 +73,13 @@ class Proof:
             return False
         return proved
 
-    def by_lemmas(self, lemmas: Lemmas) -> bool:
+    def by_lemmas(self, quick: Lemmas, thorough: Lemmas) -> bool:
         """After `by_numbering` failed."""
         if self._sides is None:
             return False
+        eager, patient = (self._algebra, self._sides), self._patient
         try:
-            for numbered in ((self._algebra, self._sides), self._patient):
+            for numbered, lemmas in ((patient, quick), (eager, quick), (patient, thorough)):
                 self._algebra, self._sides = numbered
                 if self._search(lemmas):
                     return True
@@ -160,10 +164,10 @@ def _is_harmless(search: Search, name: str, what: int) -> bool:
     if name in ("branch", "undefined"):
         return not terms.doubts[what]
     if name == "divisor":
-        return not terms.doubts[what] and 0 not in search.cases.values(what)
+        return not terms.doubts[what] and 0 not in values(terms, what)
     if name == "overflow":  # an undefined divisor is a hazard of its own
         divisor = terms.nodes[what][2]
-        return (1 << terms.bits(divisor)) - 1 not in search.cases.values(divisor)
+        return (1 << terms.bits(divisor)) - 1 not in values(terms, divisor)
     return False
 
 
@@ -186,8 +190,10 @@ def _new_promises(search: Search, before: Numbering, after: Numbering) -> Iterat
             if promise in known:
                 break
             period = lcm(period, *[p.parent_width * p.unit for p in known])
-            values = search.cases.values(offset)[: min(period, 1 << 16)]
-            if all(promise.holds(n) or not all(p.holds(n) for p in known) for n in values):
+            tried = values(search.terms, offset)[:period]
+            if period <= 1 << 16 and all(
+                promise.holds(n) or not all(p.holds(n) for p in known) for n in tried
+            ):
                 break
         else:
             yield "AFTER promises a parent width that BEFORE does not"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from genxpy.execution.check.prover.equalities import ones, parts_within
+from genxpy.execution.check.prover.indirect import resolve
 from genxpy.execution.check.prover.terms import Head, Kind, Node
 from genxpy.semantics.lanes import signed_value
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _is_undef(a: Algebra, *operands: int) -> bool:
-    return any([a.nodes[x][0].kind is Kind.UNDEF for x in operands])
+    return any(a.nodes[x][0].kind is Kind.UNDEF for x in operands)
 
 
 def _other(node: Node | None, operand: int) -> int | None:
@@ -148,6 +149,8 @@ def _slice(a: Algebra, head: Head, x: int) -> int | None:
     inner = a.nodes[x]
     if inner[0].name == "concat":
         return a.concat(parts_within(a, x, head.detail, head.bits)[0])
+    if inner[0].name == "zext" and head.detail >= a.terms.bits(inner[1]):
+        return a.terms.constant(head.bits, 0)
     if inner[0].flags and inner[0].name in ("zext", "sext", "trunc"):
         return a.make((head, a.make((inner[0].bare, inner[1]))))
     return None
@@ -165,6 +168,15 @@ def _negate(a: Algebra, head: Head, x: int) -> int | None:
     return inner[1] if inner else x if _is_undef(a, x) else None
 
 
+def _at_offset(a: Algebra, head: Head, x: int, y: int) -> int | None:
+    """A pick or a put whose offset has become a constant, or that moves only equal lanes."""
+    action = a.nodes[x] if head.name == "put" else (head, x, y)
+    if action[1] in a.numbers:
+        return resolve(a, (head, x, y), signed_value(a.numbers[action[1]], a.terms.bits(action[1])))
+    lanes = {*a.nodes[action[2]][1:], *[y] * (head.name == "put")}
+    return lanes.pop() if len(lanes) == 1 else None
+
+
 REFINEMENTS: dict[str, Callable[..., int | None]] = {
     "add": _add,
     "sub": _subtract,
@@ -175,12 +187,13 @@ REFINEMENTS: dict[str, Callable[..., int | None]] = {
     **dict.fromkeys(("shl", "lshr", "ashr"), _shift),
     **dict.fromkeys(("udiv", "sdiv", "urem", "srem"), _divide),
     **dict.fromkeys(("icmp eq", "icmp ult", "icmp slt"), _compare),
-    "fcmp true": lambda a, *_: a.terms.true,
-    "fcmp false": lambda a, *_: a.terms.false,
+    "fcmp true": lambda a, head, x, y: a.terms.true,
+    "fcmp false": lambda a, head, x, y: a.terms.false,
     "select": _select,
     "slice": _slice,
     **dict.fromkeys(("zext", "sext"), _extend),
     "fneg": _negate,
+    **dict.fromkeys(("pick", "put"), _at_offset),
     "flagged": lambda a, head, x: x,
     "llvm.expect": lambda a, head, x, _: x,
 }

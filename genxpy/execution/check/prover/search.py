@@ -14,6 +14,7 @@ from genxpy.execution.check.prover.algebra import Algebra
 from genxpy.execution.check.prover.flow import Loop
 from genxpy.execution.check.prover.indirect import Cases
 from genxpy.execution.check.prover.terms import MAY_BE_POISON, Kind, Node, Unsupported
+from genxpy.semantics.lanes import signed_value
 
 Pair: TypeAlias = tuple[int, int, bool]
 """A term of BEFORE, one of AFTER, and whether an operation computes with them.
@@ -95,6 +96,12 @@ class Search:
         mine, theirs = before[0], after[0]
         if mine.bits != theirs.bits:
             return False
+        # A write that a later one covers may be gone, and then their old lanes need not agree.
+        if mine.name == "put" and nodes[before[2]][0].name == "put":
+            unlike = theirs.name != "put" or self.terms.shapes[b] != self.terms.shapes[a]
+            together = self.cases.offset_of(b) == self.cases.offset_of(before[2])
+            if unlike and together and (yield from self._by_cases(b, a, computed)):
+                return True
         if mine.bare is theirs.bare and theirs.flags <= mine.flags and len(before) == len(after):
             inner = mine.kind is Kind.OPERATION or (computed and mine.kind is Kind.MOVE)
             inner |= mine.name == "concat"
@@ -125,18 +132,34 @@ class Search:
         if mine.kind is Kind.FRESH and mine.name == "freeze":
             return self._is_chosen(before, a)
         if mine.kind is Kind.OPERATION or mine.kind is Kind.MOVE:
+            # One step at the root first: AFTER may have kept what lies below it.
             simpler = algebra.refined(b)
             if simpler is not None and (yield simpler, a, computed):
                 return True
             if mine.name == "select" and (yield from self._of_select(before, a, computed)):
                 return True
-            if mine.name == "concat" and (yield from self._of_parts(before, a)):
+            if mine.name == "concat" and (yield from self._of_parts(b, a)):
                 return True
             if (yield from self._by_cases(b, a, computed)):
                 return True
+            for other in dict.fromkeys((self._with_known_operands(before), algebra.simplest(b))):
+                if other not in (b, simpler) and (yield other, a, computed):
+                    return True
         if self._lemmas is None:
             return False
         return (yield from self._lemmas.attempt(self, b, a, computed))
+
+    def _with_known_operands(self, node: Node) -> int:
+        """The same operation on what each operand simplifies to, where that is a constant, or the
+        same as for another operand. The others stay as they are, as they may have in AFTER."""
+        head, *operands = node
+        simplest = [self.algebra.simplest(operand) for operand in operands]
+        if head.name not in ("vector", "write", "concat"):
+            operands = [
+                known if known in self.terms.numbers else operands[simplest.index(known)]
+                for known in simplest
+            ]
+        return self.algebra.make((head, *operands))
 
     def _all(self, pairs: Iterable[tuple[int, int]], computed: bool) -> Attempt:
         for b, a in pairs:
@@ -166,7 +189,7 @@ class Search:
                 if mine.name == "inside":
                     return True
                 if mine.name == "arrival":
-                    return lane == other
+                    return bool(lane == other)
                 pairs = zip(first.incoming[lane], second.incoming[other], strict=True)
                 if (yield from self._all(pairs, computed)):
                     return True
@@ -197,6 +220,9 @@ class Search:
         after, kind = self._nodes[a], self._nodes[condition][0].kind
         if kind is Kind.UNDEF or kind is Kind.POISON:
             return kind is Kind.POISON or (yield x, a, computed) or (yield y, a, computed)
+        known = self.terms.numbers.get(self.algebra.simplest(condition))
+        if known is not None:
+            return (yield x if known else y, a, computed)
         if after[0].name == "select" and after[0].flags <= before[0].flags:
             arms = [self._given(x, condition, 2), self._given(y, condition, 3)]
             ways = [(condition, after[2:])] * (arms != [x, y])
@@ -216,17 +242,15 @@ class Search:
         x, y = [self._given(part, condition, arm, depth - 1) for part in node[2:]]
         return x if x == y else self.algebra.make((node[0], node[1], x, y))
 
-    def _of_parts(self, before: Node, a: int) -> Attempt:
-        if self._nodes[a][0].kind is Kind.CALL or self._nodes[a][0].kind is Kind.LOOP:
-            if all(self._nodes[part][0].name != "slice" for part in before[1:]):
-                return False
-        first = 0
-        for part in before[1:]:
+    def _of_parts(self, b: int, a: int) -> Attempt:
+        """Compare part by part, at the seams of AFTER if it has any."""
+        slice, theirs = self.algebra.slice, self._nodes[a][0].name == "concat"
+        first, pairs = 0, []
+        for part in self._nodes[a if theirs else b][1:]:
             bits = self.terms.bits(part)
-            if not (yield part, self.algebra.slice(a, first, bits), True):
-                return False
+            pairs.append((slice(b, first, bits), part) if theirs else (part, slice(a, first, bits)))
             first += bits
-        return True
+        return (yield from self._all(pairs, True))
 
     def _by_cases(self, b: int, a: int, computed: bool) -> Attempt:
         """Try each value of a variable offset."""
@@ -234,6 +258,11 @@ class Search:
         mine, theirs = cases.offset_of(b), cases.offset_of(a)
         if mine is None:
             return False
+        fixed = self.terms.numbers.get(self.algebra.simplest(mine))
+        if fixed is not None:
+            number = signed_value(fixed, self.terms.bits(mine))
+            if (yield cases.at(b, mine, number), a, computed):
+                return True
         if theirs is not None and not (yield mine, theirs, True):
             theirs = None
         cases.reached.clear()

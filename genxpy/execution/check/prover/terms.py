@@ -90,6 +90,7 @@ class Terms:
         self.doubts: list[int] = []
         self.numbers: dict[int, int] = {}
         """The bits of each term that is a constant."""
+        self.bounds: dict[int, range] = {}
         self._rounds_to_nearest = rounds_to_nearest
         self._terms: dict[Node, int] = {}
         self._heads: dict[Hashable, Head] = {}
@@ -208,7 +209,7 @@ class Terms:
         combine: Callable[[int, Node], _T],
         enters: Callable[[Head], bool] = lambda _: True,
     ) -> _T:
-        """Fill `known` from the leaves up to `term`. `combine` finds the operands' results there."""
+        """Fill `known` from the leaves up to `term`, so that `combine` finds its operands there."""
         nodes, stack = self.nodes, [term]
         while stack:
             top = stack[-1]

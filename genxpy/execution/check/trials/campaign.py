@@ -12,10 +12,10 @@ from genxpy.execution.check.spelling import Spelling
 from genxpy.execution.check.trials.coverage import Coverage, first_unreached_change
 from genxpy.execution.check.trials.differences import Difference, describe_input, first_difference
 from genxpy.execution.check.trials.inputs import Inputs, named_numbers
+from genxpy.execution.check.trials.lanes import count_undefined
 from genxpy.execution.check.trials.runs import Run
 from genxpy.execution.check.verdicts import Verdict, name_of, note_at
 from genxpy.execution.interpreter import NoModel, StepLimit, Trap
-from genxpy.execution.interpreter.values import leaves
 from genxpy.ir import I64, Block, Function
 
 _FEWEST_TRIALS = 4
@@ -95,7 +95,8 @@ class Campaign:
                 self._name, "undecided", reason, places=(note_at(op, f"{side}: never reached"),)
             )
         least = min(self._coverage, key=lambda c: c.reached / len(c.blocks))
-        share = f"{least.reached} of {len(least.blocks)} blocks ({100 * least.reached // len(least.blocks)}%)"
+        reached, total = least.reached, len(least.blocks)
+        share = f"{reached} of {total} blocks ({100 * reached // total}%)"
         return Verdict(
             self._name, "tested", f"equal on {self.agreed} inputs, which reach {share}; {unproved}"
         )
@@ -176,11 +177,5 @@ class Campaign:
 
 def _shapes(run: Run, signature: Hashable) -> list[int]:
     """For each distinct call, how many of its operand lanes are undefined."""
-    return sorted(
-        sum(
-            int(lanes.undefined().array.sum())
-            for lanes in leaves(tuple(call.arguments))
-            if lanes.undefined()
-        )
-        for call in run.pure.get(signature, {}).values()
-    )
+    calls = run.pure.get(signature, {}).values()
+    return sorted(count_undefined(tuple(call.arguments)) for call in calls)

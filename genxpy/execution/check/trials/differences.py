@@ -54,7 +54,7 @@ def first_difference(before: Run, after: Run, arguments: list[Any], ulps: int) -
             return found
     if isinstance(before.stop, Trap) != isinstance(after.stop, Trap):
         ends = [Side(run.last, "traps" if run.stop else "returns") for run in (before, after)]
-        return Difference("only one side traps", *ends)
+        return Difference("only one side traps", ends[0], ends[1])
     if before.stop or before.result is None:
         return None
     ops, type = (before.last, after.last), before.function.return_type
@@ -75,7 +75,7 @@ def _of_events(
             Side(event.op, f"goes on with {event.name}") if event else Side(run.last, "ends")
             for run, event in ((before, old), (after, new))
         ]
-        return Difference("the side effects differ", *sides)
+        return Difference("the side effects differ", sides[0], sides[1])
     values = getattr(old.op, "arguments", ())
     for index, (value, x, y) in enumerate(zip_longest(values, old.arguments, new.arguments)):
         what, type = f"operand {index} of {old.name}", (value or old.op.operands[-1]).type

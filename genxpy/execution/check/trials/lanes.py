@@ -21,7 +21,8 @@ def first_wrong(before: Vector, after: Vector, element: Type | None, ulps: int =
 
 
 def wrong_lanes(before: Vector, after: Vector, element: Type | None, ulps: int = 0) -> Any:
-    x, y = before.value, after.value
+    x: Any = before.value
+    y: Any = after.value
     fixed = ~before.undef_bits()
     changed = ((x ^ y) & fixed).differs(0)
     if isinstance(element, FloatType):
@@ -51,12 +52,18 @@ def digest(datum: Any) -> bytes:
     return hashed.digest()
 
 
+def count_undefined(datum: Any) -> int:
+    marks = filter(None, [lanes.undefined() for lanes in leaves(datum)])
+    return sum(int(lanes.array.sum()) for lanes in marks)
+
+
 def has_special(datum: Any, type: Type, *, nan: bool = False) -> bool:
     """Whether a float lane is a NaN or, unless `nan` is set, infinite."""
     element = type.scalar
     if not isinstance(element, FloatType):
         return False
-    return int(absolute(datum.value).array.max()) >= infinity(element) + nan
+    sizes: Any = absolute(datum.value)
+    return int(sizes.array.max()) >= infinity(element) + nan
 
 
 def lane_text(lanes: Vector, element: Type, lane: int) -> str:

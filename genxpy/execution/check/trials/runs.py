@@ -79,7 +79,7 @@ class Run(World):
         self._other, self._is_before, self._shaken = other, is_before, shaken
         self.events: list[Event] = []
         self.stretches = [Stretch()]
-        self.pure: dict[Hashable, dict[Hashable, Event]] = {}
+        self.pure: dict[Hashable, dict[tuple[int, bytes], Event]] = {}
         """The calls without a model or an effect, by signature and then by operands."""
         self.first_values: dict[Instruction, Datum | None] = {}
         self.edges: dict[tuple[Block, Block], None] = {}
@@ -164,9 +164,10 @@ class Run(World):
         key = (place if does is Effect.READS else -1, digest(tuple(arguments)))
         calls = self.pure.setdefault(signature, {})
         if key not in calls:
-            salt = signature in (self._shaken or ())
             result = self._twin(signature, key[0], arguments)
-            result = result or self.inputs.value(op.type, (name, key, salt), small=small)
+            if result is None and signature in (self._shaken or ()):
+                result = self.make_up(op.type, op.module.layout, name, key)
+            result = result or self.inputs.value(op.type, (name, key), small=small)
             calls[key] = Event(op, name, signature, arguments, result)
         return calls[key].result
 
@@ -174,7 +175,7 @@ class Run(World):
         """The result of BEFORE's call whose undefined operand lanes these ones define."""
         calls = self._other.pure.get(signature, {}) if self._other and not self._is_before else {}
         if (place, digest(tuple(arguments))) not in calls:
-            for (at, _), call in list(calls.items())[:256]:  # type: ignore[misc]
+            for (at, _), call in list(calls.items())[:256]:
                 if at == place and refines(tuple(call.arguments), tuple(arguments)):
                     return call.result
         return None
@@ -234,7 +235,9 @@ class Run(World):
         if self._made_nan and op.operands and isinstance(op.operands[0].type.scalar, FloatType):
             source = op.operands[0].type
             if op.opcode == "bitcast" and source.scalar is not op.type.scalar:
-                self.is_loose |= has_special(result.regroup(source.scalar.bits), source, nan=True)
+                self.is_loose |= has_special(
+                    result.regroup(op.module.layout.bits(source.scalar)), source, nan=True
+                )
             self.is_loose |= "copysign" in operation_name(op)
 
 
@@ -247,7 +250,7 @@ def _name(op: Instruction) -> str:
     return "an indirect call" if callee else op.opcode
 
 
-def _thawed(datum: Any) -> Any:
+def _thawed(datum: Any) -> Datum:
     """`freeze` in BEFORE may pick any value, so its undefined bits stay open."""
     if isinstance(datum, tuple):
         return tuple(map(_thawed, datum))
