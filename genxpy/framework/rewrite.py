@@ -95,20 +95,19 @@ class _Driver:
     """Rewrites one function, and hears of each change to it."""
 
     def __init__(self, function: Function, patterns: tuple[Pattern, ...], fired: Counter[str]):
-        self._module = function.module
+        self._function, self._module = function, function.module
         self._patterns = patterns
         self._fired = fired
         self._edges = Edges(function)
         self._replacements = Replacements()
         self.rewrite = Rewriter(function.entry)
-        # Operands come before their users, so that one visit settles most instructions.
+        # Operands come before their users, so that one visit settles most instructions. A block
+        # goes on the stack only in its turn, while its instructions are in the processor's cache.
+        self._unvisited = dict.fromkeys(reversed(self._edges.order))
         self._stack: list[Instruction] = []
-        for block in self._edges.order:
-            self._stack += block.instructions
-        self._stack.reverse()
         # Each instruction on the stack, and the length of the run of rewrites that put it there.
-        self._depths = dict.fromkeys(self._stack, 0)
-        self._most_depth = 2 * len(self._stack) + _SPARE_REWRITES
+        self._depths: dict[Instruction, int] = {}
+        self._most_depth = _SPARE_REWRITES
         self._recent: deque[str] = deque(maxlen=_REMEMBERED)
         self._offers: dict[object, tuple[Pattern, ...]] = {}
         self._changed: list[Instruction] = []
@@ -126,16 +125,27 @@ class _Driver:
     def run(self, erase_dead: bool) -> None:
         if erase_dead:
             self._edges.finish(erase=True)
-            self._released += [op for op in self._stack if not op.use_count]
             self._settle(0)
-        while self._stack:
+        depth = 0
+        while self._unvisited:
+            ops = self._unvisited.popitem()[0].instructions[::-1]
+            self._most_depth += 2 * len(ops)
+            self._stack += ops
+            self._depths.update(dict.fromkeys(ops, 0))
+            if erase_dead:
+                self._released += [op for op in ops if not op.use_count]
+                self._settle(0)
             depth = self._drain()
+        while True:
             self._replacements.finish()
             self._edges.finish()
             self._settle(depth)
+            if not self._stack:
+                return
+            depth = self._drain()
 
     def _drain(self) -> int:
-        stack, depths, offers, edges = self._stack, self._depths, self._offers, self._edges
+        stack, depths, offers, dead = self._stack, self._depths, self._offers, self._edges.dead
         rewrite, module, depth = self.rewrite, self._module, 0
         tied = module.has_registers_or_simd_flow
         while stack:
@@ -151,8 +161,7 @@ class _Driver:
                 patterns = offers[key] = self._look_up(op, tied)
             if not patterns:
                 continue
-            block = rewrite.block = op.block
-            if block in edges.dead or (tied and op.is_pinned):
+            if (dead and op.block in dead) or (tied and op.is_pinned):
                 continue
             rewrite._offered = op
             for item in patterns:
@@ -224,9 +233,8 @@ class _Driver:
                 if others
                 else f"pattern {last} keeps matching what it made"
             )
-            function = self.rewrite.block.function
             raise GenxpyError(
-                f"{fault} in {function.label}",
+                f"{fault} in {self._function.label}",
                 Location(self._module.path, op.line),
                 self._module.source_line(op.line),
                 ["each pattern must bring its instruction nearer to one form that none matches"],
@@ -252,7 +260,9 @@ class _Driver:
             again += op.users  # a pattern looks through an operand at that one's operands
         depths, held = self._depths, self._replacements.held
         for op in reversed([*touched, *again]):  # type: ignore[assignment]
-            if op not in depths and op not in held and not op.is_erased:
+            if op in depths or op in held or op.is_erased:
+                continue
+            if op.block not in self._unvisited:
                 depths[op] = depth
                 self._stack.append(op)
         self._changed.clear()

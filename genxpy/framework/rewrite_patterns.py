@@ -31,15 +31,25 @@ class Rewriter(Builder):
     def __init__(
         self, block: Block, before: Instruction | None = None, like: Instruction | None = None
     ) -> None:
-        super().__init__(block, before, like)
         self._offered: Instruction | None = None
+        super().__init__(block, before, like)
         self._built: list[Instruction] = []
         self._warnings: dict[tuple[Instruction, str], None] = {}
+
+    # Most offers come to nothing, so the place is looked up only on need.
+
+    @property
+    def block(self) -> Block:
+        offered = self._offered
+        return self._home if offered is None or offered.is_erased else offered.block
+
+    @block.setter
+    def block(self, block: Block) -> None:
+        self._home = block
 
     def insert(self, op: _I) -> _I:
         if self._offered is None:
             return super().insert(op)
-        # Most offers come to nothing, so the place is looked up only now.
         self._built.append(op)
         return Builder.before(self._offered).insert(op)
 

@@ -216,3 +216,40 @@ def test_a_pattern_that_undoes_the_work_on_blocks_is_named(tmp_path):
     module = scalar("%a = mul i32 %x, %x; ret i32 %a")
     with pytest.raises(GenxpyError, match="'return_alone' and 'merge_blocks' undo each other"):
         genxpy.run_passes(module, "canonicalize", plugins=[plugin])
+
+
+IDLE_PASS = """
+class Mine(genxpy.Pass):
+    name = "mine"
+
+    def run(self, module):
+        pass
+"""
+RULE = """
+class Mine(genxpy.Rule):
+    name = "mine"
+
+    def visit_phi(self, op):
+        pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("rest", "joins"),
+    [
+        (IDLE_PASS, True),
+        (RULE, True),
+        (IDLE_PASS.replace("pass\n", "genxpy.apply_patterns(module, [by_four])\n"), False),
+    ],
+)
+def test_a_pattern_joins_canonicalize_unless_a_pass_beside_it_applies_it(tmp_path, rest, joins):
+    (plugin := tmp_path / "mine.py").write_text(f"import genxpy\n{PATTERN}{rest}")
+    module = scalar("%a = mul i32 %x, 4; ret i32 %a")
+    genxpy.run_passes(module, "canonicalize", plugins=[plugin])
+    assert ("shl" in str(module)) == joins
+
+
+def test_a_pattern_named_as_a_pass_gets_the_way_out(tmp_path):
+    (plugin := tmp_path / "mine.py").write_text(f"import genxpy\n{PATTERN}")
+    with pytest.raises(GenxpyError, match="it is a pattern, which `-p canonicalize`"):
+        genxpy.run_passes(scalar("ret i32 0"), "by-four", plugins=[plugin])

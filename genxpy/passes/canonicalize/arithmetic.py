@@ -104,7 +104,9 @@ def same_operands(op: BinaryOp, rewrite: Rewriter) -> Value | None:
 def inverse_operands(op: BinaryOp, rewrite: Rewriter) -> Value | None:
     """x & ~x -> 0; x | ~x, x ^ ~x, x + ~x -> -1."""
     x, y = op.operands
-    if inverse_of(y) is x or inverse_of(x) is y:
+    if type(y) is BinaryOp and y.operands[0] is x:
+        x, y = y, x
+    if type(x) is BinaryOp and x.operands[0] is y and inverse_of(x) is y:
         return filled(op.type, _WITH_INVERSE[op.opcode])
     return None
 
