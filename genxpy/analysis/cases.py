@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from genxpy.analysis.conditions import needed_for
 from genxpy.analysis.counters import number_in
 from genxpy.analysis.cycles import cycles
@@ -27,8 +29,15 @@ from genxpy.ir import (
 # These keep the time linear.
 _MOST_CHOICES = 3
 _MOST_NUMBERS = 8
+_FURTHEST = 16
 _CHOOSERS = frozenset({Argument, Phi, Select, Load, Call, GenXIntrinsic})
 _LOCAL_IDS = ("llvm.genx.local.id", "BuiltInLocalInvocationId")
+
+
+class _Choice(NamedTuple):
+    value: Value
+    numbers: list[int]
+    distance: int
 
 
 def sure_cases(value: Value, block: Block) -> list[dict[Value, int]]:
@@ -40,7 +49,7 @@ def sure_cases(value: Value, block: Block) -> list[dict[Value, int]]:
     """
     function = block.function
     found = list(sure_iterations(block))
-    for choice, numbers in _choices(function.module, function).get(value, ()):
+    for choice, numbers, _ in _choices(function.module, function).get(value, ()):
         known = ranges(function).of(choice, block)
         home = choice.block if isinstance(choice, Instruction) else function.entry
         cycle = cycles(function).innermost(home)
@@ -55,17 +64,20 @@ def sure_cases(value: Value, block: Block) -> list[dict[Value, int]]:
 
 
 @analysis("module")
-def _choices(module: Module, function: Function) -> dict[Value, list[tuple[Value, list[int]]]]:
+def _choices(module: Module, function: Function) -> dict[Value, list[_Choice]]:
     """For each value, the nearest values that it follows from and that have numbers."""
-    found: dict[Value, list[tuple[Value, list[int]]]] = {}
+    found: dict[Value, list[_Choice]] = {}
     ops = [op for block in cycles(function).order for op in block.instructions]
     for value in (*function.arguments, *ops):
         if type(value) in _CHOOSERS and (numbers := _numbers(value)):
-            found[value] = [(value, numbers)]
+            found[value] = [_Choice(value, numbers, 0)]
         elif found and type(value) is not Phi and isinstance(value, Instruction):
-            sources = {c: n for operand in value.operands for c, n in found.get(operand, ())}
-            if sources:
-                found[value] = list(sources.items())[:_MOST_CHOICES]
+            if found.keys().isdisjoint(value.operands):
+                continue
+            near = {c.value: c for operand in value.operands for c in found.get(operand, ())}
+            kept = [_Choice(v, n, steps + 1) for v, n, steps in near.values() if steps < _FURTHEST]
+            if kept:
+                found[value] = kept[:_MOST_CHOICES]
     return found
 
 

@@ -26,7 +26,7 @@ from genxpy.ir import (
 
 _PAIRS = {"eq": "ne", "slt": "sge", "sgt": "sle", "ult": "uge", "ugt": "ule"}
 NEGATED = {**_PAIRS, **{b: a for a, b in _PAIRS.items()}}
-SWAPPED = {p: p[0] + {"l": "g", "g": "l"}[p[1]] + p[2] if len(p) == 3 else p for p in NEGATED}
+_SWAPPED = {p: p[0] + {"l": "g", "g": "l"}[p[1]] + p[2] if len(p) == 3 else p for p in NEGATED}
 UNKNOWN = "?"
 # These keep a query's time constant. A condition that is left out only makes an answer less sharp.
 _MOST_PARTS = 8
@@ -47,7 +47,7 @@ class Condition(NamedTuple):
 
     @property
     def swapped(self) -> Condition:
-        return Condition(SWAPPED.get(self.predicate, UNKNOWN), self.rhs, self.lhs)
+        return Condition(_SWAPPED.get(self.predicate, UNKNOWN), self.rhs, self.lhs)
 
 
 def depends_on(value: Value) -> Condition:

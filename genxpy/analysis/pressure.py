@@ -225,14 +225,12 @@ class _Scan:
         )
         return live_out & ~killed | used
 
-    def _walk(self, block: Block, stop: Instruction | None, after: dict[Instruction, int]) -> None:
+    def _walk(self, block: Block, after: dict[Instruction, int]) -> None:
         live, place, change, idle = self.live, self.place, self._change, self.idle
         for op in reversed(self.code[block]):
             after[op] = self.total
             if op in self.calls:
                 after[op] += max(self.calls[op][1] - (place[op][1] if op in live else 0), 0)
-            if op is stop:
-                return
             if op in live:
                 change(op, -1)
             if type(op) is not Phi and op not in idle:
@@ -250,7 +248,7 @@ class _Scan:
         mask = 0
         for block in reversed(self.code):
             self._start(values, live_out[block], mask)
-            self._walk(block, None, backward)
+            self._walk(block, backward)
             mask = self._live_in(block, live_out[block])
         fixed = _volatile_bytes(self.function.module).get(self.function, {})
         extra = sum(fixed.values())
@@ -259,8 +257,8 @@ class _Scan:
         if at is None:
             return RegisterPressure(0, None, (), after, _DEFAULT_GRF_BYTES, self.is_final)
         self.live, self.wanted, self.total = {}, {}, 0
-        self._start(values, live_out[at.block], 0)
-        self._walk(at.block, at, {})
+        for value in self._live_after(at, [values[bit] for bit in _bits(live_out[at.block])]):
+            self._change(value, 1)
         live = [
             *self._by_storage(),
             *fixed.items(),
@@ -270,6 +268,14 @@ class _Scan:
         return RegisterPressure(
             after[at], at, tuple(live), after, _DEFAULT_GRF_BYTES, self.is_final
         )
+
+    def _live_after(self, at: Instruction, at_end: list[Value]) -> list[Value]:
+        ops = self.code[at.block]
+        later = ops[ops.index(at) + 1 :]
+        users = [op for op in reversed(later) if type(op) is not Phi and op not in self.idle]
+        used = dict.fromkeys([*at_end, *[value for op in users for value in op.operands]])
+        defined = set(later)
+        return [value for value in used if value in self.place and value not in defined]
 
     def _by_storage(self) -> list[tuple[Value, int]]:
         named: dict[Value, tuple[Value, int]] = {}

@@ -54,7 +54,7 @@ def joined(lanes: Sequence[Range]) -> Range:
     return reduce(Range.join, lanes)
 
 
-def compact(lanes: Sequence[Range]) -> Lanes:
+def _compact(lanes: Sequence[Range]) -> Lanes:
     distinct = tuple(dict.fromkeys(lanes))
     return (joined(distinct),) if len(distinct) == 1 or len(lanes) > MOST_LANES else tuple(lanes)
 
@@ -64,19 +64,19 @@ def lanewise(function: Callable[..., Range], *operands: Lanes) -> Lanes:
     if count == 1:
         return (function(*[lanes[0] for lanes in operands]),)
     spread = [lanes if len(lanes) == count else (joined(lanes),) * count for lanes in operands]
-    return compact(list(map(function, *spread)))
+    return _compact(list(map(function, *spread)))
 
 
 @lru_cache(maxsize=1 << 10)
-def literal_lanes(lanes: tuple[ConstantInt | None, ...], bits: int) -> Lanes:
-    return compact([exactly(c.value, bits) if c is not None else anything(bits) for c in lanes])
+def _literal_lanes(lanes: tuple[ConstantInt | None, ...], bits: int) -> Lanes:
+    return _compact([exactly(c.value, bits) if c is not None else anything(bits) for c in lanes])
 
 
 def constant_lanes(value: Constant, bits: int) -> Lanes:
     if value.is_zero:
         return (exactly(0, bits),)
     lanes = value.lanes or (None,)
-    return literal_lanes(tuple([c if type(c) is ConstantInt else None for c in lanes]), bits)
+    return _literal_lanes(tuple([c if type(c) is ConstantInt else None for c in lanes]), bits)
 
 
 def inputs(op: _Op) -> Sequence[Value]:
@@ -142,7 +142,7 @@ def _bitcast(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> La
         return None
     shifts = [exactly(shift, wide) for shift in range(0, wide, bits)]
     lanes = _spread(source, count)
-    return compact([resized(binary("lshr", lane, s), bits) for lane in lanes for s in shifts])
+    return _compact([resized(binary("lshr", lane, s), bits) for lane in lanes for s in shifts])
 
 
 def _sum(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
@@ -173,7 +173,7 @@ def _spread(lanes: Lanes, count: int) -> Lanes:
 
 def _picked(lanes: Lanes, count: int, indices: Sequence[int | None], bits: int) -> Lanes:
     each, unknown = len(lanes) == count, anything(bits)
-    return compact(
+    return _compact(
         [lanes[i if each else 0] if i is not None and 0 <= i < count else unknown for i in indices]
     )
 
@@ -192,7 +192,7 @@ def _written(old: Lanes, new: Lanes, count: int, indices: Sequence[int] | None) 
     for index, lane in zip(indices, _spread(new, len(indices)), strict=True):
         if 0 <= index < count:
             lanes[index] = lane
-    return compact(lanes)
+    return _compact(lanes)
 
 
 def _insert(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:

@@ -32,18 +32,18 @@ class RegionMisaligned(Rule):
         size, constant = region.element_bytes, region.byte_offset
         if size == 1 or (constant is not None and not constant % size):
             return
-        offset = op.offset_operand
-        if (key := (offset, size, op.block)) in self._noted:
+        offset, block = op.offset_operand, op.block
+        if (key := (offset, size, block)) in self._noted:
             return
-        known = analysis.ranges(op.function)
+        known = analysis.ranges(block.function)
         whole = known.of(offset)
         if whole is None or not (whole.low % size or whole.step % size):
             return
-        offsets = known.lanes(offset, op.block if constant is None else None)
+        offsets = known.lanes(offset, block if constant is None else None)
         if bad := _never_aligned(offsets, size):
             self._report(op, bad, "error", "")
             return
-        for given in analysis.sure_cases(offset, op.block):
+        for given in analysis.sure_cases(offset, block):
             then = known.lanes(offset, given=given)
             if bad := _never_aligned(then, size):
                 self._report(op, bad, "warning", f" when {given}")
@@ -64,7 +64,7 @@ class RegionMisaligned(Rule):
         message = (
             f"{op.label} {verb} from {into} byte{'s' * (into > 1)} into {place} of {whole}{when}"
         )
-        cause = f"the offset is {offset} bytes, an element has {size}, and the compiler rounds down"
+        cause = f"the offset is {offset}, an element has {size} bytes, and the compiler rounds down"
         way_out = f"if it counts lanes, multiply it by {size}; else bitcast to bytes first"
         if not offset.step and not op.is_multi_indirect:
             touched = op.region.at(offset.low).indices or ()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from genxpy import analysis
 from genxpy.framework import Rule
 from genxpy.genx import Region
-from genxpy.ir import GenXIntrinsic, RdRegion, RegionCall, WrRegion, as_int
+from genxpy.ir import Block, Function, GenXIntrinsic, RdRegion, RegionCall, Value, WrRegion, as_int
 
 if TYPE_CHECKING:
     from genxpy.analysis import Range
@@ -41,6 +41,9 @@ class RegionOutOfBounds(Rule):
 
     name = "region-out-of-bounds"
 
+    def visit_function(self, function: Function) -> None:
+        self._possible: dict[tuple[Value, Block, int, int], str] = {}
+
     def visit_rd_region(self, op: RdRegion) -> None:
         self._check(op)
 
@@ -67,14 +70,22 @@ class RegionOutOfBounds(Rule):
         low, high = row.fitting(lanes, size)
         if offset is not None and low <= offset <= high:
             return
-        known = analysis.ranges(op.function)
         if offset is None and not op.is_multi_indirect:
-            found = known.of(op.offset_operand, op.block)
+            value, block = op.offset_operand, op.block
+            # A tile's read and its write back share an offset, and so the verdict.
+            if note := self._possible.get(key := (value, block, low, high)):
+                self._report_possible(op, note)
+                return
+            found = analysis.ranges(block.function).of(value, block)
             if found is None or low <= found.low <= found.high <= high:
                 return
-            if found.within(low, high) and not analysis.sure_cases(op.offset_operand, op.block):
-                self._report_possible(op, found, low, high)
+            if found.within(low, high) and not analysis.sure_cases(value, block):
+                note = self._possible[key] = _doubt(
+                    value, found, f"{low} to {high + 1 - size} fits; "
+                )
+                self._report_possible(op, note)
                 return
+        known = analysis.ranges(op.function)
         if not op.is_well_formed:
             return
         offsets = known.lanes(op.offset_operand, None if offset is not None else op.block)
@@ -94,7 +105,9 @@ class RegionOutOfBounds(Rule):
             if then and _always_leaves(rows, then, lanes, size):
                 self._report(op, enabled, then, "warning", f" when {given}")
                 return
-        self._report_possible(op, known.of(op.offset_operand, op.block), low, high)
+        fits = f"{low} to {high + 1 - size} fits; " * (not op.is_multi_indirect)
+        value = op.offset_operand
+        self._report_possible(op, _doubt(value, known.of(value, op.block), fits))
 
     def _report(
         self,
@@ -125,17 +138,15 @@ class RegionOutOfBounds(Rule):
             notes.append("only its mask can keep the write inside; shorten the region")
         self.report(op, f"{op.label} {_verb(op)}s {what} of {_whole(op)}{when}", severity, notes)
 
-    def _report_possible(self, op: RegionCall, offset: Range | None, low: int, high: int) -> None:
-        fact = (
-            f"may be {offset}"
-            if offset and offset.high - offset.low < _UNBOUNDED
-            else "is not bounded"
-        )
-        way_out = "bound it with a mask, a remainder or a test"
-        if not op.is_multi_indirect:
-            way_out = f"{low} to {high + 1 - op.region.element_bytes} fits; {way_out}"
-        note = f"the byte offset {op.offset_operand.label} {fact}; {way_out}"
-        self.report(op, f"{op.label} may {_verb(op)} outside {_whole(op)}", "note", [note])
+    def _report_possible(self, op: RegionCall, note: str) -> None:
+        self.report(op, f"{op.label} may {_verb(op)} outside {_whole(op)}", "note", (note,))
+
+
+def _doubt(value: Value, offset: Range | None, fits: str) -> str:
+    is_bounded = offset and offset.high - offset.low < _UNBOUNDED
+    fact = f"may be {offset}" if is_bounded else "is not bounded"
+    way_out = "bound it with a mask, a remainder or a test"
+    return f"the byte offset {value.label} {fact}; {fits}{way_out}"
 
 
 def _enabled(op: RegionCall) -> tuple[list[int], bool]:
@@ -177,7 +188,8 @@ def _verb(op: RegionCall) -> str:
 
 def _whole(op: GenXIntrinsic) -> str:
     whole = op.operands[0]
-    return f"{whole.type} {label}" if len(label := whole.label) < 60 else f"a constant {whole.type}"
+    is_long = len(label := whole.label) >= 60 and label[0] != "%"
+    return f"a constant {whole.type}" if is_long else f"{whole.type} {label}"
 
 
 def _cause(op: RegionCall, offset: Range, when: str) -> str:
@@ -194,5 +206,6 @@ def _cause(op: RegionCall, offset: Range, when: str) -> str:
     if region.byte_offset is not None:
         return f"the offset {offset} is in bytes, and {limit}"
     in_loop = analysis.cycles(op.function).innermost(op.block)
-    way_out = ("; check the bounds of the loop" if in_loop else "; rule that out") * bool(when)
-    return f"the offset {op.offset_operand.label} is {offset}, in bytes, and {limit}{way_out}"
+    way_out = "; check the bounds of the loop" if in_loop else "; test for that value first"
+    cause = f"the offset {op.offset_operand.label} is {offset}, in bytes, and {limit}"
+    return cause + way_out * bool(when)

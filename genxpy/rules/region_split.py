@@ -31,9 +31,9 @@ class RegionSplit(Rule):
         offset = (region.byte_offset or 0) % grf_bytes
         shape = (region.vstride, region.width, region.stride, region.count, offset)
         found = _split(shape, region.element_bytes, grf_bytes, write)
-        if found is None or op.is_multi_indirect:
+        if found is None or (region.byte_offset is None and op.is_multi_indirect):
             return
-        if region.count == op.whole_type.lanes and region.is_identity:
+        if region.byte_offset == 0 and region.count == op.whole_type.lanes and region.is_identity:
             return  # it is the vector itself, and moves nothing
         self.report(op, found[0], "note", found[1:])
 

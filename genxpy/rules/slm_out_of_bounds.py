@@ -118,13 +118,14 @@ class SlmOutOfBounds(Rule):
     ) -> None:
         first, varies = min(outside.values(), key=lambda pair: abs(pair[0]))
         what = f"bytes {first}..{first + message.size - 1}" + " or further out" * varies
-        note = limit.fact
+        note, who = limit.fact, _who(op)
         if message.address is not None and (count := message.address.type.lanes) > 1:
-            what += f" in lane {next(lane for lane in outside if outside[lane][0] == first)}"
+            who = f"lane {next(lane for lane in outside if outside[lane][0] == first)} of {who}"
             picture = analysis.lane_strip(count, range(count), outside)
             note = f"{picture}   {analysis.lane_list(outside)} outside; {note}"
-        fact = f"{_who(op)} touches {what} of shared local memory{when}"
-        self.report(op, fact, severity, [note, limit.way_out])
+        way_out = "offsets start at 0; test the index first" if first < 0 else limit.way_out
+        fact = f"{who} touches {what} of shared local memory{when}"
+        self.report(op, fact, severity, [note, way_out])
 
 
 def _who(op: Instruction) -> str:

@@ -9,7 +9,9 @@ from genxpy.framework import Rule
 from genxpy.ir import (
     Alloca,
     Argument,
+    BinaryOp,
     Call,
+    Cast,
     Function,
     GlobalVariable,
     Instruction,
@@ -17,9 +19,10 @@ from genxpy.ir import (
     MemoryAccess,
     Module,
     PointerType,
-    RegionCall,
+    RdRegion,
     ShuffleVector,
     Value,
+    WrRegion,
 )
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 _PRIVATE_BASES = ("read.predef.reg", "genx.alloca", "print.buffer", "assert.buffer")
 _SHARED_SPACES = (1, 3)
 _MOST_SOURCES = 200
+_COMMON = frozenset({RdRegion, WrRegion, BinaryOp, Cast})  # none touches memory
 
 
 class UndefinedLanes(Rule):
@@ -82,8 +86,8 @@ def _accesses(function: Function) -> list[Instruction]:
     return [
         op
         for op in function.instructions
-        if isinstance(op, MemoryAccess)
-        or (isinstance(op, Call) and not isinstance(op, RegionCall) and _may_touch_memory(op))
+        if type(op) not in _COMMON
+        and (isinstance(op, MemoryAccess) or (isinstance(op, Call) and _may_touch_memory(op)))
     ]
 
 
@@ -126,7 +130,8 @@ def _words(
     rank: int,
     call: Call | None,
 ) -> tuple[str, list[str]]:
-    name = f"{value.type} {value.label}" if len(value.label) < 60 else f"a constant {value.type}"
+    is_long = len(value.label) >= 60 and value.label[0] != "%"
+    name = f"a constant {value.type}" if is_long else f"{value.type} {value.label}"
     on_a_path = bool(found.on_a_path) and not found.always
     fact = "never written on one path" if on_a_path else "never written"
     fact = "may be unwritten" if rank == 2 else fact

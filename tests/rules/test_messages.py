@@ -24,6 +24,15 @@ def test_a_read_past_the_end_draws_its_lanes():
     )
 
 
+def test_a_value_with_a_long_name_is_not_called_a_constant():
+    name = "%" + "long" * 20
+    text = f"""{name} = insertelement <4 x i32> undef, i32 1, i32 0
+        %r = rd i32 (<4 x i32> {name}, <0;1,0>, 16)
+        st <4 x i32> {name}"""
+    assert name in only(text, "region-out-of-bounds").message
+    assert name in only(text, "undefined-lanes").message
+
+
 @pytest.mark.parametrize(
     ("name", "target", "words"),
     [
