@@ -9,8 +9,10 @@ from typing import Literal
 Severity = Literal["error", "warning", "note"]
 
 _EXCERPT_WIDTH = 110
-# Control characters from a file must not reach the terminal; stray bytes cannot be encoded.
-_UNPRINTABLE = dict.fromkeys([*range(32), *range(0x7F, 0xA0), *range(0xD800, 0xE000)], "?")
+# Control characters from a file must not reach the terminal, nor those that break a line or turn
+# its direction. Stray bytes cannot be encoded.
+_RANGES = ((0, 32), (0x7F, 0xA0), (0x2028, 0x202F), (0x2066, 0x206A), (0xD800, 0xE000))
+_UNPRINTABLE = {code: "?" for start, end in _RANGES for code in range(start, end)}
 _UNPRINTABLE[ord("\t")] = " "
 
 

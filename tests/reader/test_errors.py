@@ -72,10 +72,11 @@ def test_an_error_shows_the_line_with_a_caret():
     ]
 
 
-def test_control_characters_of_a_file_do_not_reach_the_terminal():
+@pytest.mark.parametrize("control", ["\x1b", "\x9b", "\u2028", "\u202e", "\u2066"])
+def test_control_characters_of_a_file_do_not_reach_the_terminal(control):
     with pytest.raises(genxpy.GenxpyError) as caught:
-        genxpy.parse("\x1b[2J")
-    assert "\x1b" not in str(caught.value)
+        genxpy.parse(control + "[2J")
+    assert control not in str(caught.value)
 
 
 def test_a_file_cut_anywhere_in_a_function_is_refused():
