@@ -112,6 +112,9 @@ class Registry:
             return "genxpy's own come in by entry point, and none was found: install it with pip"
         if kind == "pass" and name in self._entries["rule"]:
             return f"it is a rule: run `genxpy audit --select {name}`"
+        patterns = [p for hook in self.implementations("genxpy_patterns") for p in hook() or ()]
+        if name.replace("-", "_") in [getattr(item, "name", None) for item in patterns]:
+            return "it is a pattern, which `-p canonicalize` and the default pipeline apply"
         if kind == "rule" and name in self._entries["pass"]:
             return f"it is a pass: run `genxpy run-pass -p {name}`"
         return (
