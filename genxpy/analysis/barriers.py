@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
+from genxpy.analysis.built_in_names import plain_name
 from genxpy.analysis.graph import NONE, Graph, Nest
 from genxpy.analysis.groups import call_sites
 from genxpy.analysis.order import control_flow
 from genxpy.analysis.uniformity.calls import needed_first, uniformity
-from genxpy.analysis.uniformity.sources import defined_callee, plain_name
+from genxpy.analysis.uniformity.sources import defined_callee
 from genxpy.ir import CallSite, Function, Module, Return, Terminator, as_int
 
 # Named barriers are left out: each is meant for some of the threads.

@@ -15,7 +15,7 @@ import sys
 
 from genxpy import files
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
-from genxpy.diagnostics import GenxpyError, Location
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.building import build_module, choose_device
 from genxpy.framework import PassError, run_passes
 from genxpy.framework.manager import build_passes
@@ -70,9 +70,10 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
     """Build one file, or one pair."""
     loaded = [_load(path, args) for path in paths]
     module = loaded[0][0]
-    device = _device(args.device, module)
+    device = _device(args.device, [module for module, _ in loaded])
+    said: set[object] = set()
     # Both sides of a comparison take the same road to ocloc, so only the passes show in it.
-    builds = [_build(m, None if pipeline else spirv, device, args) for m, spirv in loaded]
+    builds = [_build(m, None if pipeline else spirv, device, args, said) for m, spirv in loaded]
     title = " -> ".join(paths)
     if pipeline:
         run_passes(module, pipeline)
@@ -81,7 +82,7 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
         except GenxpyError as error:
             message = f"pipeline '{pipeline}' left the module invalid: {error.message}"
             raise PassError(message, error.diagnostic.location, error.diagnostic.excerpt) from error
-        builds.append(_build(module, None, device, args))
+        builds.append(_build(module, None, device, args, said))
         title += f", before and after {pipeline},"
     if args.dumps:
         for side, build in zip(
@@ -95,6 +96,7 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
         return 1
     if args.output and args.output.lower().endswith((".ll", ".bc", ".spv")):
         files.save(loaded[-1][0], args.output)
+        _tell(loaded[-1][0], [], said)
     elif args.output:
         files.write_atomically(args.output, builds[-1].binary)
     return 0
@@ -108,10 +110,10 @@ def _load(path: str, args: argparse.Namespace) -> tuple[Module, bytes | None]:
     return module, data if data.startswith(b"\x03\x02\x23\x07") else None
 
 
-def _device(name: str | None, module: Module) -> str:
+def _device(name: str | None, modules: list[Module]) -> str:
     if name is None:
-        return choose_device(module)
-    target = module.catalogue.find_target(name)
+        return choose_device(modules)
+    target = modules[0].catalogue.find_target(name)
     return (
         target.devices[0]
         if target and target.devices and name.lower() == target.name.lower()
@@ -119,13 +121,23 @@ def _device(name: str | None, module: Module) -> str:
     )
 
 
-def _build(module: Module, spirv: bytes | None, device: str, args: argparse.Namespace) -> Build:
+def _build(
+    module: Module, spirv: bytes | None, device: str, args: argparse.Namespace, said: set[object]
+) -> Build:
     options = args.options + " -doubleGRF" * args.large_grf
     build, messages = build_module(module, device, options, args.timeout, spirv)
-    for message in dict.fromkeys([*module.warnings, *messages]):
-        show(str(message), sys.stderr)
-    module.warnings.clear()
+    _tell(module, messages, said)
     return build
+
+
+def _tell(module: Module, messages: list[Diagnostic], said: set[object]) -> None:
+    """Show each error, and all else once. Passes change a list of hints, but not what it means."""
+    for message in [*module.warnings, *messages]:
+        gist = message.message.partition(":")[0] if message.severity == "note" else message
+        if gist not in said or message.severity == "error":
+            show(str(message), sys.stderr)
+        said.add(gist)
+    module.warnings.clear()
 
 
 def _keep_dumps(build: Build, folder: str) -> None:

@@ -20,6 +20,7 @@ from genxpy.diagnostics import GenxpyError, Location, did_you_mean, printable
 from genxpy.framework import audit
 from genxpy.genx import Target
 from genxpy.ir import Call, Function, Module, RegionCall
+from genxpy.ir.collector import paused
 from genxpy.view.dot import dot_text
 from genxpy.view.grid import grid_text, picture
 from genxpy.view.page import page_html
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
+@paused()
 def main(args: argparse.Namespace) -> int:
     if args.file is None and args.dot not in (None, "-"):  # `show --dot FILE`
         args.file, args.dot = args.dot, "-"

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
+from genxpy.analysis.built_in_names import BUILT_IN
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.saving import to_bytes
 from genxpy.framework import audit
 from genxpy.genx import Target
-from genxpy.ir import Module
+from genxpy.ir import IntType, Module
 from genxpy.toolchain import ocloc
 
 _USUAL_DEVICES = ("dg2-g10", "pvc")
 _TARGET_RULES = "unsupported-on-target,dpas-shape"
 
 
-def choose_device(module: Module) -> str:
-    """A device of the module's own target, else the first usual one that can run it."""
-    if module.target and module.target.devices:
-        return module.target.devices[0]
+def choose_device(modules: Sequence[Module]) -> str:
+    """A device of a module's own target, else the first usual one that can run them all."""
+    for module in modules:
+        if module.target and module.target.devices:
+            return module.target.devices[0]
     for device in _USUAL_DEVICES:
-        if not _errors(module, module.catalogue.target(device), _TARGET_RULES):
+        if not any(_errors(m, m.catalogue.target(device), _TARGET_RULES) for m in modules):
             return device
     return _USUAL_DEVICES[0]
 
@@ -48,15 +51,17 @@ def build_module(
         elif not build.kernels and not build.log:
             notes += ("ocloc finds the kernels of LLVM input through !genx.kernels",)
         messages += [Diagnostic(location=place, message=build.failure, notes=notes), *causes]
+        if build.log and not causes:
+            messages += _suspects(module)
     elif build.log:
         message = "ocloc warns:"
         messages.append(
             Diagnostic(severity="warning", location=place, message=message, notes=build.log)
         )
-    if build.outside and not build.failure:
-        message = (
-            f"ocloc left a call to {', '.join(build.outside)}, which the module doesn't define"
-        )
+    variables = {variable.name for variable in module.variables}
+    called = [name for name in build.outside if name not in variables]
+    if called and not build.failure:
+        message = f"ocloc left a call to {', '.join(called)}, which the module doesn't define"
         notes = ("the driver must link it, and the spill bytes count a stack for the call",)
         messages.append(
             Diagnostic(severity="warning", location=place, message=message, notes=notes)
@@ -74,10 +79,26 @@ def _encoded(module: Module) -> tuple[bytes, str]:
 
 def _is_genx(module: Module) -> bool:
     """Whether it is in the form that the compiler takes as LLVM IR, not still in SPIR-V's."""
-    if any((variable.name or "").startswith("__spirv_BuiltIn") for variable in module.variables):
+    if any((variable.name or "").startswith(BUILT_IN) for variable in module.variables):
         return False
     listed = "genx.kernels" in module.named_metadata
     return listed or any("VCFunction" in kernel.function.attributes for kernel in module.kernels)
+
+
+def _suspects(module: Module) -> list[Diagnostic]:
+    """The first instruction of a kind that is valid, and that IGC 1.0.12504 aborts on."""
+    for op in (op for function in module.definitions for op in function.instructions):
+        scalar = op.type.scalar
+        is_odd = isinstance(scalar, IntType) and scalar.bits not in (1, 8, 16, 32, 64)
+        if (is_odd and op.opcode != "bitcast") or op.opcode == "frem":
+            note = Diagnostic(
+                severity="note",
+                location=Location(module.path, op.line),
+                message=f"a likely cause: the GPU has no {scalar if is_odd else op.opcode}",
+                excerpt=module.source_line(op.line),
+            )
+            return [note]
+    return []
 
 
 def _errors(module: Module, target: Target | None, rules: str | None) -> list[Diagnostic]:

@@ -71,14 +71,13 @@ SCOPES = {
 
 OPENCL_MATH = {
     **{name: name for name in (
-        "acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "exp", "exp10", "exp2",
+        "acos", "asin", "atan", "atan2", "ceil", "cos", "cosh", "exp", "exp10", "exp2",
         "fabs", "floor", "fma", "ldexp", "log", "log10", "log2", "pow", "rint", "round", "sin",
         "sinh", "sqrt", "tan", "tanh", "trunc",
     )},
     "roundeven": "rint", "nearbyint": "rint", "powi": "pown", "maxnum": "fmax", "minnum": "fmin",
     "abs": "s_abs", "smax": "s_max", "smin": "s_min", "umax": "u_max", "umin": "u_min",
-    "sadd.sat": "s_add_sat", "uadd.sat": "u_add_sat", "ssub.sat": "s_sub_sat",
-    "usub.sat": "u_sub_sat", "ctpop": "popcount", "cttz": "ctz",
+    "uadd.sat": "u_add_sat", "usub.sat": "u_sub_sat", "ctpop": "popcount", "cttz": "ctz",
 }  # fmt: skip
 """`llvm.*` intrinsics, and the instructions of OpenCL.std that compute the same."""
 NATIVE_MATH = frozenset({

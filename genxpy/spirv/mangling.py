@@ -7,18 +7,10 @@ from collections.abc import Iterable
 
 from genxpy.ir import PointerType, StructType, Type, VectorType
 
-BUILT_IN = "__spirv_BuiltIn"
-_MANGLED = re.compile(r"_Z(\d{1,4})")
 _SCALARS = {
     "void": "v", "i1": "b", "i8": "c", "i16": "s", "i32": "i", "i64": "l",
     "half": "Dh", "float": "f", "double": "d", "bfloat": "DF16b",
 }  # fmt: skip
-
-
-def plain_name(name: str) -> str:
-    """A function's name without the mangling of its parameters."""
-    match = _MANGLED.match(name)
-    return name[match.end() :][: int(match[1])] if match else name
 
 
 def mangled_name(name: str, parameters: Iterable[Type]) -> str:

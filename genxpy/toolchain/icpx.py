@@ -98,7 +98,10 @@ def _linked(modules: list[Path], post_link: str, folder: Path, path: str) -> Pat
 
 def _step(command: list[str], folder: Path, path: str) -> tuple[str, ...]:
     """Run one tool, and give the lines that it printed."""
-    finished = run(command, environment={"TMPDIR": str(folder)})
+    try:
+        finished = run(command, environment={"TMPDIR": str(folder)})
+    except TimeoutError as error:
+        raise GenxpyError(str(error), Location(path)) from None
     said = tuple(finished.errors.rstrip().splitlines())
     if finished.status:
         raise GenxpyError(f"{Path(command[0]).name} failed:", Location(path), None, said)

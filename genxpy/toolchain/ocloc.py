@@ -36,7 +36,7 @@ class Build(NamedTuple):
     failure: str | None
     """Why there is no usable binary, also where ocloc claims success."""
     outside: tuple[str, ...] = ()
-    """The functions that it calls but doesn't hold."""
+    """The symbols whose address it takes, and that are no functions of its own."""
 
 
 def find_ocloc() -> str:
@@ -68,9 +68,12 @@ def build(data: bytes, suffix: str, device: str, options: str, seconds: float) -
         except TimeoutError as error:
             return Build({}, b"", _dumps(folder), (), f"{error}; --timeout allows more")
         dumps = _dumps(folder)
+        several = any(folder.glob("*.ar"))
         binary = b"".join(path.read_bytes() for path in sorted(folder.glob("*.bin"))[:1])
-    if finished.status == _UNKNOWN_DEVICE:
+    if finished.status == _UNKNOWN_DEVICE or not device.strip():
         raise _unknown_device(device)
+    if several:
+        raise GenxpyError(f"'{device}' stands for several devices, whose costs differ; name one")
     texts = {name: content.decode("latin-1") for name, content in dumps.items()}
     kernels = dict(_cost(text) for name, text in texts.items() if name.endswith(".asm"))
     said = finished.output.decode("utf-8", "replace") + finished.errors

@@ -57,6 +57,8 @@ def test_the_front_ends_output_compiles_on_a_device_that_can_run_it(name):
     ("arguments", "status", "words"),
     [
         ([KERNEL, "--device", "dg2-g1O"], 2, "did you mean 'dg2-g1"),
+        ([KERNEL, "--device", ""], 2, "doesn't know the device ''"),
+        ([KERNEL, "--device", "dg2-g10,pvc"], 2, "stands for several devices"),
         ([KERNEL, "--timeout", "0.01"], 1, "did not finish in 0.01 seconds"),
         ([SAMPLES / "mistakes/read_before_start.ll"], 1, r"(?s)ocloc .*\[region-out-of-bounds\]"),
         ([SAMPLES / "esimd/block_2d.spv", "--device", "dg2-g10"], 1, r"\[unsupported-on-target\]"),
@@ -91,3 +93,45 @@ def test_the_front_ends_output_costs_the_same_after_no_pass(name):
     original = compile_kernel((SAMPLES / "esimd" / name).with_suffix(".spv"), "pvc").instructions
     result = genxpy("compile", SAMPLES / "esimd" / name, "--device", "XeHPC", "-p", "none")
     assert figures(result)[:2] == [original, original]
+
+
+TABLE = """target triple = "spir64-unknown-unknown"
+@table = internal addrspace(1) constant [2 x float] [float 1.0, float 2.0]
+define spir_kernel void @k(ptr addrspace(1) %out, i32 %n) "VCFunction" {
+  %at = getelementptr float, ptr addrspace(1) @table, i32 %n
+  %x = load float, ptr addrspace(1) %at
+  %y = fadd float %x, 3.0
+  store float %y, ptr addrspace(1) %out
+  ret void
+}
+"""
+
+
+def test_the_address_of_a_table_is_not_taken_for_a_call(folder):
+    (folder / "k.ll").write_text(TABLE)
+    result = genxpy("compile", "k.ll")
+    assert (result.status, result.err) == (0, "")
+
+
+def test_a_crash_names_the_instruction_that_the_gpu_lacks(folder):
+    (folder / "k.ll").write_text(TABLE.replace("fadd", "frem"))
+    result = genxpy("compile", "k.ll")
+    assert result.status == 1
+    assert "k.ll:6: note: a likely cause: the GPU has no frem" in result.err
+
+
+def test_what_spirv_leaves_out_is_said_once():
+    result = genxpy("compile", SAMPLES / "esimd/histogram.ll", "-p", "default", "-o", "k.spv")
+    assert [row.split(": ")[1] for row in result.err.splitlines()] == ["note"]
+
+
+def test_what_only_the_output_file_leaves_out_is_said_too(folder):
+    text = KERNEL.read_text().replace("  ret void", "  ret void, !mine !{}")
+    (folder / "k.ll").write_text(text)
+    assert genxpy("compile", "k.ll").err == ""
+    assert "leaves out !mine" in genxpy("compile", "k.ll", "-o", "k.spv").err
+
+
+def test_a_pair_is_built_for_a_device_that_can_run_both():
+    result = genxpy("compile", SAMPLES / "esimd/vector_add.spv", SAMPLES / "esimd/dpas_half.spv")
+    assert (result.status, "on pvc" in result.out) == (0, True)

@@ -59,6 +59,13 @@ CASES = [
         f"%r = call i32 @llvm.{name}(i32 %a, i32 %b)"
         for name in ("smax.i32", "umin.i32", "usub.sat.i32", "scmp.i32.i32", "ucmp.i32.i32")
     ),
+    *(f"%r = call i32 @llvm.{name}.sat.i32(i32 %a, i32 %b)" for name in ("sadd", "ssub")),
+    "%t = call float @llvm.copysign.f32(float %x, float %y); bitcast float",
+    *(
+        f"%n = xor i32 %a, %b; %z = bitcast i32 %n to float; "
+        f"%t = call i1 @llvm.is.fpclass.f32(float %z, i32 {classes}); zext i1"
+        for classes in (*(1 << bit for bit in range(10)), 0, 519)
+    ),
     *(
         f"%t = call i8 @llvm.vector.reduce.{name}.v4i8(<4 x i8> %v); zext i8"
         for name in ("add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin")
@@ -100,7 +107,7 @@ define internal i32 @twice(i32 %a) {
   ret i32 %r
 }
 """
-EDGES = [0, 1, 2, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0x7FC00000, 0x3F800000, 0x10000]
+EDGES = [0, 1, 2, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0x7FC00000, 0x3F800000, 0x7F800000, 0x10000]
 
 
 def module_text(cases):

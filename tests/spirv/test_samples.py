@@ -147,7 +147,7 @@ def test_source_lines_survive_the_round_trip():
     [before], [after] = faults(module), faults(round_trip(module))
     assert after.origin == before.origin
     assert before.origin.line == 12
-    assert "keeps only source lines" in "".join(warning.message for warning in module.warnings)
+    assert "debug info other than lines" in "".join(warning.message for warning in module.warnings)
     assert cost(write_spirv(module)) > 0
 
 

@@ -57,14 +57,15 @@ def test_argument_kinds_and_modes_reach_intels_compiler_and_come_back():
 def test_an_implicit_argument_becomes_the_intrinsic_that_asks_for_it():
     module = genxpy.parse(KINDS)
     assert "call <3 x i16> @llvm.genx.local.id16.v3i16()" in str(round_trip(module))
-    [warning] = module.warnings
-    assert warning.message.endswith("to add again: %ids, %base")
+    [note] = module.warnings
+    assert (note.severity, note.message.endswith("adds again (%ids, %base)")) == ("note", True)
 
 
 def test_a_used_implicit_argument_without_an_intrinsic_stays_and_is_warned_of():
     module = genxpy.parse(KINDS.replace("ret void", "%x = add i64 %base, 1\n  ret void"))
     assert round_trip(module).function("k").arguments[-1].name == "base"
-    assert module.warnings[1].message.endswith("the launch must pass them: %base")
+    [warning] = module.warnings
+    assert warning.message.endswith("on %base: the launch must pass it")
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,11 @@ def test_each_load_of_an_id_is_of_the_whole_vector(code, type, lanes):
     genxpy.execute(back, "k", out, 1, groups=(2, 3, 4))  # the last group writes last
     assert out.tolist() == lanes
     assert compile_kernel(write_spirv(module), "pvc").ok
+
+
+def test_a_switch_on_an_odd_width_is_widened():
+    text = "define void @f(i2 %a) {\n switch i2 %a, label %x [i2 -1, label %x]\nx:\n ret void\n}"
+    assert re.search(r"switch i32 %\w+, label %x \[\s+i32 3,", str(round_trip(genxpy.parse(text))))
 
 
 @pytest.mark.parametrize("name", ["fabs.v32f32", "floor.v32f32", "sqrt.v32f32", "ctpop.v32i32"])
@@ -147,8 +153,55 @@ def test_flags_are_kept_or_warned_of():
     assert flags == [("nuw", "nsw"), (), ("nsz", "contract"), ()]
     write_spirv(module)
     [warning] = module.warnings
-    assert warning.message.endswith('"mine", exact, !custom')
+    assert warning.message.startswith('SPIR-V leaves out "mine", !custom:')
+    assert warning.notes == ("and what cannot change a result: hints (exact)",)
     assert (warning.severity, warning.line) == ("warning", 1)
+
+
+@pytest.mark.parametrize("name", ["histogram.ll", "noinline_call.ll", "vector_add_g.ll"])
+def test_the_front_ends_hints_make_one_short_note(name):
+    module = genxpy.load(SAMPLES / "esimd" / name)
+    write_spirv(module)
+    [note] = module.warnings
+    assert (note.severity, note.notes) == ("note", ())
+    assert len(note.message) < 170
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("%r = freeze i32 %a", "freeze"),
+        ('call void @f(i32 %a) "mine"', '"mine"'),
+        ("call void @f(i32 inreg %a)", "inreg"),
+        ("call void @f(i32 %a) strictfp", "strictfp"),
+    ],
+)
+def test_what_may_change_a_result_is_a_warning_at_its_line(code, name):
+    module = genxpy.parse(f"define void @f(i32 noundef %a) {{\n  {code}\n  ret void\n}}")
+    write_spirv(module)
+    [warning] = module.warnings
+    assert (warning.severity, warning.line) == ("warning", 2)
+    assert warning.message.startswith(f"SPIR-V leaves out {name}:")
+
+
+def test_a_product_that_may_not_be_fused_turns_contraction_off():
+    text = """define spir_kernel void @k(float %x) {
+      %p = fmul FLAG float %x, %x
+      %s = fadd contract float %p, %x
+      ret void
+    }"""
+    assert "ContractionOff" in written(text.replace("FLAG", ""))
+    assert "ContractionOff" not in written(text.replace("FLAG", "contract"))
+
+
+def test_powi_gets_an_exponent_for_each_lane():
+    text = """declare <2 x float> @llvm.powi.v2f32.i32(<2 x float>, i32)
+    define <2 x float> @f(<2 x float> %x, i32 %n) {
+      %r = call <2 x float> @llvm.powi.v2f32.i32(<2 x float> %x, i32 %n)
+      ret <2 x float> %r
+    }"""
+    back = round_trip(genxpy.parse(text)).function("f")
+    assert [str(a.type) for a in back.instructions[-2].arguments] == ["<2 x float>", "<2 x i32>"]
 
 
 @pytest.mark.parametrize(
@@ -160,6 +213,7 @@ def test_flags_are_kept_or_warned_of():
         ("%r = atomicrmw nand ptr %p, i32 1 seq_cst", "no atomic 'nand'"),
         ("%r = getelementptr i8, ptr %p, <2 x i32> zeroinitializer", "getelementptr on vectors"),
         ("%r = call ptr @llvm.returnaddress(i32 0)", "llvm.returnaddress"),
+        ("call void %p(ptr byval(i32) %p)", "only a direct call can pass an argument byval"),
         ('call void @f(ptr %p) [ "tag"() ]', 'operand bundle "tag"'),
     ],
 )
@@ -177,7 +231,7 @@ def test_a_kernels_register_count_on_which_igc_aborts_is_warned_of_with_the_way_
     module = genxpy.parse(text)
     assert compile_kernel(write_spirv(module), "pvc").ok
     [warning] = module.warnings
-    assert "-doubleGRF: @k" in warning.message
+    assert re.search("of @k: .* -doubleGRF", warning.message)
     assert "optnone" in round_trip(module).function("k").attributes
 
 

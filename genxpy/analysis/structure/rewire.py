@@ -28,6 +28,7 @@ from genxpy.ir import (
     Undef,
     Value,
 )
+from genxpy.ir.collector import paused
 
 Slot: TypeAlias = tuple[Type, int]
 """What a new block passes on: the Nth phi of a type, of whichever old block control is bound for.
@@ -37,6 +38,7 @@ Control is bound for one block at a time, so all share the slots, which keeps th
 _SOUGHT: Slot = (I32, NONE)  # the place of that block, which guards test
 
 
+@paused()
 def structurize(function: Function) -> bool:
     """Give the function the form that `structure` shows, and say whether that changed it.
 

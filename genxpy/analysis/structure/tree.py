@@ -10,6 +10,7 @@ from genxpy.analysis.order import control_flow, reverse_postorder
 from genxpy.analysis.structure.plan import Plan
 from genxpy.analysis.structure.rounds import junction_name, plan_rounds
 from genxpy.ir import Block, Function, analysis
+from genxpy.ir.collector import paused
 
 Kind = Literal["loop", "selection", "switch"]
 _DEEPEST_INDENT = 40  # keeps the text linear in the size of a function that nests without end
@@ -175,4 +176,5 @@ def _heading(construct: Construct) -> str:
 
 @analysis("cfg")
 def structure(function: Function) -> Structure:
-    return Structure(function)
+    with paused():
+        return Structure(function)

@@ -35,13 +35,15 @@ from genxpy.ir import (
     Value,
     analysis,
 )
+from genxpy.ir.collector import paused
 
 _UNKNOWN_CALLERS = "is an argument of a function whose callers are not all known"
 
 
 def uniformity(function: Function, *, grid: bool = False) -> Uniformity:
     """What is the same in every thread of a work-group or, with `grid`, of the whole launch."""
-    return _program(function.module, grid).result(function)
+    with paused():
+        return _program(function.module, grid).result(function)
 
 
 def needed_first(

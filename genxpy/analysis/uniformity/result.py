@@ -46,7 +46,13 @@ class Uniformity:
         return self.is_divergent(use.value) or bool(self._cycles_left(use))
 
     def has_divergent_terminator(self, block: Block) -> bool:
-        return block.last in self._spread.lanes
+        """Whether it has a divergent operand. Which `ret` a thread reaches doesn't count."""
+        last = block.last
+        if last is None or last not in self._spread.lanes:
+            return False
+        if last.opcode != "ret":
+            return True
+        return bool(last.operands) and self.is_divergent_use(Use(last, 0))
 
     def why(self, value: Value) -> list[Reason]:
         """The chain from a divergent value back to its source; empty for a uniform one."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from genxpy.analysis.built_in_names import BUILT_IN, plain_name
 from genxpy.analysis.messages import memory_message
 from genxpy.analysis.uniformity.lanes import ALL, rescaled
 from genxpy.analysis.uniformity.private import PrivateMemory
@@ -21,9 +23,12 @@ from genxpy.ir import (
     Instruction,
     Load,
     MemoryAccess,
+    Module,
     PointerType,
     ReadPredefReg,
+    Store,
     Value,
+    analysis,
     effect,
     strip_casts,
 )
@@ -87,15 +92,10 @@ _REGISTERS = {
 }
 _R0_GROUP_IDS = 1 << 1 | 1 << 6 | 1 << 7  # the dwords of the thread's header that hold them
 _IMPLICIT_LOCAL_ID = 3  # in the high bits of an argument's kind in !genx.kernels
-_MANGLED = re.compile(r"_Z(\d{1,3})")
 _SPIRV = re.compile(r"__spirv_(?:BuiltIn)?([A-Za-z]+)")
+_GENERIC = 4
+_PASSING = ("select", "phi", "ret", "ptrtoint", "insertvalue", "insertelement", "freeze")
 _OTHER_TARGETS = ("llvm.genx.", "llvm.vc.", "llvm.amdgcn.", "llvm.nvvm.", "llvm.spv.")
-
-
-def plain_name(symbol: str) -> str:
-    """The name of a function outside any namespace, without the types of its parameters."""
-    found = _MANGLED.match(symbol)
-    return symbol[found.end() :][: int(found[1])] if found else symbol
 
 
 def defined_callee(op: CallSite) -> Function | None:
@@ -143,7 +143,7 @@ def _call(op: CallSite, grid: bool) -> Source | None:
         return _ATOMIC
     # An unknown function that claims to be pure may still give an id, as `get_local_id` does.
     standard = name.startswith(("llvm.", "__spirv_")) and not name.startswith(_OTHER_TARGETS)
-    across = "group" in name.lower() or name.startswith("__spirv_BuiltIn")
+    across = "group" in name.lower() or name.startswith(BUILT_IN)
     pure = isinstance(op, Call) and op.arguments and effect(op) is Effect.NONE
     return None if standard and pure and not across else _UNKNOWN
 
@@ -173,7 +173,7 @@ def _load(op: Load, memory: PrivateMemory) -> Source | None:
     root = memory.root(op.pointer)
     if isinstance(root, GlobalVariable):
         name = root.name or ""
-        if name.startswith("__spirv_BuiltIn"):
+        if name.startswith(BUILT_IN):
             return _built_in(name) or _STATE
         if name.startswith("__imparg_"):  # where IGC keeps implicit arguments between its passes
             return _intrinsic(name.removeprefix("__imparg_llvm.genx."))
@@ -183,11 +183,43 @@ def _load(op: Load, memory: PrivateMemory) -> Source | None:
         # What the host passes is shared, but each thread has its own copy of a `byval` struct.
         if "byval" in root.attributes and not memory.is_read_only(root):
             return _PRIVATE
-    elif _is_private(root):
+    elif _space(root) == 0 or (
+        not isinstance(root, GlobalVariable) and _space(root) in _exposed(op.function.module)
+    ):
         return _PRIVATE
     return None if op.is_simple else _RACY
 
 
-def _is_private(pointer: Value) -> bool:
+def _space(pointer: Value) -> int | None:
     type = pointer.type.scalar
-    return isinstance(type, PointerType) and type.address_space == 0
+    return type.address_space if isinstance(type, PointerType) else None
+
+
+@analysis("module")
+def _exposed(module: Module) -> frozenset[int | None]:
+    """The address spaces in which a pointer of unknown origin may be to a thread's own global.
+
+    Such an address is the same in every thread, though what it holds is not.
+    """
+    own = set(filter(_is_own, module.variables))
+    spaces: set[int | None] = set()
+    for function in module.definitions if own else ():
+        root = PrivateMemory(function).root
+        for op in function.instructions:
+            for value in _passed_on(op):
+                if _space(value) is not None and root(value) in own:
+                    spaces |= {_space(value), _GENERIC}
+    return frozenset(spaces)
+
+
+def _is_own(variable: GlobalVariable) -> bool:
+    if (name := variable.name or "").startswith(BUILT_IN):
+        return _built_in(name) is not UNIFORM
+    return variable.address_space == 0 and not variable.is_constant
+
+
+def _passed_on(op: Instruction) -> Sequence[Value]:
+    if isinstance(op, Store):
+        return [op.value]
+    is_call = isinstance(op, CallSite) and not op.intrinsic
+    return op.operands if is_call or op.opcode in _PASSING else ()

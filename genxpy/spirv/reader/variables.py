@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from genxpy.analysis.built_in_names import BUILT_IN
 from genxpy.ir import I8, I32, ArrayType, PointerType, StructType
 from genxpy.ir.names import quote, spell
 from genxpy.spirv.equivalents import VARIABLE_DECORATIONS
 from genxpy.spirv.grammar import GRAMMAR
-from genxpy.spirv.mangling import BUILT_IN
 from genxpy.spirv.reader.constants import converted
 from genxpy.spirv.reader.marks import alignment, single_element, table_attributes
 from genxpy.spirv.reader.scope import Operand, Unit

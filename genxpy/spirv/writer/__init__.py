@@ -27,6 +27,7 @@ from genxpy.spirv.writer.entry_points import entry_point, references
 from genxpy.spirv.writer.expansions import expand_intrinsics
 from genxpy.spirv.writer.flow import split_repeated_edges
 from genxpy.spirv.writer.functions import FunctionWriter
+from genxpy.spirv.writer.omissions import metadata_kind
 from genxpy.spirv.writer.operations import translate
 from genxpy.spirv.writer.parameters import parameters
 from genxpy.spirv.writer.scope import Callee, Unit
@@ -42,7 +43,7 @@ _KNOWN_METADATA = ("genx.kernel", "opencl.", "spirv.", "llvm.", "sycl-esimd-spli
 def write_spirv(module: Module) -> bytes:
     """The module as SPIR-V. It must be valid IR, and it does not change.
 
-    What is left out on purpose is added to `module.warnings`.
+    What is left out on purpose is added to `module.warnings`, as one message.
     """
     copy = copy_module(module)
     expand_intrinsics(copy)
@@ -52,7 +53,8 @@ def write_spirv(module: Module) -> bytes:
     unit = Unit(copy, translate)
     _ModuleWriter(unit, module).write()
     data = unit.out.to_bytes()
-    module.warnings += [new for new in unit.omissions.warnings() if new not in module.warnings]
+    if (message := unit.omissions.message()) and message not in module.warnings:
+        module.warnings.append(message)
     return data
 
 
@@ -111,7 +113,7 @@ class _ModuleWriter:
         self._each([v for v in module.globals if isinstance(v, GlobalAlias)], _check_alias)
         for name in module.named_metadata:
             if not name.startswith(_KNOWN_METADATA):
-                unit.omissions.add("hint", f"!{name}", None)
+                unit.omissions.add(metadata_kind(name), f"!{name}", None)
 
     def _entry_points(self, kernels: dict[Function, Kernel]) -> None:
         named, may_contract = references(self._unit.module), _may_contract(self._unit.module)
@@ -140,5 +142,5 @@ def _may_contract(module: Module) -> bool:
         "fast" in op.flags or "contract" in op.flags
         for function in module.definitions
         for op in function.instructions
-        if isinstance(op, BinaryOp) and op.opcode in ("fadd", "fsub")
+        if isinstance(op, BinaryOp) and op.opcode in ("fadd", "fsub", "fmul")
     )

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from genxpy.analysis.built_in_names import BUILT_IN
 from genxpy.ir import (
     I64,
     ArrayType,
@@ -23,7 +24,6 @@ from genxpy.ir import (
     as_int,
 )
 from genxpy.spirv.grammar import GRAMMAR
-from genxpy.spirv.mangling import BUILT_IN
 from genxpy.spirv.writer.assembly import Unwritable, string
 from genxpy.spirv.writer.scope import Body, Result, Unit
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
+from genxpy.analysis.built_in_names import plain_name
 from genxpy.ir import (
     I1,
     I8,
@@ -18,6 +19,8 @@ from genxpy.ir import (
     GlobalAlias,
     InlineAsm,
     PointerType,
+    Type,
+    Undef,
     Value,
     as_int,
     is_debug_intrinsic,
@@ -25,9 +28,9 @@ from genxpy.ir import (
 from genxpy.ir.intrinsics import mangle
 from genxpy.spirv.equivalents import COMPARES, NATIVE_MATH, OPENCL_MATH, POISON_FLAGGED
 from genxpy.spirv.grammar import GRAMMAR, OPS, UNPUBLISHED
-from genxpy.spirv.mangling import plain_name
 from genxpy.spirv.writer.assembly import Unwritable, string
 from genxpy.spirv.writer.built_ins import built_in_name, call_built_in
+from genxpy.spirv.writer.decorations import note_unwritten
 from genxpy.spirv.writer.memory import memory_operands
 from genxpy.spirv.writer.operations import with_flags
 from genxpy.spirv.writer.scope import Body, Result, Unit
@@ -77,6 +80,10 @@ def call(body: Body, op: Call) -> Result | None:
     for tag, _ in op.detail.bundles:
         if op.callee_name != "llvm.assume":
             raise Unwritable(f'SPIR-V has no operand bundle "{tag}"')
+    for attributes in (
+        () if op.intrinsic else (op.detail.attributes, *op.detail.argument_attributes)
+    ):
+        note_unwritten(body, attributes)
     if isinstance(callee, InlineAsm):
         return _assembly(body, op, callee)
     if isinstance(callee, Function) and callee not in body.unit.functions:
@@ -92,6 +99,8 @@ def call(body: Body, op: Call) -> Result | None:
         id, type = body.unit.functions[callee]
         ids = map(body.id, op.arguments, type.parameters)
         return body.emit("FunctionCall", type.result, id, *ids)
+    if any("byval" in attributes for attributes in op.detail.argument_attributes):
+        raise Unwritable("only a direct call can pass an argument byval; pass a copy's address")
     space = cast(PointerType, callee.type).address_space
     pointer = body.id(callee, PointerType(_signature(op), space))
     return body.emit("FunctionPointerCallINTEL", op.type, pointer, *map(body.id, op.arguments))
@@ -111,7 +120,7 @@ def _assembly(body: Body, op: Call, asm: InlineAsm) -> Result:
         if flag == "sideeffect":
             out.decorate(id, "SideEffectsINTEL")
         else:
-            body.omit(f"asm {flag}")
+            body.omit(f"asm {flag}", "unknown")
     return body.emit("AsmCallINTEL", op.type, id, *map(body.id, op.arguments))
 
 
@@ -135,10 +144,18 @@ def _opencl(body: Body, op: Call, name: str, arguments: tuple[Value, ...]) -> Re
     if name in _SECOND_RESULTS:
         held = op.type.with_scalar(_SECOND_RESULTS[name] or op.type.scalar)
         ids[-1] = body.id(arguments[-1], PointerType(held, _bytes(arguments[-1]).address_space))
+    elif name == "pown" and arguments[1].type.lanes < op.type.lanes:
+        exponents = op.type.with_scalar(arguments[1].type)  # LLVM's powi has one for all lanes
+        ids[1] = _spread(body, ids[1], exponents)
     elif name == "printf":
         ids[0] = body.id(arguments[0], _bytes(arguments[0]))
     result = body.emit("ExtInst", op.type, instructions, entry.number, *ids)
     return with_flags(body, op, result)
+
+
+def _spread(body: Body, scalar: int, type: Type) -> int:
+    one = body.emit("CompositeInsert", type, scalar, body.id(Undef(type)), 0).id
+    return body.emit("VectorShuffle", type, one, one, *[0] * type.lanes).id
 
 
 def _operands(body: Body, shape: str, arguments: tuple[Value, ...]) -> list[int]:

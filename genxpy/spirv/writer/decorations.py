@@ -25,6 +25,7 @@ from genxpy.spirv.equivalents import (
 )
 from genxpy.spirv.grammar import GRAMMAR
 from genxpy.spirv.writer.assembly import literal, string
+from genxpy.spirv.writer.omissions import attribute_kind, metadata_kind
 from genxpy.spirv.writer.scope import Scope
 
 _TABLES = (FUNCTION_DECORATIONS, KERNEL_MODES, PARAMETER_DECORATIONS, VARIABLE_DECORATIONS)
@@ -49,10 +50,6 @@ _REDUNDANT_METADATA = frozenset({
 })  # fmt: skip
 
 
-# Notes for SYCL's runtime and for a host's code generator.
-_FOR_THE_HOST = ("sycl-", "sycl_", "kernel_arg_", "frame-pointer", "stack-protector-")
-
-
 def found_in(
     attributes: Attributes, table: Mapping[str, tuple[str, ...]], kind: str
 ) -> dict[str, list[int]]:
@@ -71,9 +68,14 @@ def decorate_from(
 ) -> None:
     for name, operands in found_in(attributes, table, "Decoration").items():
         scope.out.decorate(id, name, *operands)
+    note_unwritten(scope, attributes)
+
+
+def note_unwritten(scope: Scope, attributes: Attributes) -> None:
     for attribute in attributes:
-        if not (attribute.name in _WRITTEN_ATTRIBUTES or attribute.name.startswith(_FOR_THE_HOST)):
-            scope.omit(f'"{attribute.name}"' if attribute.quoted else attribute.name)
+        if attribute.name not in _WRITTEN_ATTRIBUTES:
+            name = f'"{attribute.name}"' if attribute.quoted else attribute.name
+            scope.omit(name, attribute_kind(attribute))
 
 
 def decorate_value(scope: Scope, id: int, attributes: Attributes, type: Type) -> None:
@@ -103,7 +105,9 @@ def decorate_linkage(scope: Scope, id: int, value: GlobalValue, is_defined: bool
         linkage = out.enum("LinkageType", "Export" if is_defined else "Import")
         out.decorate(id, "LinkageAttributes", *string(name), linkage)
     if "section" in value.properties:
-        scope.omit("section")
+        scope.omit("section", "unknown")
+    if any(word.startswith("thread_local") for word in value.qualifiers):
+        scope.omit("thread_local", "unknown")
 
 
 def decorate_metadata(
@@ -113,8 +117,8 @@ def decorate_metadata(
         if kind == "spirv.Decorations" and id:
             for item in node.operands:
                 _listed_decoration(scope, id, item.operands if isinstance(item, MDNode) else ())
-        elif not (kind in written or kind in _REDUNDANT_METADATA or kind.startswith(_FOR_THE_HOST)):
-            scope.omit(f"!{kind}")
+        elif kind not in written and kind not in _REDUNDANT_METADATA:
+            scope.omit(f"!{kind}", metadata_kind(kind))
 
 
 def _listed_decoration(scope: Scope, id: int, parts: tuple[object, ...]) -> None:
@@ -125,7 +129,8 @@ def _listed_decoration(scope: Scope, id: int, parts: tuple[object, ...]) -> None
     if entry and len(numbers) == len(parts) and entry.shape == "l" * (len(numbers) - 1):
         scope.out.decorate(id, entry.name, *numbers[1:])
     else:
-        scope.omit(f"decoration {entry.name if entry else numbers[:1]}")
+        what = f"the decoration {entry.name if entry else numbers[0]}" if numbers else None
+        scope.omit(what or "!spirv.Decorations", "unknown")
 
 
 def function_control(scope: Scope, function: Function) -> int:

@@ -19,6 +19,7 @@ from genxpy.ir import (
     Undef,
     Value,
     VectorType,
+    as_int,
     constant,
 )
 from genxpy.ir.intrinsics import mangle
@@ -30,7 +31,9 @@ def expand_intrinsics(module: Module) -> None:
         expand = _EXPANSIONS.get(llvm_stem(function.name or "") or "")
         for call in function.users if expand else ():
             if expand and isinstance(call, Call) and call.callee is function:
-                call.replace_with(expand(Builder.before(call), call))
+                value = expand(Builder.before(call), call)
+                if value is not call:
+                    call.replace_with(value)
 
 
 def _bits(value: Value) -> int:
@@ -69,6 +72,11 @@ def _reduce(operation: str, build: Builder, call: Call) -> Value:
 
 
 def _with_overflow(signed: bool, opcode: str, build: Builder, call: Call) -> Value:
+    result, overflow = _overflowing(signed, opcode, build, call)
+    return build.insert_value(build.insert_value(Undef(call.type), result, 0), overflow, 1)
+
+
+def _overflowing(signed: bool, opcode: str, build: Builder, call: Call) -> tuple[Value, Value]:
     a, b = call.arguments
     result = build.binary(opcode, a, b)
     overflow: Value
@@ -87,7 +95,7 @@ def _with_overflow(signed: bool, opcode: str, build: Builder, call: Call) -> Val
         overflow = build.xor(went_down, build.compare("slt" if opcode == "add" else "sgt", b, 0))
     else:
         overflow = build.compare("ult" if opcode == "add" else "ugt", result, a)
-    return build.insert_value(build.insert_value(Undef(call.type), result, 0), overflow, 1)
+    return result, overflow
 
 
 def _three_way(sign: str, build: Builder, call: Call) -> Value:
@@ -99,12 +107,49 @@ def _three_way(sign: str, build: Builder, call: Call) -> Value:
 def _propagating_extreme(predicate: str, build: Builder, call: Call) -> Value:
     """`maximum` or `minimum`: a NaN wins, and -0 is below +0."""
     a, b = call.arguments
-    integer = a.type.with_scalar(IntType(_bits(a)))
-    patterns = build.bitcast(a, integer), build.bitcast(b, integer)
+    patterns = _pattern(build, a), _pattern(build, b)
     tie = build.bitcast(build.binary("and" if predicate == "ogt" else "or", *patterns), a.type)
     best = build.select(build.compare(predicate, a, b), a, b)
     best = build.select(build.compare("oeq", a, b), tie, best)
     return build.select(build.compare("uno", a, b), constant(a.type, float("nan")), best)
+
+
+def _saturating(opcode: str, build: Builder, call: Call) -> Value:
+    """Signed overflow leaves the sign that the true result lacks."""
+    (result, overflow), top = _overflowing(True, opcode, build, call), _bits(call) - 1
+    return build.select(overflow, build.xor(build.ashr(result, top), 1 << top), result)
+
+
+def _pattern(build: Builder, value: Value) -> Value:
+    return build.bitcast(value, value.type.with_scalar(IntType(_bits(value))))
+
+
+def _copy_sign(build: Builder, call: Call) -> Value:
+    size, sign = (_pattern(build, value) for value in call.arguments)
+    top = 1 << _bits(call) - 1
+    return build.bitcast(build.or_(build.and_(size, top - 1), build.and_(sign, top)), call.type)
+
+
+def _is_of_class(build: Builder, call: Call) -> Value:
+    """Each class of floats is a range of bit patterns."""
+    value, wanted = call.arguments[0], as_int(call.arguments[1]) or 0
+    if value.type.scalar.text not in _FRACTION_BITS:
+        return call  # the writer refuses it
+    normal, top = 1 << _FRACTION_BITS[value.type.scalar.text], 1 << _bits(value) - 1
+    infinity, pattern = top - normal, _pattern(build, value)
+    quiet, size = infinity + normal // 2, build.and_(pattern, top - 1)
+    positive = [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)]
+    classes = [  # in the order of the bits of `wanted`
+        (size, infinity + 1, quiet),
+        (size, quiet, top),
+        *((pattern, top + low, top + end) for low, end in reversed(positive)),
+        *((pattern, low, end) for low, end in positive),
+    ]
+    found: Value = constant(call.type, 0)
+    for bit, (number, low, end) in enumerate(classes):
+        if wanted >> bit & 1:
+            found = build.or_(found, build.compare("ult", build.sub(number, low), end - low))
+    return found
 
 
 def _leading_zeros(build: Builder, call: Call) -> Value:
@@ -126,13 +171,18 @@ def _is_constant(_: Builder, call: Call) -> Value:
     return constant(I1, 0)
 
 
+_FRACTION_BITS = {"half": 10, "float": 23, "double": 52}
 _REDUCTIONS = (
     "add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin",
     "fadd", "fmul", "fmax", "fmin",
 )  # fmt: skip
 _EXPANSIONS: dict[str, Callable[[Builder, Call], Value]] = {
     "bswap": _swap_bytes,
+    "copysign": _copy_sign,
     "ctlz": _leading_zeros,
+    "is.fpclass": _is_of_class,
+    "sadd.sat": partial(_saturating, "add"),
+    "ssub.sat": partial(_saturating, "sub"),
     "is.constant": _is_constant,
     "maximum": partial(_propagating_extreme, "ogt"),
     "minimum": partial(_propagating_extreme, "olt"),

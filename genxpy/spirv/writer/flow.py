@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import cast
 
 from genxpy.analysis.structure import structure
 from genxpy.ir import (
-    I1,
     I32,
+    I64,
     Block,
     Branch,
     Builder,
     Function,
     Instruction,
+    IntType,
     MDNode,
     Phi,
     PointerType,
@@ -109,8 +111,11 @@ class Flow:
 
     def _switch(self, op: Switch) -> list[int]:
         body, selector = self._body, self._body.id(op.condition)
-        if op.condition.type is I1:
+        bits = cast(IntType, op.condition.type).bits
+        if bits == 1:
             selector = body.emit("Select", I32, selector, body.number(1), body.number(0)).id
+        elif bits < 64 and bits not in (8, 16, 32):  # IGC 1.0.12504 misreads the cases of these
+            selector = body.emit("UConvert", I32 if bits < 32 else I64, selector).id
         operands = [selector, self._labels[op.default]]
         for value, target in op.cases:
             operands += [*number_words(value.unsigned, value.type.bits), self._labels[target]]

@@ -164,7 +164,7 @@ def _freeze(scope: Scope, op: Operation) -> Result:
     source = op.operands[0]
     if isinstance(source, Undef):
         return scope.get(zero(op.type))
-    scope.omit("freeze")
+    scope.omit("freeze", "freeze")
     return scope.get(source)
 
 

@@ -31,7 +31,7 @@ from genxpy.ir import (
 from genxpy.spirv.grammar import OPS
 from genxpy.spirv.words import MAX_WORDS, number_words
 from genxpy.spirv.writer.assembly import Assembly, Unwritable
-from genxpy.spirv.writer.omissions import Omissions
+from genxpy.spirv.writer.omissions import Kind, Omissions
 from genxpy.spirv.writer.types import Types
 
 Operation: TypeAlias = Instruction | ConstantExpr
@@ -85,7 +85,7 @@ class Scope:
     def decorate(self, result: Result, name: str, *operands: int) -> None:
         """Constants are shared, so they take no flags."""
 
-    def omit(self, what: str, kind: str = "hint") -> None:
+    def omit(self, what: str, kind: Kind = "hint") -> None:
         self.unit.omissions.add(kind, what, self.line)
 
     def get(self, value: Value) -> Result:

@@ -90,7 +90,7 @@ def write_variable(unit: Unit, variable: GlobalVariable) -> None:
 def write_annotations(unit: Unit, kernels: Collection[Value]) -> None:
     for name in _LISTS[1:]:
         if listing := unit.module.symbol(name):
-            unit.omissions.add("hint", listing.label, listing.line)
+            unit.omissions.add("host", listing.label, listing.line)
     table = unit.module.symbol(ANNOTATIONS)
     if not isinstance(table, GlobalVariable):
         return
@@ -104,9 +104,11 @@ def write_annotations(unit: Unit, kernels: Collection[Value]) -> None:
         found = owner or unit.constants.results.get(target)
         if found and words and target not in kernels:  # IGC 1.0.12504 aborts on a kernel's
             unit.out.decorate(found.id, "UserSemantic", *string(words))
+        elif words.startswith("num-thread-per-eu"):
+            unit.omissions.add("registers", target.label, table.line)
         else:
-            kind = "registers" if words.startswith("num-thread-per-eu") else "hint"
-            unit.omissions.add(kind, f'the annotation "{words}" of {target.label}', table.line)
+            what = f'the annotation "{words}" of {target.label}'
+            unit.omissions.add("unknown", what, table.line)
 
 
 def _members(value: Constant | None) -> tuple[Constant, ...]:

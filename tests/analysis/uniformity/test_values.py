@@ -204,3 +204,34 @@ def test_print_uniformity_gives_the_reasons():
     result = command("run-pass", path, "-p", "print-uniformity")
     assert "divergent  %lid depends on %ids" in result.err
     assert "cycle at %loop: threads leave it at different times" in result.err
+
+
+def test_a_return_of_a_constant_is_no_divergent_terminator():
+    function = genxpy.parse(DECLARATIONS).function("own")
+    assert list(map(uniformity(function).has_divergent_terminator, function.blocks)) == [
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("address", "space", "diverges"),
+    [
+        ("addrspacecast (ptr @scratch to ptr addrspace(4))", 4, True),
+        ("@__spirv_BuiltInLocalInvocationId", 1, True),
+        ("addrspacecast (ptr @table to ptr addrspace(4))", 4, False),
+    ],
+)
+def test_a_threads_own_global_diverges_behind_a_parameter_too(address, space, diverges):
+    text = f"""{DECLARATIONS}
+    define internal i32 @peek(ptr addrspace({space}) %p) {{
+      %v = load i32, ptr addrspace({space}) %p
+      ret i32 %v
+    }}
+    define spir_kernel void @k() {{
+      %v = call i32 @peek(ptr addrspace({space}) {address})
+      ret void
+    }}"""
+    kernel = genxpy.parse(text).function("k")
+    assert uniformity(kernel).is_divergent(kernel.instructions[0]) is diverges
