@@ -55,16 +55,15 @@ class CommonSubexpressions(Pass):
 
     name = "cse"
 
+    @paused()
     def run(self, module: Module) -> None:
         rounding_varies = _writes_float_control(module)
-        with paused():
-            for function in module.definitions:
-                while True:
-                    sweep = _Sweep(function, rounding_varies)
-                    again = sweep.run()
-                    self.count("merged", sweep.merged)
-                    if not again:
-                        break
+        for function in module.definitions:
+            again = True
+            while again:
+                sweep = _Sweep(function, rounding_varies)
+                again = sweep.run()
+                self.count("merged", sweep.merged)
 
 
 class _Sweep:
