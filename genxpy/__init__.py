@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from genxpy.analysis import FunctionGroup, function_groups, uniformity
-    from genxpy.diagnostics import Diagnostic, GenxpyError, Location
+    from genxpy.diagnostics import Diagnostic, GenxpyError, Location, Severity
+    from genxpy.execution.check import Verdict, check
     from genxpy.execution.interpreter import execute
     from genxpy.files import load, parse, save, verify
     from genxpy.framework import Pass, PassError, Rule, Visitor, audit, hookimpl, run_passes
@@ -84,17 +85,20 @@ __all__ = [
     "Rewriter",
     "Rule",
     "Select",
+    "Severity",
     "Store",
     "Switch",
     "Target",
     "Type",
     "Use",
     "Value",
+    "Verdict",
     "Visitor",
     "WrRegion",
     "WritePredefReg",
     "apply_patterns",
     "audit",
+    "check",
     "constant",
     "execute",
     "function_groups",
@@ -110,9 +114,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(["Diagnostic", "GenxpyError", "Location"], "genxpy.diagnostics"),
+    **dict.fromkeys(["Diagnostic", "GenxpyError", "Location", "Severity"], "genxpy.diagnostics"),
     **dict.fromkeys(["Intrinsic", "Region", "Target"], "genxpy.genx"),
     **dict.fromkeys(["FunctionGroup", "function_groups", "uniformity"], "genxpy.analysis"),
+    **dict.fromkeys(["Verdict", "check"], "genxpy.execution.check"),
     **dict.fromkeys(["execute"], "genxpy.execution.interpreter"),
     **dict.fromkeys(
         ["Pass", "PassError", "Rule", "Visitor", "audit", "hookimpl", "run_passes"],

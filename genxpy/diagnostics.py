@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+__all__ = ["Diagnostic", "GenxpyError", "Location", "Severity", "did_you_mean", "printable"]
+
 Severity = Literal["error", "warning", "note"]
 
 _EXCERPT_WIDTH = 110

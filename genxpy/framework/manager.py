@@ -14,6 +14,7 @@ from genxpy.framework.pipeline import parse_pipeline
 from genxpy.framework.plugins import Plugins, Registry, registry_for
 from genxpy.framework.runs import Run
 from genxpy.ir import Function, Module
+from genxpy.ir.collector import paused
 
 _DEEPEST = 32
 
@@ -85,7 +86,8 @@ def _run_each(passes: list[Pass], module: Module, registry: Registry, run: Run) 
 @hookimpl(trylast=True)
 def genxpy_run_pass(pass_: Pass, module: Module) -> bool:
     try:
-        pass_.run(module)
+        with paused():  # erased instructions go by their reference counts
+            pass_.run(module)
     except BrokenPipeError:
         raise
     except Exception as error:

@@ -19,14 +19,9 @@ _survived = 0  # the size of the promoted modules that the last collection left
 
 @contextmanager
 def paused() -> Iterator[None]:
-    # The collector doesn't count promoted objects, so it would never get round to freeing them.
-    global _survived
     if not gc.isenabled():
         yield
         return
-    if _promoted and sum(_promoted.values()) > 2 * _survived + 2 * _BIG:
-        gc.collect()
-        _survived = sum(_promoted.values())
     gc.disable()
     try:
         yield
@@ -40,3 +35,14 @@ def promote(module: Module, size: int) -> None:
         gc.freeze()
         gc.unfreeze()
         _promoted[module] = size
+
+
+def free_dropped(size: int) -> None:
+    """Before a big load, free dropped modules: the collector doesn't count them, and never would.
+
+    This waits until their total has doubled, which keeps its cost linear.
+    """
+    global _survived
+    if size > _BIG and sum(_promoted.values()) > 2 * _survived + 16 * _BIG:
+        gc.collect()
+        _survived = sum(_promoted.values())

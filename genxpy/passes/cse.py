@@ -34,7 +34,6 @@ from genxpy.ir import (
     is_simd_control_flow,
     strip_casts,
 )
-from genxpy.ir.collector import paused
 
 _FREE_UNLESS_TIED = frozenset({RdRegion, BinaryOp, Cast, Compare, Select, Phi})
 _ALWAYS_PURE = _FREE_UNLESS_TIED | {WrRegion}
@@ -55,7 +54,6 @@ class CommonSubexpressions(Pass):
 
     name = "cse"
 
-    @paused()
     def run(self, module: Module) -> None:
         rounding_varies = _writes_float_control(module)
         for function in module.definitions:

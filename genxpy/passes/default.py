@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from genxpy.framework import Pass
 from genxpy.ir import Module
-from genxpy.ir.collector import paused
 
 _PASSES = ("canonicalize", "cse", "collapse-regions", "dead-lanes", "dce")
 # Real files settle in under ten. Only a plugin's pattern that undoes a pass's work gets here.
@@ -17,10 +16,6 @@ class Default(Pass):
     name = "default"
 
     def run(self, module: Module) -> None:
-        with paused():
-            self._settle(module)
-
-    def _settle(self, module: Module) -> None:
         settled: dict[str, int] = {}  # the version of the module that each pass left unchanged
         for _ in range(_MOST_ROUNDS):
             for name in _PASSES:

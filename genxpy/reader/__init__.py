@@ -36,6 +36,7 @@ def parse(
         module._lines, module._newline = lines, "\r\n" if crlf else "\n"
         return module
 
+    collector.free_dropped(len(text))
     with collector.paused():
         module = None
         if quick:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from genxpy.diagnostics import GenxpyError
 from genxpy.framework import Pass, Pattern, apply_patterns, plugin_patterns
 from genxpy.ir import Function, Instruction, Module
-from genxpy.ir.collector import paused
 from genxpy.passes.canonicalize import (
     arithmetic,
     branches,
@@ -34,7 +33,6 @@ PATTERNS = tuple(
 _SPARE_ROUNDS = 100
 
 
-@paused()
 def canonicalize(module: Module, reporter: Pass) -> None:
     added = plugin_patterns(module)
     unchanging = None
