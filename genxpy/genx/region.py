@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from genxpy.diagnostics import GenxpyError
 from genxpy.genx.grammar import parse_notation
@@ -41,11 +42,15 @@ class Region:
         """Read the hardware's notation: `<vstride;width,stride>`, or `<stride>`."""
         numbers = parse_notation(text)
         vstride, width, stride = numbers if len(numbers) == 3 else (0, count, numbers[0])
+        if width < 1 or count % width:
+            raise GenxpyError(f"the width of '{text}' does not divide its {count} lanes")
         return cls(vstride, width, stride, count, byte_offset, element_bytes)
 
     @classmethod
-    def from_indices(cls, indices: Sequence[int], element_bytes: int = 4) -> Region | None:
+    def from_indices(cls, indices: Sequence[Any], element_bytes: int = 4) -> Region | None:
         """The region with the widest rows that touches these lanes in this order, if any does."""
+        if not len(indices) or None in indices:  # as in a shuffle's mask
+            return None
         count, start = len(indices), indices[0]
         stride = indices[1] - start if count > 1 else 1
         width = 1

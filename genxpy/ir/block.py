@@ -10,7 +10,7 @@ from genxpy.ir.instruction import Instruction, erase_all
 from genxpy.ir.operations import Phi
 from genxpy.ir.terminators import Branch, Terminator
 from genxpy.ir.types import LABEL, VOID
-from genxpy.ir.values import Stale, Value
+from genxpy.ir.values import Stale, Value, check_operand
 
 if TYPE_CHECKING:
     from genxpy.ir.function import Function
@@ -43,6 +43,10 @@ class Block(Value):
         """Whether a `blockaddress` names it."""
         self._text: str | None = None
         self._ordered = False
+
+    @property
+    def _home(self) -> Function:
+        return self.function
 
     @property
     def instructions(self) -> list[Instruction]:
@@ -89,6 +93,7 @@ class Block(Value):
             return
         if before is not None and before._block is not self:
             raise GenxpyError(f"cannot insert before an instruction that is not in {self.label}")
+        check_operand(op)
         function = self.function
         source = op._block.function if op._block is not None else None
         if op._block is not None:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from genxpy.diagnostics import GenxpyError
 from genxpy.genx import Region
 from genxpy.ir.block import Block
 from genxpy.ir.calls import Call, RdRegion, Signature, WrRegion
-from genxpy.ir.constants import TRUE, ConstantInt, Undef, constant
+from genxpy.ir.constants import TRUE, Undef, constant
+from genxpy.ir.cursor import Cursor, checked_type
 from genxpy.ir.function import Function
-from genxpy.ir.instruction import Instruction
-from genxpy.ir.intrinsics import declare_intrinsic, find_intrinsic, fixed_type, result_type
+from genxpy.ir.intrinsics import declare_intrinsic, intrinsic_for
 from genxpy.ir.memory import Access, Alloca, Allocation, GetElementPtr, Load, Store, address_type
-from genxpy.ir.module import Module
 from genxpy.ir.operations import (
+    FLOAT_OPCODES,
+    INTEGER_OPCODES,
     PREDICATES,
     BinaryOp,
     Cast,
@@ -30,22 +31,22 @@ from genxpy.ir.operations import (
     ShuffleVector,
     UnaryOp,
 )
+from genxpy.ir.regions import encode_region
 from genxpy.ir.terminators import Branch, Return, Switch, Unreachable
 from genxpy.ir.types import (
     I1,
-    I16,
     I32,
     VOID,
     FloatType,
     FunctionType,
+    IntType,
     Type,
     VectorType,
     member_type,
     same_but_for_pointees,
 )
-from genxpy.ir.values import Value
+from genxpy.ir.values import Value, check_operand
 
-_I = TypeVar("_I", bound=Instruction)
 Operand: TypeAlias = Value | float
 """A value or, where its type is implied, a Python number."""
 
@@ -84,47 +85,11 @@ def _cast(opcode: str) -> Callable[..., Value]:
     return build
 
 
-class Builder:
+class Builder(Cursor):
     """Each method makes one instruction, after the last that this builder made.
 
     It takes the line and `!dbg` of the instruction that the builder was placed by. Nothing folds.
     """
-
-    def __init__(
-        self, block: Block, before: Instruction | None = None, like: Instruction | None = None
-    ) -> None:
-        self.block = block
-        self._before = before
-        self._line = like.line if like else block.line
-        self._location = like.metadata.get("dbg") if like and like._attachments else None
-
-    @classmethod
-    def before(cls, op: Instruction) -> Self:
-        """Before `op` or, if that is a phi, after the phis of its block."""
-        return cls(op.block, _past_phis(op), op)
-
-    @classmethod
-    def after(cls, op: Instruction) -> Self:
-        """After `op` or, if that is a phi, after the phis of its block."""
-        return cls(op.block, _past_phis(op.next), op)
-
-    @classmethod
-    def at_end(cls, block: Block) -> Self:
-        """At the end of a block; before its terminator, if it has one."""
-        last = block.last
-        return cls(block, last if last and last.is_terminator else None, last)
-
-    @property
-    def module(self) -> Module:
-        return self.block.function.module
-
-    def insert(self, op: _I) -> _I:
-        """Put in place an instruction that was made by its class, or by `clone`."""
-        op.line = op.line or self._line
-        if self._location and "dbg" not in op.metadata:
-            op.set_metadata("dbg", self._location)
-        self.block.insert(op, _past_phis(self.block.first) if type(op) is Phi else self._before)
-        return op
 
     # Arithmetic
 
@@ -137,7 +102,13 @@ class Builder:
         name: str | None = None,
     ) -> BinaryOp:
         operands = _pair(opcode, lhs, rhs)
-        return self.insert(BinaryOp(opcode, operands[0].type, operands, None, flags, name))
+        type = operands[0].type
+        fitting = {IntType: INTEGER_OPCODES, FloatType: FLOAT_OPCODES}.get(
+            type.scalar.__class__, ()
+        )
+        if opcode not in fitting:
+            raise GenxpyError(f"there is no {opcode} of {type}")
+        return self._make(BinaryOp, opcode, type, operands, None, flags, name)
 
     add, sub, mul = _binary("add"), _binary("sub"), _binary("mul")
     udiv, sdiv, urem, srem = _binary("udiv"), _binary("sdiv"), _binary("urem"), _binary("srem")
@@ -150,10 +121,10 @@ class Builder:
         return self.binary("xor", value, -1, name=name)
 
     def fneg(self, value: Value, flags: Iterable[str] = (), name: str | None = None) -> UnaryOp:
-        return self.insert(UnaryOp("fneg", value.type, [value], None, flags, name))
+        return self._make(UnaryOp, "fneg", value.type, [value], None, flags, name)
 
     def freeze(self, value: Value, name: str | None = None) -> Freeze:
-        return self.insert(Freeze("freeze", value.type, [value], name=name))
+        return self._make(Freeze, "freeze", value.type, [value], name=name)
 
     def compare(
         self,
@@ -169,15 +140,15 @@ class Builder:
         opcode = "fcmp" if isinstance(type.scalar, FloatType) else "icmp"
         if predicate not in PREDICATES[opcode]:
             raise GenxpyError(f"'{predicate}' is no predicate of {opcode}")
-        return self.insert(Compare(opcode, type.with_scalar(I1), operands, predicate, flags, name))
+        return self._make(Compare, opcode, type.with_scalar(I1), operands, predicate, flags, name)
 
     icmp = fcmp = compare
 
     def select(
-        self, condition: Value, if_true: Operand, if_false: Operand, name: str | None = None
+        self, condition: Operand, if_true: Operand, if_false: Operand, name: str | None = None
     ) -> Select:
         arms = _pair("select", if_true, if_false)
-        return self.insert(Select("select", arms[0].type, [condition, *arms], name=name))
+        return self._make(Select, "select", arms[0].type, [_value(condition, I1), *arms], name=name)
 
     def cast(
         self,
@@ -187,7 +158,7 @@ class Builder:
         flags: Iterable[str] = (),
         name: str | None = None,
     ) -> Cast:
-        return self.insert(Cast(opcode, type, [value], None, flags, name))
+        return self._make(Cast, opcode, type, [value], None, flags, name)
 
     # These give the value itself if it already has the type.
     trunc, zext, sext, bitcast = _cast("trunc"), _cast("zext"), _cast("sext"), _cast("bitcast")
@@ -198,15 +169,13 @@ class Builder:
         self, vector: Value, index: Operand, name: str | None = None
     ) -> ExtractElement:
         operands = [vector, _value(index, I32)]
-        return self.insert(
-            ExtractElement("extractelement", vector.type.scalar, operands, name=name)
-        )
+        return self._make(ExtractElement, "extractelement", vector.type.scalar, operands, name=name)
 
     def insert_element(
         self, vector: Value, element: Operand, index: Operand, name: str | None = None
     ) -> InsertElement:
         operands = [vector, _value(element, vector.type.scalar), _value(index, I32)]
-        return self.insert(InsertElement("insertelement", vector.type, operands, name=name))
+        return self._make(InsertElement, "insertelement", vector.type, operands, name=name)
 
     def shuffle(
         self, lhs: Value, rhs: Value | None, mask: Sequence[int | None], name: str | None = None
@@ -214,7 +183,7 @@ class Builder:
         """`None` is `undef`, as the second vector or in the mask."""
         operands = [lhs, rhs or Undef(lhs.type), constant(VectorType(I32, len(mask)), mask)]
         type = VectorType(lhs.type.scalar, len(mask))
-        return self.insert(ShuffleVector("shufflevector", type, operands, name=name))
+        return self._make(ShuffleVector, "shufflevector", type, operands, name=name)
 
     def extract_value(
         self, aggregate: Value, *indices: int, name: str | None = None
@@ -224,27 +193,27 @@ class Builder:
             type = type and member_type(type, index)
         if type is None:
             raise GenxpyError(f"{aggregate.type} has no member {indices}")
-        return self.insert(ExtractValue("extractvalue", type, [aggregate], indices, name=name))
+        return self._make(ExtractValue, "extractvalue", type, [aggregate], indices, name=name)
 
     def insert_value(
         self, aggregate: Value, element: Value, *indices: int, name: str | None = None
     ) -> InsertValue:
         operands = [aggregate, element]
-        return self.insert(InsertValue("insertvalue", aggregate.type, operands, indices, name=name))
+        return self._make(InsertValue, "insertvalue", aggregate.type, operands, indices, name=name)
 
     # Memory
 
     def alloca(self, type: Type, align: int | None = None, name: str | None = None) -> Alloca:
         pointer = self.module.pointer_to(type, self.module.layout.default_space("A"))
-        return self.insert(Alloca("alloca", pointer, (), Allocation(type, align), name=name))
+        return self._make(Alloca, "alloca", pointer, (), Allocation(type, align), name=name)
 
     def load(
         self, type: Type, pointer: Value, align: int | None = None, name: str | None = None
     ) -> Load:
-        return self.insert(Load("load", type, [pointer], Access(align), name=name))
+        return self._make(Load, "load", type, [pointer], Access(align), name=name)
 
     def store(self, value: Value, pointer: Value, align: int | None = None) -> Store:
-        return self.insert(Store("store", VOID, [value, pointer], Access(align)))
+        return self._make(Store, "store", VOID, [value, pointer], Access(align))
 
     def gep(
         self,
@@ -258,7 +227,7 @@ class Builder:
         type = address_type(source_type, operands)
         if type is None:
             raise GenxpyError(f"these indices don't fit {source_type} at a {pointer.type}")
-        return self.insert(GetElementPtr("getelementptr", type, operands, source_type, flags, name))
+        return self._make(GetElementPtr, "getelementptr", type, operands, source_type, flags, name)
 
     # Control flow
 
@@ -268,25 +237,25 @@ class Builder:
         """It goes after the block's other phis, wherever the builder stands."""
         pairs = list(incoming)
         blocks = tuple([block for _, block in pairs])
-        return self.insert(Phi("phi", type, [value for value, _ in pairs], blocks, name=name))
+        return self._make(Phi, "phi", type, [value for value, _ in pairs], blocks, name=name)
 
     def br(self, target: Block) -> Branch:
-        return self.insert(Branch("br", VOID, [target]))
+        return self._make(Branch, "br", VOID, [target])
 
     def cond_br(self, condition: Value, if_true: Block, if_false: Block) -> Branch:
-        return self.insert(Branch("br", VOID, [condition, if_true, if_false]))
+        return self._make(Branch, "br", VOID, [condition, if_true, if_false])
 
     def switch(
         self, value: Value, default: Block, cases: Iterable[tuple[Operand, Block]]
     ) -> Switch:
         rest = [part for case, block in cases for part in (_value(case, value.type), block)]
-        return self.insert(Switch("switch", VOID, [value, default, *rest]))
+        return self._make(Switch, "switch", VOID, [value, default, *rest])
 
     def ret(self, value: Value | None = None) -> Return:
-        return self.insert(Return("ret", VOID, [value] if value else []))
+        return self._make(Return, "ret", VOID, [value] if value else [])
 
     def unreachable(self) -> Unreachable:
-        return self.insert(Unreachable("unreachable", VOID))
+        return self._make(Unreachable, "unreachable", VOID)
 
     # Calls
 
@@ -298,6 +267,7 @@ class Builder:
         name: str | None = None,
     ) -> Call:
         """`type` is needed only when the callee is not a `Function`."""
+        check_operand(callee)
         convention = None
         if isinstance(callee, Function):
             type, convention = type or callee.value_type, callee.convention
@@ -309,33 +279,22 @@ class Builder:
         types = (*type.parameters, *[I32] * (len(arguments) - count))
         operands = [*map(_value, arguments, types), callee]
         signature = Signature(type, None, convention)
-        return self.insert(Call("call", type.result, operands, signature, name=name))
+        return self._make(Call, "call", type.result, operands, signature, name=name)
 
     def intrinsic(
         self, intrinsic: str, /, *arguments: Any, type: Type | None = None, name: str | None = None
     ) -> Call:
-        """Call an intrinsic of the catalogue, such as `llvm.genx.absi`, and declare it if need be.
+        """Call an intrinsic, such as `llvm.genx.absi` or `llvm.smax`, and declare it if need be.
 
-        The arguments may also come as one list. `type` is the result's, where they don't imply it.
+        The arguments may also come as one list. `type` is the result's, where neither they nor a
+        mangled name imply it.
         """
+        if types := [argument for argument in arguments if isinstance(argument, Type)]:
+            type, arguments = types[0], tuple([a for a in arguments if a is not types[0]])
         if len(arguments) == 1 and isinstance(arguments[0], (list, tuple)):
             arguments = tuple(arguments[0])
-        entry = find_intrinsic(self.module.catalogue, intrinsic)
-        patterns = entry.arguments
-        if len(arguments) != len(patterns) and "..." not in patterns:
-            raise GenxpyError(f"{entry.name} takes {len(patterns)} arguments, not {len(arguments)}")
-        given = [a.type if isinstance(a, Value) else None for a in arguments]
-        result = type or result_type(entry, given)
-        values = list(arguments)
-        for index, argument in enumerate(arguments):
-            if not isinstance(argument, Value):
-                pattern = patterns[min(index, len(patterns) - 1)]
-                implied = result if pattern == "$0" else fixed_type(pattern)
-                if implied is None:
-                    raise GenxpyError(f"argument {index + 1} of {entry.name} needs a typed value")
-                values[index] = constant(implied, argument)
-        callee = declare_intrinsic(self.module, entry, result, [value.type for value in values])
-        return self.call(callee, values, name=name)
+        callee = intrinsic_for(self.module, intrinsic, arguments, type and checked_type(type))
+        return self.call(callee, arguments, name=name)
 
     def rd_region(
         self,
@@ -343,40 +302,48 @@ class Builder:
         region: Region,
         *,
         type: Type | None = None,
-        offset: Value | None = None,
+        offset: Value | int | None = None,
         parent_width: int = 0,
         name: str | None = None,
     ) -> RdRegion:
         """Read a vector, of one lane too, unless `type` says otherwise.
 
-        `offset` is the variable offset, in bytes; it stands in place of the region's own.
+        `offset`, in bytes and perhaps variable, stands in place of the region's own.
         """
         element = value.type.scalar
-        type = type or VectorType(element, region.count)
+        shape = encode_region(region, element, self.module.layout, offset, parent_width)
+        type = checked_type(type or VectorType(element, region.count))
         if type.lanes != region.count or type.scalar is not element:
             raise GenxpyError(f"{region.count} lanes of {value.type} don't make a {type}")
-        operands = [value, *self._region_operands(region, element, offset, parent_width)]
-        op = self._region_call("rdregion", type, operands, name)
+        op = self._region_call("rdregion", type, [value, *shape], name)
         assert isinstance(op, RdRegion)
         return op
 
     def wr_region(
         self,
         old: Value,
-        new: Value,
+        new: Operand,
         region: Region,
-        mask: Value | None = None,
+        mask: Value | bool | Sequence[int] | None = None,
         *,
-        offset: Value | None = None,
+        offset: Value | int | None = None,
         parent_width: int = 0,
         name: str | None = None,
     ) -> WrRegion:
         """`old`, with `new` in the region's lanes wherever `mask` is true."""
         element = old.type.scalar
+        shape = encode_region(region, element, self.module.layout, offset, parent_width)
+        new = _value(new, VectorType(element, region.count))
         if new.type.lanes != region.count or new.type.scalar is not element:
             raise GenxpyError(f"a {new.type} doesn't fill {region.count} lanes of {old.type}")
-        shape = self._region_operands(region, element, offset, parent_width)
-        op = self._region_call("wrregion", old.type, [old, new, *shape, mask or TRUE], name)
+        if isinstance(mask, Sequence):
+            mask = constant(VectorType(I1, len(mask)), mask)
+        mask = TRUE if mask is None else _value(mask, I1)
+        if mask.type.scalar is not I1 or mask.type.lanes not in (1, region.count):
+            raise GenxpyError(
+                f"a mask is one i1, or one for each of {region.count} lanes, not {mask.type}"
+            )
+        op = self._region_call("wrregion", old.type, [old, new, *shape, mask], name)
         assert isinstance(op, WrRegion)
         return op
 
@@ -386,32 +353,4 @@ class Builder:
         entry = module.catalogue.intrinsics[f"llvm.genx.{stem}{domain}"]
         callee = declare_intrinsic(module, entry, type, [value.type for value in operands])
         signature = Signature(callee.value_type, None, callee.convention)
-        return self.insert(Call("call", type, [*operands, callee], signature, name=name))
-
-    def _region_operands(
-        self, region: Region, element: Type, offset: Value | None, parent_width: int
-    ) -> list[Value]:
-        size = self.module.layout.store_size(element)
-        if offset is None:
-            fixed = region.row_offsets if region.byte_offset is None else (region.byte_offset,)
-            if fixed is None:
-                raise GenxpyError("this region's offset is variable; pass it as offset=")
-            if region.element_bytes != size and any(fixed):
-                raise GenxpyError(
-                    f"this region counts {region.element_bytes} bytes an element, "
-                    f"but a {element} has {size}; pass element_bytes={size}"
-                )
-            if not all(-(1 << 15) <= byte < 1 << 15 for byte in fixed):
-                raise GenxpyError(f"the offset {max(fixed, key=abs)} doesn't fit a region's i16")
-            rows = region.byte_offset is None
-            offset = (
-                constant(VectorType(I16, len(fixed)), fixed) if rows else constant(I16, fixed[0])
-            )
-        numbers = (region.vstride, region.width, region.stride)
-        return [*[ConstantInt(I32, n) for n in numbers], offset, ConstantInt(I32, parent_width)]
-
-
-def _past_phis(op: Instruction | None) -> Instruction | None:
-    while type(op) is Phi:
-        op = op.next
-    return op
+        return self._make(Call, "call", type, [*operands, callee], signature, name=name)

@@ -27,9 +27,9 @@ def analysis(
         @wraps(compute)
         def cached(unit: _U, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
             if isinstance(unit, Function) and reads != "function":
-                stamp = unit._cfg_version if reads == "cfg" else unit.module._version
+                stamp = unit._cfg_version if reads == "cfg" else unit.module.version
             else:
-                stamp = unit._version
+                stamp = unit.version
             key: Hashable = (compute, args, *kwargs.items()) if args or kwargs else compute
             entry = unit._analyses.get(key)
             if entry is None or entry[0] != stamp:

@@ -90,7 +90,7 @@ class Call(CallSite):
         self._classify()
 
     def _classify(self) -> None:
-        self.__class__ = _call_class(self)  # type: ignore[assignment]
+        self.__class__ = _call_class(self)
 
     def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
         self._region = None

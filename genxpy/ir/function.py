@@ -38,6 +38,13 @@ class Argument(Value):
         self.index = index
         self._attributes = NO_ATTRIBUTES
 
+    def __str__(self) -> str:
+        return f"{self.type} {self.label}"
+
+    @property
+    def _home(self) -> Function:
+        return self.function
+
     @property
     def attributes(self) -> Attributes:
         return self._attributes

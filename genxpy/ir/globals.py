@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir.attributes import NO_ATTRIBUTES, Attributes
 from genxpy.ir.constants import Constant, Undef
-from genxpy.ir.metadata import Attachments, MDNode, with_attachment
+from genxpy.ir.metadata import Annotated
 from genxpy.ir.types import PointerType, Type
 from genxpy.ir.values import User, Value
 
@@ -21,12 +21,11 @@ LINKAGES = frozenset({
 })  # fmt: skip
 
 
-class GlobalValue(Constant, User):
+class GlobalValue(Constant, Annotated):
     """Something with an address and a module-wide name. As a value, it is that address."""
 
     __slots__ = (
-        "_attachments", "_attributes", "_properties", "_qualifiers", "is_erased", "module",
-        "value_type",
+        "_attributes", "_properties", "_qualifiers", "is_erased", "module", "value_type",
     )  # fmt: skip
     type: PointerType
     _sigil = "@"
@@ -43,7 +42,7 @@ class GlobalValue(Constant, User):
         self._qualifiers: tuple[str, ...] = ()
         self._properties: tuple[tuple[str, str], ...] = ()
         self._attributes = NO_ATTRIBUTES
-        self._attachments: Attachments = ()
+        self._attachments = ()
 
     @property
     def globals(self) -> tuple[Value, ...]:
@@ -98,16 +97,6 @@ class GlobalValue(Constant, User):
     def attributes(self, attributes: Attributes) -> None:
         self._attributes = attributes
         self._touch()
-
-    @property
-    def metadata(self) -> dict[str, MDNode]:
-        """A copy of the attachments, by kind without its `!`."""
-        return dict(self._attachments)
-
-    def set_metadata(self, kind: str, node: MDNode | None) -> None:
-        if self.metadata.get(kind) is not node:
-            self._attachments = with_attachment(self._attachments, kind, node)
-            self._touch()
 
     @property
     def is_mentioned(self) -> bool:

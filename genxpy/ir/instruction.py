@@ -7,16 +7,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir.constants import Undef
-from genxpy.ir.metadata import (
-    Attachments,
-    DebugRecord,
-    MDNode,
-    MetadataOperand,
-    substitute,
-    with_attachment,
-)
+from genxpy.ir.metadata import Annotated, DebugRecord, MetadataOperand, substitute
 from genxpy.ir.types import VOID, Type
-from genxpy.ir.values import User, Value
+from genxpy.ir.values import ERASED, Value, check_operand
 
 if TYPE_CHECKING:
     from genxpy.genx import Region
@@ -25,14 +18,13 @@ if TYPE_CHECKING:
     from genxpy.ir.module import Module
 
 
-class Instruction(User):
+class Instruction(Annotated):
     """One operation. Change it through its methods and setters, so that it is printed afresh.
 
     Two do the same thing when `opcode`, `type`, `operands`, `flags` and `detail` agree.
     """
 
     __slots__ = (
-        "_attachments",
         "_block",
         "_flags",
         "_order",
@@ -50,7 +42,6 @@ class Instruction(User):
     next: Instruction | None
     _block: Block | None
     _flags: tuple[str, ...]
-    _attachments: Attachments
     _records: tuple[DebugRecord, ...]
     _order: int
     _region: Region | None  # of a region call, once it has been decoded
@@ -75,7 +66,7 @@ class Instruction(User):
     def __str__(self) -> str:
         from genxpy.ir.printer.instructions import instruction_text
 
-        return instruction_text(self)
+        return f"{self.opcode} (erased)" if self._users is ERASED else instruction_text(self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
@@ -97,6 +88,10 @@ class Instruction(User):
     @property
     def module(self) -> Module:
         return self.block.function.module
+
+    @property
+    def _home(self) -> Function | None:
+        return None if self._block is None else self._block.function
 
     @property
     def is_erased(self) -> bool:
@@ -137,17 +132,6 @@ class Instruction(User):
     def set_detail(self, detail: Any) -> None:
         if detail != self.detail:
             self.detail = detail
-            self._touch()
-
-    @property
-    def metadata(self) -> dict[str, MDNode]:
-        """A copy of the attachments, by kind without its `!`."""
-        return dict(self._attachments)
-
-    def set_metadata(self, kind: str, node: MDNode | None) -> None:
-        """Attach `node` or, with `None`, remove what is attached."""
-        if self.metadata.get(kind) is not node:
-            self._attachments = with_attachment(self._attachments, kind, node)
             self._touch()
 
     @property
@@ -202,6 +186,7 @@ class Instruction(User):
         self.block._remove(self)
         function._release(self._name)
         dropped = self._link(())
+        self.operands = self._users = ERASED
         if function._watcher:
             function._watcher.released(dropped)
 
@@ -210,6 +195,7 @@ class Instruction(User):
 
     def clone(self) -> Self:
         """An unnamed copy with the same operands, in no block."""
+        check_operand(self)
         copy = type(self)(self.opcode, self.type, self.operands, self.detail, self._flags)
         copy._attachments, copy.line = self._attachments, self.line
         return copy

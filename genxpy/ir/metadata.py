@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
 from genxpy.ir.types import METADATA
-from genxpy.ir.values import Mentioner, Stale, Value
+from genxpy.ir.values import Mentioner, Stale, User, Value
 
 if TYPE_CHECKING:
     from genxpy.ir.function import Function
@@ -31,7 +31,9 @@ class MDNode:
     A new node is numbered and printed when something in the module refers to it.
     """
 
-    __slots__ = ("_names", "_operands", "_parse", "_text", "distinct", "inline", "kind", "number")
+    __slots__ = (
+        "_names", "_operands", "_parse", "_table", "_text", "distinct", "inline", "kind", "number",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -50,6 +52,7 @@ class MDNode:
         self._operands = tuple(operands)
         self._names = tuple(names)
         self._text: str | None = None
+        self._table: NodeTable | None = None
         # Debug info is most of a file that has it, and few nodes are ever read. The reader checks
         # their syntax, and leaves building the operands to this function.
         self._parse: Callable[[MDNode], None] | None = None
@@ -87,6 +90,8 @@ class MDNode:
         self._operands = tuple(operands)
         mention(self._operands, self)
         self._respell()
+        if self._table is not None:
+            self._table.edits += 1
 
     def _remention(self, old: Value, new: Value) -> None:
         self._operands = tuple(substitute(operand, old, new) for operand in self._operands)
@@ -95,6 +100,39 @@ class MDNode:
     def _respell(self) -> None:
         if self._text is not None:
             self._text = Stale(self._text)
+
+
+class NodeTable(dict[int, MDNode]):
+    """A module's numbered nodes, and how often one was changed in place."""
+
+    edits = 0
+
+    def __setitem__(self, number: int, node: MDNode) -> None:
+        node._table = self
+        dict.__setitem__(self, number, node)
+
+
+class Annotated(User):
+    """What can have nodes attached: an instruction or a global."""
+
+    __slots__ = ("_attachments",)
+    _attachments: Attachments
+
+    @property
+    def metadata(self) -> dict[str, MDNode]:
+        """A copy of the attachments, by kind without its `!`."""
+        return dict(self._attachments)
+
+    def set_metadata(self, kind: str, node: MDNode | None) -> None:
+        """Attach `node` or, with `None`, remove what is attached."""
+        if self.metadata.get(kind) is not node:
+            rest = tuple([pair for pair in self._attachments if pair[0] != kind])
+            new = () if node is None else ((kind, node),)
+            self._attachments = new + rest if kind == "dbg" else rest + new  # as LLVM prints them
+            self._touch()
+
+    def _touch(self) -> None:
+        raise NotImplementedError
 
 
 class NamedMetadata:
@@ -185,11 +223,3 @@ def substitute(metadata: Metadata, old: Value, new: Value) -> Metadata:
         operands = [substitute(operand, old, new) for operand in metadata.operands]
         return MDNode(operands, metadata.kind, metadata.names, inline=True)
     return metadata
-
-
-def with_attachment(attachments: Attachments, kind: str, node: MDNode | None) -> Attachments:
-    """`attachments` with `node` under `kind`; `!dbg` comes first, as LLVM prints it."""
-    rest = tuple(pair for pair in attachments if pair[0] != kind)
-    if node is None:
-        return rest
-    return ((kind, node), *rest) if kind == "dbg" else (*rest, (kind, node))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias, TypeVar
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean
 from genxpy.genx import Catalogue, Target, builtin_catalogue
@@ -13,7 +13,7 @@ from genxpy.ir.dialect import Dialect
 from genxpy.ir.function import Function
 from genxpy.ir.globals import GlobalValue, GlobalVariable
 from genxpy.ir.layout import data_layout
-from genxpy.ir.metadata import MDNode, Metadata, MetadataOperand, NamedMetadata
+from genxpy.ir.metadata import MDNode, Metadata, MetadataOperand, NamedMetadata, NodeTable
 from genxpy.ir.types import FunctionType, PointerType, StructType, Type
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Module:
         self._globals: dict[GlobalValue, None] = {}
         self._directives: dict[str, Directive] = {}
         self._types: dict[str | int, Type] = {}
-        self._nodes: dict[int, MDNode] = {}
+        self._nodes = NodeTable()
         self._named: dict[str, NamedMetadata] = {}
         self._conflicts: list[GenxpyError] = []  # pointee types that the text spelt wrongly
         self._has_ties: bool | None = None
@@ -107,6 +107,9 @@ class Module:
 
     def __repr__(self) -> str:
         return f"<Module {self.path or ''}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("to copy or send a module, use its text: genxpy.parse(str(module))")
 
     def to_text(self, *, reformat: bool = False, keep_numbers: bool = False) -> str:
         """The module as LLVM text, in the dialect that it was read in.
@@ -122,8 +125,8 @@ class Module:
 
     @property
     def version(self) -> int:
-        """A number that grows with each change to a function, a global or named metadata."""
-        return self._version
+        """A number that grows with each change to a function, a global or metadata."""
+        return self._version + self._nodes.edits
 
     @property
     def host(self) -> Host:
@@ -219,7 +222,8 @@ class Module:
         return self._symbols.get(name)
 
     def function(self, name: str) -> Function:
-        """The function of this name, without its `@`."""
+        """The function of this name, with or without its `@`."""
+        name = name if name in self._symbols else name.removeprefix("@")
         found = self._symbols.get(name)
         if not isinstance(found, Function):
             near = did_you_mean(name, [f.name for f in self.functions if f.name], "@")
@@ -319,7 +323,7 @@ class Module:
 
     def take_over(self, other: Module) -> None:
         """Become `other`, as when an outside tool rewrote the whole module. `other` is spent."""
-        kept = {"path": self.path, "warnings": self.warnings, "_version": self._version + 1}
+        kept = {"path": self.path, "warnings": self.warnings, "_version": self.version + 1}
         vars(self).update(vars(other), **kept, _analyses={})
         for value in self._globals:
             value.module = self

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 from genxpy.diagnostics import GenxpyError
@@ -43,6 +42,30 @@ class UserBag:
 
     def __len__(self) -> int:
         return self._size
+
+
+class _Erased(tuple[Any, ...]):
+    """The operands and users of an erased instruction: none, and to ask for one says why."""
+
+    __slots__ = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return ()
+        raise GenxpyError("this instruction was erased; read its operands before it goes")
+
+
+ERASED = _Erased()
+
+
+def check_operand(value: object, function: object = None) -> None:
+    """Refuse what would print as another value: one that is erased, or local to other code."""
+    if not isinstance(value, Value):
+        raise TypeError(f"expected a genxpy value, not {value!r}")
+    if value._users is ERASED:
+        raise GenxpyError(f"{value.label} was erased; use the value that replaced it")
+    if function is not None and (home := value._home) is not None and home is not function:
+        raise GenxpyError(f"{value.label} belongs to another function, {home.label}")
 
 
 class Mentioner(Protocol):
@@ -92,6 +115,11 @@ class Value:
         return f"<{type(self).__name__} {self.type} {self.label}>"
 
     @property
+    def _home(self) -> Value | None:
+        """The function that it is local to."""
+        return None
+
+    @property
     def users(self) -> list[User]:
         """Each instruction or global that uses it, once. Plain constants track none."""
         return list(dict.fromkeys(self._users or ()))
@@ -121,8 +149,8 @@ class Value:
             self._rewire(value, respell=True)
 
     def _check_replacement(self, value: Value) -> None:
-        if not isinstance(value, Value):
-            raise TypeError(f"expected a genxpy value, not {value!r}")
+        user = next(iter(self._users or ()), self)  # in an inlined body, not where this one is
+        check_operand(value, user._home)
         if not same_but_for_pointees(value.type, self.type):
             raise GenxpyError(
                 f"cannot replace {self.label}, of type {self.type}, "
@@ -185,8 +213,7 @@ class User(Value):
                 operand._users.append(self)
 
     def set_operand(self, index: int, value: Value) -> None:
-        if not isinstance(value, Value):
-            raise TypeError(f"expected a genxpy value, not {value!r}")
+        check_operand(value, self._home)
         if self.operands[index] is not value:
             operands = list(self.operands)
             old, operands[index] = operands[index], value
@@ -238,12 +265,23 @@ class User(Value):
             self._text = Stale(self._text)
 
 
-@dataclass(frozen=True, slots=True)
 class Use:
     """One operand of one user."""
 
-    user: User
-    index: int
+    __slots__ = ("index", "user")
+
+    def __init__(self, user: User, index: int) -> None:
+        self.user = user
+        self.index = index
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Use and other.user is self.user and other.index == self.index
+
+    def __hash__(self) -> int:
+        return hash((self.user, self.index))
+
+    def __repr__(self) -> str:
+        return f"<Use {self.index} of {self.user!r}>"
 
     @property
     def value(self) -> Value:

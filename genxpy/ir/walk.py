@@ -27,6 +27,9 @@ def instructions_of(unit: Unit) -> list[Instruction]:
         return [unit]
     if isinstance(unit, (Function, Block)):
         return unit.instructions
+    if not hasattr(unit, "functions"):
+        kinds = "a module, function group, function, block or instruction"
+        raise TypeError(f"expected {kinds}, not {type(unit).__name__}")
     return [op for function in unit.functions for op in function.instructions]
 
 

@@ -49,8 +49,11 @@ def test_an_intrinsic_gets_its_result_type_from_the_catalogue():
     assert str(builder.intrinsic("group.id.x").type) == "i32"
     wide = builder.intrinsic("ssmul", w, w, type=ir.VectorType(ir.I32, 8))
     assert wide.callee.name == "llvm.genx.ssmul.v8i32.v8i16"
+    assert builder.intrinsic("llvm.genx.ssmul.v8i64.v8i16", w, 3).type is ir.VectorType(ir.I64, 8)
+    assert builder.intrinsic("llvm.genx.smax", w, 0).callee.name == "llvm.genx.smax.v8i16.v8i16"
+    assert builder.intrinsic("llvm.fabs", v).callee.name == "llvm.fabs.v16f32"
     with pytest.raises(GenxpyError, match="pass type="):
-        builder.intrinsic("ssmul", w, w)
+        builder.intrinsic("umadw", w, w, w)
     with pytest.raises(GenxpyError, match=r"did you mean 'llvm\.genx\.absi'"):
         builder.intrinsic("llvm.genx.absii", w)
 
@@ -72,3 +75,81 @@ def test_a_call_changes_class_with_its_operands():
     assert type(read) is genxpy.GenXIntrinsic
     read.set_operand(2, ir.constant(ir.I32, 2))
     assert read.region.indices == (0, 1, 0, 1)
+
+
+def test_a_declaration_in_the_file_outranks_the_catalogue():
+    module, builder, _, _, at, _ = start()
+    older = module.declare("llvm.genx.fence", ir.FunctionType(ir.VOID, [ir.I16]))
+    assert builder.intrinsic("llvm.genx.fence", at).callee is older
+
+
+@pytest.mark.parametrize(
+    ("mask", "spelt"),
+    [(None, "i1 true"), (False, "i1 false"), ([1, 0], "<2 x i1> <i1 true, i1 false>")],
+)
+def test_python_values_serve_as_part_offset_and_mask(mask, spelt):
+    _, builder, _, w, *_ = start()
+    write = builder.wr_region(w, 0, Region.parse("<1>", count=2), mask, offset=6)
+    assert (str(write.mask), write.region.indices, write.new.is_zero) == (spelt, (3, 4), True)
+
+
+PAIR = Region.parse("<1>", count=2)
+MISTAKES = {
+    "no add of <16 x float>": lambda b, v, w: b.add(v, v),
+    "name='sum'": lambda b, v, w: b.add(w, w, "sum"),
+    "expected a type": lambda b, v, w: b.zext(w, "<8 x i32>"),
+    "expected a Region": lambda b, v, w: b.rd_region(v, "<0;8,1>"),
+    "does not divide": lambda b, v, w: Region.parse("<0;3,1>", count=8),
+    "offset is an i16": lambda b, v, w: b.rd_region(w, PAIR, offset=v),
+    "doesn't fit": lambda b, v, w: b.rd_region(w, PAIR, offset=1 << 15),
+    "a mask is one i1": lambda b, v, w: b.wr_region(w, 0, PAIR, [1, 0, 1]),
+    "must be <8 x i16>": lambda b, v, w: b.intrinsic("smax", w, v),
+    "unknown intrinsic": lambda b, v, w: b.intrinsic("ssmul.sta", w, w),
+    "another function": lambda b, v, w: b.add(w, start()[3]),
+    "after a ret": lambda b, v, w: Builder.after(b.block.terminator),
+    "Builder.at_end": lambda b, v, w: Builder.before(b.block),
+}
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_a_mistake_is_named_and_changes_nothing(message):
+    module, builder, v, w, *_ = start()
+    text = str(module)
+    with pytest.raises((GenxpyError, TypeError), match=message):
+        MISTAKES[message](builder, v, w)
+    assert (str(module), v.uses, w.uses) == (text, [], [])
+
+
+def test_a_builder_keeps_its_place_when_its_instruction_is_replaced():
+    module, builder, _, _, at, _ = start()
+    old = builder.add(at, 1)
+    builder.xor(old, 2)
+    there = Builder.before(old)
+    old.replace_with(there.sub(at, 1))
+    there.mul(at, 3)
+    assert [op.opcode for op in module.functions[0].instructions] == ["sub", "mul", "xor", "ret"]
+
+
+def test_an_erased_instruction_cannot_come_back():
+    _, builder, _, w, *_ = start()
+    gone, other = builder.rd_region(w, PAIR), builder.rd_region(w, PAIR)
+    user = builder.add(other, 1)
+    gone.erase()
+    for attempt in (
+        lambda: other.replace_with(gone),
+        lambda: user.set_operand(0, gone),
+        lambda: builder.add(gone, 1),
+        lambda: builder.insert(gone),
+        lambda: gone.source,
+        lambda: gone.region,
+    ):
+        with pytest.raises(GenxpyError, match="was erased"):
+            attempt()
+
+
+def test_a_value_of_another_function_is_refused_though_its_name_would_fit():
+    _, builder, _, _, at, _ = start()
+    op, foreign = builder.add(at, 1), start()[4]
+    for attempt in at.uses[0].set, op.replace_with, at.replace_uses_with:
+        with pytest.raises(GenxpyError, match="%at belongs to another function"):
+            attempt(foreign)

@@ -203,3 +203,11 @@ def test_a_module_that_is_dropped_is_freed():
     reference = weakref.ref(genxpy.parse(text))
     gc.collect()
     assert reference() is None
+
+
+def test_a_node_that_is_changed_in_place_is_printed_and_counts_as_a_change():
+    module = genxpy.parse('!named = !{!0}\n!0 = !{!"old"}\n')
+    before = module.version
+    module.named_metadata["named"][0].set_operands(["new"])
+    assert str(module) == '!named = !{!0}\n!0 = !{!"new"}\n'
+    assert module.version > before

@@ -72,7 +72,7 @@ def _function(function: Function, s: Speller, reformat: bool, keep_numbers: bool
 
 def _statements(module: Module, reformat: bool) -> list[Statement | str | None]:
     """What was read and is left, with each addition after the last of its kind."""
-    if not (reformat or module._version):
+    if not (reformat or module.version):
         return module._statements
     items: list[Statement | str | None] = []
     for item in module._statements:
