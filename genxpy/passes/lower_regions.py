@@ -56,8 +56,6 @@ class LowerRegions(Pass):
 
 def _read(build: Builder, op: RdRegion) -> Value:
     whole, lanes = op.source, op.region.indices
-    if lanes is not None and _starts_outside(op, lanes):
-        return Undef(op.type)
     if lanes is not None:
         return _pick(build, whole, lanes, op.type)
     whole = _as_vector(build, whole)
@@ -79,8 +77,6 @@ def _write(build: Builder, op: WrRegion) -> Value:
         return op.old
     if lanes is None or (enabled is None and op.region.repeats_lanes):
         return _write_each(build, op, enabled)
-    if _starts_outside(op, lanes):
-        return Undef(op.type)
     old, new, total = op.old, op.new, op.type.lanes
     if enabled is None:
         mask = op.mask if op.mask.type.lanes > 1 else _as_type(build, op.mask, op.mask.type.scalar)
@@ -110,10 +106,6 @@ def _write_each(build: Builder, op: WrRegion, enabled: list[int] | None) -> Valu
         written = build.insert_element(whole, element, index)
         whole = build.select(_lane(build, on, position), written, whole)
     return _as_type(build, whole, op.type)
-
-
-def _starts_outside(op: RegionCall, lanes: Sequence[int]) -> bool:
-    return not op.is_multi_indirect and not 0 <= lanes[0] < op.whole_type.lanes
 
 
 def _variable_lanes(build: Builder, op: RegionCall) -> tuple[Value, Value]:

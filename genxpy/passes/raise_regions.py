@@ -14,19 +14,30 @@ from genxpy.ir import (
     InsertElement,
     Instruction,
     IntType,
+    Module,
     ShuffleVector,
     Undef,
     Value,
     VectorType,
     can_use,
 )
-from genxpy.passes.region_shapes import OFFSET_LIMIT, element_bytes, read_lanes, region_for
+from genxpy.passes.region_shapes import (
+    OFFSET_LIMIT,
+    element_bytes,
+    has_implicit_masks,
+    read_lanes,
+    region_for,
+)
 
 
 class RaiseRegions(Pass):
     """Replace each shufflevector, extractelement and insertelement that is a region with it."""
 
     name = "raise-regions"
+
+    def run(self, module: Module) -> None:
+        if not has_implicit_masks(module):
+            self.visit(module)
 
     def visit_instruction(self, op: Instruction) -> None:
         if not isinstance(op, (ShuffleVector, ExtractElement, InsertElement)):
@@ -83,7 +94,7 @@ def _shuffle(build: Builder, op: ShuffleVector, size: int) -> Value | None:
                 break
     moves = []
     for value, taken in sides.items():
-        if value is not old and not (isinstance(value, Undef) and isinstance(old, Undef)):
+        if value is not old and not (isinstance(value, Undef) and type(old) is Undef):
             lanes, region = tuple(taken.values()), region_for(tuple(taken), size)
             if not region or not region_for(lanes, size):
                 return None

@@ -64,7 +64,7 @@ def read_lanes(
 
 def unsettled_functions(module: Module, name: str) -> Iterator[Function]:
     """Each definition that changed since the pass `name` last brought it to a fixed point."""
-    if _has_implicit_masks(module):
+    if has_implicit_masks(module):
         return
     for function in module.definitions:
         if name not in _settled(function):
@@ -77,7 +77,7 @@ def _settled(function: Function) -> set[str]:
     return set()
 
 
-def _has_implicit_masks(module: Module) -> bool:
+def has_implicit_masks(module: Module) -> bool:
     """Until `simdcf.any` is lowered, the shape of a write decides which lanes it will mask."""
     return any(
         f.intrinsic and f.intrinsic.name == "llvm.genx.simdcf.any" and f.use_count

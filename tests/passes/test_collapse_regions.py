@@ -149,9 +149,43 @@ REWRITES = {
         {X}""",
         ["and %at 16", "wr %x %z <0;4,1> %o"],
     ),
+    "constant behind any arithmetic": (
+        f"""%a = lshr i16 8, 1
+        %o = mul i16 %a, %a
+        %r = rd {Z} ({X} %x, <0;4,1>, %o)
+        {Z}""",
+        ["rd %x <0;4,1> 16"],
+    ),
+    "offset with its constant first": (
+        f"""%o = add i16 16, %at
+        %a = wr ({X} %x, {Y} %y, <0;8,1>, %at)
+        %r = rd {Z} ({X} %a, <0;4,1>, %o)
+        {Z}""",
+        ["rd %y <0;4,1> 16"],
+    ),
+    "two variable reads": (
+        f"""%o = shl i16 %at, 5
+        %a = rd {Y} ({X} %x, <0;8,1>, %o)
+        %r = rd {Z} ({Y} %a, <0;4,1>, %at)
+        {Z}""",
+        ["shl %at 5", "add %o %at", "rd %x <0;4,1> %<new>"],
+    ),
+    "part of a part of an undefined vector": (
+        f"%a = wr ({Y} undef, {Z} %z, <0;4,1>, 16)\n%r = wr ({X} undef, {Y} %a, <0;8,1>, 32)\n{X}",
+        ["wr undef %z <0;4,1> 48"],
+    ),
 }
 
 LEFT_ALONE = {
+    "two variable reads that may both be misaligned": f"""%a = rd {Y} ({X} %x, <0;8,1>, %at)
+        %r = rd {Z} ({Y} %a, <0;4,1>, %at)
+        {Z}""",
+    "write-back of a lane that its neighbour may poison": f"""%a = bitcast {Y} %y to <4 x i64>
+        %b = bitcast <4 x i64> %a to {Y}
+        %c = rd i32 ({Y} %y, <0;1,1>, 0)
+        %r = wr ({Y} %b, i32 %c, <0;1,1>, 0)
+        {Y}""",
+    "undef written over poison": f"%r = wr ({X} poison, {Y} undef, <0;8,1>, 0)\n{X}",
     "read across the edge of a write": f"""%a = wr ({X} %x, {Y} %y, <0;8,1>, 0)
         %r = rd {Z} ({X} %a, <0;4,1>, 24)
         {Z}""",

@@ -26,7 +26,7 @@ def test_random_regions_keep_their_result(wild):
     ("region", "expected"),
     [
         ("<0;4,1>, 24", [6, 7, 99, 99]),
-        ("<0;4,-1>, 32", [99] * 4),
+        ("<0;4,-1>, 32", [99, 7, 6, 5]),
         ("<0;4,-1>, 4", [1, 0, 99, 99]),
         ("<0;4,1>, 7", [1, 2, 3, 4]),
         ("<0;2,1>, <2 x i16> <i16 -4, i16 28>", [99, 0, 7, 99]),
@@ -43,6 +43,13 @@ def test_the_last_enabled_writer_of_a_lane_wins():
     body = f"%r = wr ({X} %x, {Z} %z, <0;4,0>, 4, <4 x i1> %m)\nret {X} %r"
     text = str(after("lower-regions", f"define {X} @f({X} %x, {Z} %z, <4 x i1> %m) {{\n{body}\n}}"))
     assert run(text, "f", [0] * 8, [1, 2, 3, 4], [1, 0, 1, 0])[:3] == [0, 3, 0]
+
+
+@pytest.mark.parametrize("offset", ["-8", "%at"])
+def test_a_write_that_starts_outside_keeps_the_old_lanes_and_sets_those_inside(offset):
+    body = f"%r = wr ({X} %x, {Z} %z, <0;4,1>, {offset})\nret {X} %r"
+    text = str(after("lower-regions", f"define {X} @f({X} %x, {Z} %z, i16 %at) {{\n{body}\n}}"))
+    assert run(text, "f", [9] * 8, [1, 2, 3, 4], -8, fill=0) == [3, 4, *[9] * 6]
 
 
 def test_the_size_of_a_pointer_comes_from_the_datalayout():

@@ -3,7 +3,7 @@
 import pytest
 
 import genxpy
-from tests.support.region_cases import after, summary
+from tests.support.region_cases import after, expand, summary
 from tests.support.region_programs import Batch
 
 X = "<4 x i32>"
@@ -37,7 +37,22 @@ def test_it_raises_exactly_what_is_a_region(case, expected):
         f"define {type} @f({X} %x, {X} %y, i16 %i, <4 x i1> %m) {{\n%r = {code}\nret {type} %r\n}}"
     )
     module = after("raise-regions", text)
-    assert summary(module)[:-1] == expected if expected else str(module) == text
+    assert summary(module)[:-1] == expected if expected else str(module) == expand(text)
+
+
+def test_an_undef_lane_does_not_become_poison():
+    picks = f"{X} <i32 0, i32 1, i32 4, i32 5>"
+    text = f"define {X} @f() {{\n%r = shufflevector {X} poison, {X} undef, {picks}\nret {X} %r\n}}"
+    assert summary(after("raise-regions", text))[0] == "wr poison undef <0;2,1> 8"
+
+
+def test_it_makes_no_write_that_simd_control_flow_would_mask_in_another_way():
+    text = f"""define {X} @f({X} %x, <4 x i1> %m) {{
+  %any = call i1 @llvm.genx.simdcf.any(<4 x i1> %m)
+  %r = insertelement {X} %x, i32 1, i32 0
+  ret {X} %r
+}}"""
+    assert str(after("raise-regions", text)) == expand(text)
 
 
 @pytest.mark.parametrize("pipeline", ["raise-regions", "lower-regions,raise-regions,default"])

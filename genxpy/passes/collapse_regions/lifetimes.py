@@ -60,7 +60,7 @@ def within_reach(trail: list[Place], origins: Origins) -> tuple[list[Place], lis
             if pays and value in standing:
                 # The survey is only advice: the chain may have changed since it was made.
                 nearest = place._replace(value=standing[value])
-                if not getattr(nearest.value, "is_erased", False) and origins.same(place, nearest):
+                if not getattr(nearest.value, "is_erased", False) and origins.holds(nearest, place):
                     readable.append(nearest)
             pays = False
     return whole, readable

@@ -6,74 +6,26 @@ lane, but it must not turn a lost write into one that lands, nor move a region's
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from genxpy.analysis import footprint
 from genxpy.analysis.footprints import Lanes
 from genxpy.framework.rewrite import Rewriter, pattern
 from genxpy.genx import Region
 from genxpy.ir import (
     I16,
-    BinaryOp,
-    Cast,
     Constant,
     ConstantInt,
-    IntType,
     RdRegion,
     RegionCall,
     Value,
     VectorType,
     WrRegion,
 )
+from genxpy.passes.collapse_regions.arithmetic import fold_tree, linear, wrapped
 from genxpy.passes.collapse_regions.lifetimes import SMALL_BYTES
 from genxpy.passes.collapse_regions.origins import Origins, compose
-from genxpy.passes.region_shapes import OFFSET_LIMIT, read_lanes, region_for
+from genxpy.passes.region_shapes import OFFSET_LIMIT, all_lanes, read_lanes, region_for
 
-_WRAP = 1 << 16
-_MOST_TERMS = 8
 _MOST_SKIPS = 16
-
-
-class _Offset(NamedTuple):
-    """`scale * base + constant`, in 16 bits."""
-
-    base: Value | None
-    scale: int
-    constant: int
-
-
-def _linear(value: Value) -> _Offset:
-    scale, constant = 1, 0
-    for _ in range(_MOST_TERMS):
-        if type(value) is ConstantInt:
-            return _Offset(None, 0, _signed(constant + scale * value.signed))
-        if type(value) is Cast and value.opcode in ("trunc", "zext", "sext"):
-            source = value.source
-            if type(source) is ConstantInt and value.opcode == "zext":
-                return _Offset(None, 0, _signed(constant + scale * source.unsigned))
-            wide = isinstance(source.type, IntType) and source.type.bits >= 16
-            if not wide and type(source) is not ConstantInt:
-                break
-            value = source
-        elif type(value) is BinaryOp and type(value.rhs) is ConstantInt:
-            number, opcode = value.rhs.signed, value.opcode
-            if opcode == "add" or (opcode == "or" and "disjoint" in value.flags):
-                constant += scale * number
-            elif opcode == "sub":
-                constant -= scale * number
-            elif opcode == "mul" or (opcode == "shl" and 0 <= number < 16):
-                scale *= number if opcode == "mul" else 1 << number
-            else:
-                break
-            value = value.lhs
-        else:
-            break
-    scale %= _WRAP
-    return _Offset(value if scale else None, scale, _signed(constant))
-
-
-def _signed(number: int) -> int:
-    return (number + OFFSET_LIMIT) % _WRAP - OFFSET_LIMIT
 
 
 def _is_variable(op: RegionCall) -> bool:
@@ -88,13 +40,13 @@ def _is_variable(op: RegionCall) -> bool:
 
 def _move_together(first: RegionCall, second: RegionCall) -> bool:
     """Whether their offsets differ by a constant."""
-    return _linear(first.offset_operand)[:2] == _linear(second.offset_operand)[:2]
+    return linear(first.offset_operand)[:2] == linear(second.offset_operand)[:2]
 
 
 def _relative(op: RegionCall, to: RegionCall) -> Lanes | None:
     """The lanes of one variable region, counted from the start of another."""
-    mine, theirs = _linear(op.offset_operand), _linear(to.offset_operand)
-    shift, left = divmod(_signed(mine.constant - theirs.constant), op.region.element_bytes)
+    mine, theirs = linear(op.offset_operand), linear(to.offset_operand)
+    shift, left = divmod(wrapped(mine.constant - theirs.constant), op.region.element_bytes)
     if mine[:2] != theirs[:2] or left:
         return None
     return tuple([lane + shift for lane in op.region.pattern])
@@ -145,8 +97,12 @@ def constant_offset(op: RdRegion | WrRegion, rewrite: Rewriter) -> Value | None:
     offset = op.operands[index]
     if type(offset) is ConstantInt:
         return None
+    if not isinstance(offset, Constant):
+        fold_tree(offset)
+        if op.operands[index] is not offset:
+            return op
     if offset.type is I16:
-        base, _, constant = _linear(offset)
+        base, _, constant = linear(offset)
         if base is not None:
             return None
         op.set_operand(index, ConstantInt(I16, constant))
@@ -162,7 +118,7 @@ def constant_offset(op: RdRegion | WrRegion, rewrite: Rewriter) -> Value | None:
 
 @pattern(RdRegion)
 def variable_read_of_read(op: RdRegion, rewrite: Rewriter) -> Value | None:
-    """read(read(x, a), b) -> read(x, a∘b), when one of the two offsets is variable."""
+    """read(read(x, a), b) -> read(x, a∘b), when an offset is variable."""
     outer = op.operands[0]
     if type(outer) is not RdRegion or not rewrite.can_use(outer.source):
         return None
@@ -173,9 +129,17 @@ def variable_read_of_read(op: RdRegion, rewrite: Rewriter) -> Value | None:
         promised = op.parent_width
         parent = promised if promised > 0 and start % promised == 0 else 0
         region, offset = op.region, _shifted(op, start, rewrite)
+    elif outer.use_count > 1 or not _is_variable(outer):
+        return None  # the first read would stay, and a second variable one costs more than this
+    elif _is_variable(op):
+        # Each offset rounds down on its own, so their sum may have only one that is misaligned.
+        starts, size = (outer.offset_operand, op.offset_operand), op.region.element_bytes
+        aligned = any(linear(start).is_multiple_of(size) for start in starts)
+        if not aligned or outer.region.pattern != all_lanes(outer.region.count):
+            return None
+        region, offset, parent = op.region, rewrite.add(*starts), 0
     else:
-        # With other users, the first read stays, and a second variable one costs more than this.
-        inner = footprint(op) if outer.use_count == 1 and _is_variable(outer) else None
+        inner = footprint(op)
         lanes = inner and compose(outer.region.pattern, inner.lanes)
         both = lanes and inner and region_for(lanes, inner.element_bytes)
         if not (inner and lanes and both):

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from genxpy.analysis import Footprint, footprint
 from genxpy.analysis.footprints import Lanes, lane_mask
 from genxpy.framework.rewrite import Rewriter
-from genxpy.ir import Cast, Function, RdRegion, Value, WrRegion
+from genxpy.ir import Cast, Function, Poison, RdRegion, Undef, Value, WrRegion
 from genxpy.passes.region_shapes import element_bytes
 
 # Operands are collapsed before their users, so a trail is short unless it can't be shortened.
@@ -116,10 +116,28 @@ class Origins:
             trail.append(earlier)
         return trail
 
-    def same(self, first: Place, second: Place) -> bool:
-        """Whether two places are known to hold the same bytes."""
-        ends = self.trail(first)[-1], self.trail(second)[-1]
-        return ends[0].value is ends[1].value and ends[0].in_units(ends[1].unit) == ends[1].lanes
+    def holds(self, kept: Place, other: Place) -> bool:
+        """Whether `kept` is known to hold the bytes of `other`, and so can stand in for it."""
+        mine, theirs = self.trail(kept), self.trail(other)
+        end, origin = mine[-1], theirs[-1]
+        if type(origin.value) is Poison:
+            return True
+        same = end.value is origin.value and origin.in_units(end.unit) == end.lanes
+        if not (same or type(end.value) is type(origin.value) is Undef):
+            return False
+        shared = [place.value for place in theirs]
+        return not any(
+            place.value not in shared and self._may_spread_poison(place, kept.unit)
+            for place in mine[:-1]
+        )
+
+    def _may_spread_poison(self, place: Place, unit: int) -> bool:
+        """Whether a bitcast to wider lanes may bring poison into a `unit` from outside it."""
+        cast = place.value
+        if type(cast) is not Cast or cast.type.lanes >= cast.source.type.lanes:
+            return False
+        size = element_bytes(cast.type, self.module)
+        return not size or unit % size != 0 or place.in_units(size) is None
 
     def _step(self, value: Value, lanes: Lanes, unit: int) -> Place | None:
         if type(value) is WrRegion:

@@ -25,15 +25,19 @@ def rewritten(
     op: WrRegion, old: Value, part: Value, region: Region | None, mask: Value, rewrite: Rewriter
 ) -> Value:
     """`op` with these operands. Without a region, it keeps its own and its offset."""
-    shape = _operands(region) if region else op.operands[2:7]
-    key = (op.type, part.type, mask.type, *[value.type for value in shape])
+    shape = _operands(region or op.region)
+    if region is None:
+        shape = (*shape[:3], op.offset_operand, ConstantInt(I32, op.parent_width))
+    key = (op.type, part.type, mask.type, shape[3].type)
     origins = Origins.of(rewrite)
     like = origins.callees
     if key in like:
         origins.forget(op)
         return _call(op, (old, part, *shape, mask), like[key])
-    name = op.intrinsic.name
-    new = rewrite.intrinsic(name, old, part, *shape, mask, type=op.type)
+    promise = 0 if region else op.parent_width
+    new = rewrite.wr_region(
+        old, part, region or op.region, mask, offset=shape[3], parent_width=promise
+    )
     like[key] = new.callee, new.detail
     return new
 

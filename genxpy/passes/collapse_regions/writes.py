@@ -12,7 +12,6 @@ from genxpy.ir import (
     TRUE,
     Cast,
     Constant,
-    Poison,
     RdRegion,
     Value,
     VectorType,
@@ -74,12 +73,10 @@ def write_back(op: WrRegion, rewrite: Rewriter) -> Value | None:
     if known is None:
         return None
     lanes, size, origins = known.lanes, known.element_bytes, Origins.of(rewrite)
-    if type(new) is Poison:
-        return old
     positions = all_lanes(len(lanes))
     if known.positions is not None and not _is_plain(known):
         lanes, positions = tuple(known.positions), tuple(known.positions.values())
-    same = not lanes or origins.same(Place(new, positions, size), Place(old, lanes, size))
+    same = not lanes or origins.holds(Place(old, lanes, size), Place(new, positions, size))
     return old if same else None
 
 
@@ -141,8 +138,8 @@ def nested_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
             return None
         chain.append(_Piece(part.new, target, mask))
         part, rest = part.old, tuple(sorted(showing))
-        if not rest or origins.same(
-            Place(part, rest, unit), Place(old, compose(lanes, rest), unit)
+        if not rest or origins.holds(
+            Place(old, compose(lanes, rest), unit), Place(part, rest, unit)
         ):
             return _flatten(op, chain[::-1], unit, rewrite)
     return None
@@ -225,7 +222,7 @@ def undone_write(op: WrRegion, rewrite: Rewriter) -> Value | None:
         return None
     size = second.element_bytes
     held = Place(new, all_lanes(len(second.lanes)), size)
-    if not Origins.of(rewrite).same(held, Place(earlier.old, second.lanes, size)):
+    if not Origins.of(rewrite).holds(Place(earlier.old, second.lanes, size), held):
         return None
     kept = [not second.touched >> lane & 1 for lane in first.lanes]
     if not any(kept) or not rewrite.can_use(earlier.new):
