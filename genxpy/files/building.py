@@ -48,10 +48,10 @@ def build_module(
         notes = build.log[:12]
         if not module.kernels:
             notes += ('a kernel is marked dllexport, spir_kernel or "CMGenxMain"; none is here',)
-        elif not build.kernels and not build.log:
+        elif build.failure == ocloc.NO_KERNEL and suffix == ".bc":
             notes += ("ocloc finds the kernels of LLVM input through !genx.kernels",)
         messages += [Diagnostic(location=place, message=build.failure, notes=notes), *causes]
-        if build.log and not causes:
+        if build.failure.startswith(ocloc.CRASHED) and not causes:
             messages += _suspects(module)
     elif build.log:
         message = "ocloc warns:"

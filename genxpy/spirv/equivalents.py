@@ -43,6 +43,8 @@ CASTS = {
     "ptrtoaddr": "ConvertPtrToU", "inttoptr": "ConvertUToPtr", "bitcast": "Bitcast",
 }  # fmt: skip
 WRAP_FLAGS = {"nuw": "NoUnsignedWrap", "nsw": "NoSignedWrap"}
+WRAPPING = frozenset({"add", "sub", "mul", "shl"})
+"""The operations that take those flags."""
 FAST_MATH = {
     "fast": "Fast", "nnan": "NotNaN", "ninf": "NotInf", "nsz": "NSZ", "arcp": "AllowRecip",
     "contract": "AllowContractFastINTEL", "reassoc": "AllowReassocINTEL",
@@ -123,6 +125,8 @@ KERNEL_METADATA = {
     "LocalSize": "reqd_work_group_size",
     "LocalSizeHint": "work_group_size_hint",
 }
+UNDEFINED_LANE = 0xFFFFFFFF
+"""In a shuffle's mask."""
 SINGLE_ELEMENT = "VCSingleElementVector"
 """On a scalar that stands for a vector of one. Its value counts the pointers inside the vector."""
 

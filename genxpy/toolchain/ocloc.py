@@ -12,6 +12,8 @@ from typing import NamedTuple
 from genxpy.diagnostics import GenxpyError, did_you_mean
 from genxpy.toolchain.process import Finished, run
 
+CRASHED = "ocloc crashed"
+NO_KERNEL = "ocloc reported success, but found no kernel to build"
 _UNKNOWN_DEVICE = 223
 _CAUSES = {9: "it cannot read the SPIR-V", 245: "the build failed", 134: "it aborted"}
 _NOISE = ("Compilation from IR", "Build succeeded", "Command was:", "Build failed with error")
@@ -92,11 +94,11 @@ def _dumps(folder: Path) -> dict[str, bytes]:
 def _failure(finished: Finished, kernels: dict[str, Cost], outside: tuple[str, ...]) -> str | None:
     status = finished.status
     if status < 0:
-        return f"ocloc crashed ({signal.Signals(-status).name})"
+        return f"{CRASHED} ({signal.Signals(-status).name})"
     if status:
         return f"ocloc ended with status {status}: {_CAUSES.get(status, 'it failed')}"
     if not kernels:
-        return "ocloc reported success, but found no kernel to build"
+        return NO_KERNEL
     if unknown := [name for name in outside if name.startswith("llvm.")]:
         return (
             f"ocloc reported success, but it doesn't know {', '.join(unknown)}, "

@@ -135,3 +135,12 @@ def test_what_only_the_output_file_leaves_out_is_said_too(folder):
 def test_a_pair_is_built_for_a_device_that_can_run_both():
     result = genxpy("compile", SAMPLES / "esimd/vector_add.spv", SAMPLES / "esimd/dpas_half.spv")
     assert (result.status, "on pvc" in result.out) == (0, True)
+
+
+def test_a_silent_crash_is_not_blamed_on_a_missing_list_of_kernels(folder, monkeypatch):
+    (folder / "k.ll").write_text(TABLE.replace("  %at =", "  %s = trunc i32 %n to i2\n  %at ="))
+    (folder / "ocloc").write_text("#!/bin/sh\nkill -SEGV $$\n")
+    (folder / "ocloc").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder))
+    result = genxpy("compile", "k.ll")
+    assert "ocloc crashed (SIGSEGV)\nk.ll:4: note: a likely cause: the GPU has no i2" in result.err

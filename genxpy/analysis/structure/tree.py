@@ -70,10 +70,16 @@ class Structure:
             self.order = reverse_postorder(function)
             return
         blocks = list(control_flow(function).blocks)
+        taken = {block.name: 0 for block in blocks}  # each with the last suffix put after it
         for plan in plans:
             for anchor, purpose, _ in plan.junctions.values():
                 named = self._new.get(blocks[anchor], blocks[anchor])
-                blocks.append(Block(function, junction_name(named, purpose)))
+                name = stem = junction_name(named, purpose)
+                while name in taken:
+                    taken[stem] += 1
+                    name = f"{stem}.{taken[stem]}"
+                taken[name] = 0
+                blocks.append(Block(function, name))
                 self._new[blocks[-1]] = named
         self._walk(plans[-1], blocks)
 

@@ -6,7 +6,16 @@ from collections.abc import Callable, Sequence
 
 from genxpy.ir import I1, I32, FloatType, IntType, PointerType, Type, VectorType
 from genxpy.ir.types import member_type
-from genxpy.spirv.equivalents import BINARY, COMPARES, FAST_MATH, LOGICAL, WRAP_FLAGS, inverse
+from genxpy.spirv.equivalents import (
+    BINARY,
+    COMPARES,
+    FAST_MATH,
+    LOGICAL,
+    UNDEFINED_LANE,
+    WRAP_FLAGS,
+    WRAPPING,
+    inverse,
+)
 from genxpy.spirv.grammar import GRAMMAR, number
 from genxpy.spirv.mangling import mangled_name
 from genxpy.spirv.reader.constants import check_members, filled
@@ -19,8 +28,6 @@ _COMPARES = inverse(COMPARES) | {
     "LogicalEqual": "icmp eq", "PtrEqual": "icmp eq", "PtrNotEqual": "icmp ne",
     "LessOrGreater": "fcmp one",
 }  # fmt: skip
-_WRAPPING = frozenset({"add", "sub", "mul", "shl"})
-_UNDEFINED_LANE = 0xFFFFFFFF
 _C_INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long"}
 
 
@@ -36,7 +43,7 @@ def fast_math_flags(body: Body, op: Op) -> str:
 def _flags(body: Body, op: Op, opcode: str) -> str:
     if op.id not in body.unit.index.marks:
         return ""
-    if opcode in _WRAPPING:
+    if opcode in WRAPPING:
         mark = body.unit.index.mark
         return "".join(f"{flag} " for flag, name in WRAP_FLAGS.items() if mark(op.id, name))
     return fast_math_flags(body, op) if opcode[0] == "f" else ""
@@ -222,7 +229,7 @@ def _insert_dynamic(body: Body, op: Op) -> None:
 
 
 def _shuffled(lhs: Operand, rhs: Operand, picks: Sequence[int]) -> tuple[Type, str]:
-    mask = ", ".join(["i32 undef" if pick == _UNDEFINED_LANE else f"i32 {pick}" for pick in picks])
+    mask = ", ".join(["i32 undef" if pick == UNDEFINED_LANE else f"i32 {pick}" for pick in picks])
     mask = f"<{mask}>" if any(picks) else "zeroinitializer"
     text = f"shufflevector {lhs}, {rhs}, {VectorType(I32, len(picks))} {mask}"
     return VectorType(lhs.type.scalar, len(picks)), text
@@ -233,13 +240,13 @@ def _shuffle(body: Body, op: Op) -> None:
     first, second = (vector.type.lanes for vector in vectors)
     if not picks or not all(isinstance(vector.type, VectorType) for vector in vectors):
         raise Corrupt("it needs two vectors, and a lane to pick")
-    if any(first + second <= pick != _UNDEFINED_LANE for pick in picks):
+    if any(first + second <= pick != UNDEFINED_LANE for pick in picks):
         raise Corrupt(f"it picks a lane past the {first + second} that it has")
     if first != second:  # LLVM's two have one length
         longest, short = max(first, second), int(second < first)
-        padded = [*range(min(first, second)), *[_UNDEFINED_LANE] * abs(first - second)]
+        padded = [*range(min(first, second)), *[UNDEFINED_LANE] * abs(first - second)]
         vectors[short] = body.temporary(*_shuffled(vectors[short], vectors[short], padded))
-        picks = [p if p < first or p == _UNDEFINED_LANE else p - first + longest for p in picks]
+        picks = [p if p < first or p == UNDEFINED_LANE else p - first + longest for p in picks]
     body.define(op, *_shuffled(vectors[0], vectors[1], picks))
 
 

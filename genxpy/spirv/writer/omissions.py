@@ -24,7 +24,7 @@ _RISKS: dict[Kind, str] = {
     "unknown": "{}: SPIR-V has no form for this, so the compiler will not see it",
     "freeze": "{}: its operand stands in its place, which matters if that can be undefined",
     "explicit": "the mark of an implicit argument on {}: the launch must pass it",
-    "registers": "the register count of {}: give it to the compiler instead, as in -doubleGRF",
+    "registers": "the register count of {}: use compile --large-grf, or ocloc's -doubleGRF",
 }
 _HINTS_NAMED = 3
 

@@ -21,15 +21,22 @@ from genxpy.ir import (
     as_int,
     zero,
 )
-from genxpy.spirv.equivalents import BINARY, CASTS, COMPARES, FAST_MATH, LOGICAL, WRAP_FLAGS
+from genxpy.spirv.equivalents import (
+    BINARY,
+    CASTS,
+    COMPARES,
+    FAST_MATH,
+    LOGICAL,
+    UNDEFINED_LANE,
+    WRAP_FLAGS,
+    WRAPPING,
+)
 from genxpy.spirv.writer.assembly import Unwritable
 from genxpy.spirv.writer.scope import Operation, Result, Scope
 
 _GENERIC = 4
-_UNDEFINED_LANE = 0xFFFFFFFF
 _ON_BITS = LOGICAL | {"add": LOGICAL["xor"], "sub": LOGICAL["xor"], "mul": LOGICAL["and"]}
 _EQUALITIES = {"eq": "LogicalEqual", "ne": "LogicalNotEqual"}
-_WRAPPING = frozenset({"add", "sub", "mul", "shl"})
 
 
 def translate(scope: Scope, op: Operation) -> Result:
@@ -42,7 +49,7 @@ def with_flags(scope: Scope, op: Operation, result: Result) -> Result:
     """Decorate the result with the flags that SPIR-V has for its operation."""
     fast = 0
     for flag in op.flags:
-        if flag in WRAP_FLAGS and op.opcode in _WRAPPING:
+        if flag in WRAP_FLAGS and op.opcode in WRAPPING:
             scope.decorate(result, WRAP_FLAGS[flag])
         elif flag in FAST_MATH:
             fast |= scope.out.enum("FPFastMathMode", FAST_MATH[flag])
@@ -195,7 +202,7 @@ def _shuffle(scope: Scope, op: Operation) -> Result:
     lanes = mask.lanes if isinstance(mask, Constant) else None
     if lanes is None:
         raise Unwritable("its mask is not a list of numbers")
-    picks = [lane.unsigned if isinstance(lane, ConstantInt) else _UNDEFINED_LANE for lane in lanes]
+    picks = [lane.unsigned if isinstance(lane, ConstantInt) else UNDEFINED_LANE for lane in lanes]
     return scope.emit("VectorShuffle", op.type, scope.id(lhs), scope.id(rhs), *picks)
 
 

@@ -162,3 +162,16 @@ def test_print_structure_names_each_role():
     result = command("run-pass", SAMPLES / "spirv" / "kernel.ll", "-p", "print-structure")
     assert "loop: header %header, merge %exit, continue target %latch" in result.err
     assert "      %then\n    %join (merge)\n    %latch (continue target)" in result.err
+
+
+def test_blocks_that_are_yet_to_be_added_have_names_of_their_own():
+    text = """define void @f(i32 %x) {
+      switch i32 %x, label %4 [i32 1, label %1 i32 2, label %2 i32 3, label %3]
+    1: br label %2
+    2: br label %3
+    3: br label %4
+    4: ret void
+    }"""
+    tree = structure(genxpy.parse(text).function("f"))
+    names = [block.name for block in tree.order if tree.is_new(block)]
+    assert len(set(names)) == len(names) > 2
