@@ -17,7 +17,7 @@ import genxpy
 from genxpy.execution.check import check
 from genxpy.execution.check.verdicts import OUTCOMES
 from genxpy.testing.generate import random_program
-from tests.support.big_kernel import big_kernel
+from tests.support.big_kernel import big_kernel, tiled_kernel
 from tests.support.places import CORPUS, SAMPLES, accepted
 
 
@@ -40,6 +40,7 @@ SETS = {
     "chains": lambda: _files(SAMPLES.glob("kernels/chains/*.ll")) * 10,
     "dumps": _dumps,
     "random": lambda: [(f"seed {seed}", random_program(seed)) for seed in range(300)],
+    "tiles": lambda: [("40 tiles", tiled_kernel())],
     "big": lambda: [(f"seed {seed}", big_kernel(seed)) for seed in range(3)],
 }
 

@@ -50,11 +50,27 @@ tN.out:
 """.replace("ALL", _ALL)  # noqa: E501
 
 
+def tiled_kernel(tiles=40):
+    """Tile loops in a row, each behind a test of the thread's id: seven blocks a tile."""
+    lines = [
+        "define dllexport spir_kernel void @k(i64 %in, i32 %rows) {",
+        "  %id = call i32 @llvm.genx.group.id.x()",
+    ]
+    for n in range(tiles):
+        lines += [
+            f"  %start{n} = add nsw i32 %id, {n}",
+            f"  %past{n} = icmp sge i32 %start{n}, %rows",
+            f"  br i1 %past{n}, label %skip{n}, label %work{n}\nwork{n}:",
+            _TILE.replace("tN", f"t{n}") + f"  br label %next{n}",
+            f"skip{n}:\n  br label %next{n}\nnext{n}:",
+        ]
+    return "\n".join([*lines, "  ret void\n}\ndeclare i32 @llvm.genx.group.id.x()", _DECLARATIONS])
+
+
 def big_kernel(seed, size=1000):
     """A random program with a tile loop at every sixth join."""
-    text, count = random_program(seed, size=size), 0
-    for label in re.findall(r"^(join\d+):", text, re.MULTILINE)[::6]:
-        count += 1
+    text = random_program(seed, size=size)
+    for count, label in enumerate(re.findall(r"^(join\d+):", text, re.MULTILINE)[::6]):
         # The tile goes after the phis, and whatever came from this block now comes from its end.
         text = text.replace(f", %{label} ]", f", %t{count}.out ]")
         block = re.search(rf"^{label}:\n(?:.* = phi .*\n)*", text, re.MULTILINE)

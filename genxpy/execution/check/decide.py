@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from genxpy.diagnostics import GenxpyError
 from genxpy.execution.check.bodies import Body, Limits, SolverTime
@@ -12,9 +11,6 @@ from genxpy.execution.check.startup import CONSTRUCTORS
 from genxpy.execution.check.verdicts import Verdict, name_of, note_at
 from genxpy.ir import Function, GlobalValue, GlobalVariable, Module
 from genxpy.ir.collector import paused
-
-if TYPE_CHECKING:
-    pass
 
 INPUTS = 64
 SECONDS = 10.0

@@ -11,7 +11,7 @@ from genxpy.execution.check import check
 from genxpy.testing.generate import random_program
 from tests.execution.check.pairs import verdict
 from tests.support import mutants
-from tests.support.big_kernel import big_kernel
+from tests.support.big_kernel import big_kernel, tiled_kernel
 from tests.support.places import SAMPLES
 
 FLOAT = "define float @f(float %a, float %b) {{; {}; ret float %r; }}"
@@ -55,8 +55,10 @@ def test_a_correct_pass_never_differs(pipeline):
         assert check(before, after, inputs=12, seconds=0)[0].outcome != "differs", seed
 
 
-def test_a_kernel_of_raw_sends_and_asm_is_proved_and_its_mutant_differs():
-    text = big_kernel(5, size=150)
+@pytest.mark.parametrize(
+    "text", [big_kernel(5, size=100), tiled_kernel(4)], ids=["random", "tiled"]
+)
+def test_a_kernel_of_raw_sends_and_asm_is_proved_and_its_mutant_differs(text):
     after = genxpy.parse(text)
     genxpy.run_passes(after, "default")
     assert check(genxpy.parse(text), after)[0].outcome == "proved"
@@ -114,6 +116,21 @@ def test_where_an_alloca_lies_makes_no_difference():
     body = "{}%a = alloca i32; %n = ptrtoint ptr %a to i32; ret i32 %n"
     before = body.format("%b = alloca i32; store i32 0, ptr %b; ")
     assert verdict(before, body.format("")).outcome != "differs"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("define void @f(ptr byval(i32) %s) {; store i32 1, ptr %s; ret void; }", "define void @f(ptr byval(i32) %s) {; ret void; }"),
+        ("%a = alloca ptr; store ptr @sink, ptr %a; %g = load ptr, ptr %a; call void %g(i32 %x); ret i32 0", "call void @sink(i32 %x); ret i32 0"),
+        ("call spir_func void @sink(i32 %x); ret i32 0", "unreachable"),
+        ("%b = load i1, ptr %p; store i1 %b, ptr %p; ret i32 0", "ret i32 0"),
+        ("%r = freeze i32 undef; %s = add i32 %r, 1; ret i32 %s", "ret i32 42"),
+    ],
+    ids=["byval", "indirect call", "convention", "part of a byte", "freeze"],
+)  # fmt: skip
+def test_what_llvm_may_do_never_differs(before, after):
+    assert verdict(before, after, seconds=0).outcome != "differs"
 
 
 def test_an_input_on_which_before_is_undefined_shows_nothing():

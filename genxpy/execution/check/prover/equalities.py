@@ -45,9 +45,9 @@ def _subtract(a: Algebra, head: Head, x: int, y: int) -> int | None:
     if number == 0:
         return x
     negation = a.operands(y, "mul")
-    if negation and a.numbers.get(negation[2]) == ones(head.bits):
-        if not head.flags and not negation[0].flags:
-            return a.binary("add", x, negation[1])
+    plain = negation and not (head.flags or negation[0].flags)
+    if negation and plain and a.numbers.get(negation[2]) == ones(head.bits):
+        return a.binary("add", x, negation[1])
     if not head.flags <= {"nsw"} or head.bits == 1:
         return None
     if number is not None and (number != 1 << head.bits - 1 or not head.flags):

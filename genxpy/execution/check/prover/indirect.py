@@ -7,6 +7,7 @@ operands (write, old lane); the `write` has (offset, new lanes, mask lanes).
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import gcd
 from typing import TYPE_CHECKING, NamedTuple
 
 from genxpy.execution.check.prover.bounds import values
@@ -136,10 +137,10 @@ def resolve(a: Algebra, node: Node, number: int | None) -> int:
             return int(a.nodes[node[2]][1 + start + place.steps[1]])
     lane: int = node[2]
     wanted, new, mask = head.detail - start, a.nodes[action[2]], a.nodes[action[3]]
-    if wanted in place.steps:
-        for position, step in enumerate(place.steps, 1):
-            if step == wanted:
-                lane = a.select(mask[position], new[position], lane)
+    position = 0
+    for _ in range(place.steps.count(wanted)):
+        position = place.steps.index(wanted, position) + 1
+        lane = a.select(mask[position], new[position], lane)
     return lane
 
 
@@ -149,7 +150,7 @@ class Cases:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
         self.reached: list[range] = []
-        """The reach of each pick and put that was replaced."""
+        """The reach of each pick and put that was replaced at `None`."""
 
     def offset_of(self, term: int) -> int | None:
         """A variable offset that makes all of `term` undefined, whenever it is so itself."""
@@ -166,7 +167,8 @@ class Cases:
         a = self._algebra
         node = a.nodes[term]
         while (found := placement(a, node)) and found[0] == offset:
-            self.reached.append(found[1].reach)
+            if number is None:
+                self.reached.append(found[1].reach)
             term = resolve(a, node, number)
             node = a.nodes[term]
         if depth and offset is not None and node[0].name in ("slice", "concat", "select"):
@@ -178,5 +180,7 @@ class Cases:
         bits, possible = self._algebra.terms.bits(offset), values(self._algebra.terms, offset)
         low = max(min(reach.start for reach in reaches), -1 << bits - 1)
         high = min(max(reach.stop for reach in reaches), 1 << bits - 1)
-        inside = [n for n in range(low, high) if n & (1 << bits) - 1 in possible]
+        step = gcd(possible.step, 1 << bits)  # which negative numbers keep too
+        tried = range(low + (possible.start - low) % step, high, step)
+        inside = [n for n in tried if n & (1 << bits) - 1 in possible]
         return inside, len(inside) < (possible[-1] - possible[0]) // possible.step + 1

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from math import lcm
 
+from genxpy.diagnostics import GenxpyError
 from genxpy.execution.check.prover.algebra import Algebra, Refining
 from genxpy.execution.check.prover.bounds import values
 from genxpy.execution.check.prover.flow import Loop
@@ -68,8 +69,8 @@ class Proof:
             proved = self._search(None)
             self._patient = self._algebra, self._sides
             self._algebra, self._sides = eager
-        except Unsupported as reason:
-            self.obstacle, self._sides = str(reason), None
+        except (Unsupported, GenxpyError) as reason:  # the latter for a type without a size
+            self.obstacle, self._sides = getattr(reason, "message", str(reason)), None
             return False
         return proved
 

@@ -150,9 +150,12 @@ class Terms:
 
     def integer(self, name: str, bits: int, flags: Iterable[Hashable] = ()) -> Head:
         """The head of a binary operation on integers, or of a compare."""
-        type = IntType(bits)
-        result = IntType(1) if name.startswith("icmp") else type
-        return self.operation(name, (result, type, type), frozenset(flags))
+        key = (name, bits, frozenset(flags))
+        if key not in self._heads:
+            type = IntType(bits)
+            result = IntType(1) if name.startswith("icmp") else type
+            self._heads[key] = self.operation(name, (result, type, type), key[2])
+        return self._heads[key]
 
     def term(self, node: Node) -> int:
         """The number of this very node. `Algebra.make` simplifies it first."""

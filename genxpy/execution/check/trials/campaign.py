@@ -146,8 +146,8 @@ class Campaign:
 
     def _confirm(self, found: Difference, before: Run, after: Run, arguments: list[Any]) -> None:
         """Raise unless the difference holds whatever is chosen for the things that are made up."""
-        if before.is_loose:
-            raise _Inconclusive("the result depends on a NaN, an infinity or a null pointer")
+        if before.latitude:
+            raise _Inconclusive(before.latitude)
         declared = {
             f.intrinsic.name if f.intrinsic else f.name for f in before.function.module.functions
         }

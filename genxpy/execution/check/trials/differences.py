@@ -133,7 +133,9 @@ def _of_memory(
             continue
         space, start, _ = span
         for offset in np.flatnonzero(wrong_lanes(old, new, None)).tolist():
-            if _is_private(before, after, start + offset, is_last):
+            if _is_private(before, after, start + offset, is_last) or _is_copy(
+                before, arguments, start + offset
+            ):
                 break
             writers = [_writer(stretch, space, start + offset) for stretch in stretches]
             found = [writer for writer in writers if writer]
@@ -217,6 +219,17 @@ def _is_private(before: Run, after: Run, address: int, is_last: bool) -> bool:
                     and not _is_stored(after, variable.label)
                 )
             )
+    return False
+
+
+def _is_copy(run: Run, arguments: list[Any], address: int) -> bool:
+    """Whether it lies in a `byval` argument, which the caller never sees again."""
+    for argument, value in zip(run.function.arguments, arguments, strict=True):
+        type = argument.attributes.type_of("byval") or getattr(argument.type, "pointee", None)
+        if "byval" in argument.attributes and type:
+            offset = address - int(value.value.array[0])
+            if 0 <= offset < run.function.module.layout.size(type):
+                return True
     return False
 
 

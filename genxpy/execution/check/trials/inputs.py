@@ -54,6 +54,7 @@ _MEMORY_STYLES = (
     "named",
     "zero",
 )
+_APART = ("noalias", "byval", "sret")
 _MOST_NAMED = 256
 
 
@@ -83,7 +84,9 @@ class Inputs:
 
     def arguments(self, function: Function) -> list[Datum]:
         rng = Random(self.trial)
-        apart = self.trial % 8 != 7 or any("noalias" in a.attributes for a in function.arguments)
+        apart = self.trial % 8 != 7 or any(
+            word in argument.attributes for argument in function.arguments for word in _APART
+        )
         return [
             build(argument.type, self._layout, partial(self._argument, rng, argument, apart))
             for argument in function.arguments

@@ -15,6 +15,7 @@ from genxpy.execution.interpreter.values import Vector, leaves
 from genxpy.ir import (
     VOID,
     Alloca,
+    ArrayType,
     Block,
     Call,
     Effect,
@@ -24,8 +25,11 @@ from genxpy.ir import (
     GlobalVariable,
     InlineAsm,
     Instruction,
+    IntType,
     Return,
     Store,
+    StructType,
+    Type,
     Value,
     effect,
     strip_casts,
@@ -89,8 +93,10 @@ class Run(World):
         self.last: Instruction | None = None
         self.stop: ExecutionError | None = None
         self.steps = 0
-        self.is_loose = False
-        """Whether it did something that leaves more than one result open, unknown to the table."""
+        self.latitude = ""
+        """What it did that leaves the result open, though the interpreter gives just one."""
+        self._functions: dict[int, Function] = {}
+        self._returned: Function | None = None
         self._made_nan = self._saw_special = self._assumed_finite = self._is_watching = False
         self._last_block: dict[Function, Block] = {}
         self._stack: dict[Value, int] = {}
@@ -106,7 +112,8 @@ class Run(World):
             self.stop, self.last = error, error.op
         if self.blocks:
             self._close_stretch()
-        self.is_loose |= self._assumed_finite and self._saw_special
+        if self._assumed_finite and self._saw_special:
+            self.latitude = "BEFORE has a NaN or an infinity, which its fast-math flags rule out"
         return self
 
     # What lies outside
@@ -116,7 +123,8 @@ class Run(World):
         data = self.inputs.memory(space, address, size, ids=bool(_IDS.search(owner)))
         if not self._is_watching:
             self.read_pages[space, address] = data
-            self.is_loose |= self.inputs.has_null and space == "global" and address < 1 << 16
+            if self.inputs.has_null and space == "global" and address < 1 << 16:
+                self.latitude = "BEFORE uses a null pointer"
         return data
 
     def address_of(self, value: Value) -> int:
@@ -124,6 +132,8 @@ class Run(World):
             address = super().address_of(value)
             if isinstance(value, GlobalVariable):
                 self.variables[value] = address
+            elif isinstance(value, Function):
+                self._functions[address] = value
             return address
         # By size and order, since a pass may rename an alloca. `shaken` shows what depends on it.
         function: Function = value.function  # type: ignore[attr-defined]
@@ -151,7 +161,12 @@ class Run(World):
     def opaque(self, op: Instruction, arguments: list[Any]) -> Datum | None:
         if op.opcode == "freeze":
             return _thawed(arguments[0])
-        name = _name(op)
+        callee = strip_casts(op.operands[-1])
+        if isinstance(op, Call) and len(arguments) > len(op.arguments):  # the callee's address
+            callee = self._functions.get(int(arguments[-1].value.array[0]), callee)
+            arguments = arguments[:-1] if isinstance(callee, Function) else arguments
+        name = _name(callee)
+        self._note_convention(op, callee)
         does, place = effect(op), len(self.events)
         types = tuple([value.type for value in (op, *getattr(op, "arguments", ()))])
         signature = (name, self._spelling.key(types))
@@ -171,6 +186,15 @@ class Run(World):
             calls[key] = Event(op, name, signature, arguments, result)
         return calls[key].result
 
+    def _note_convention(self, op: Instruction, callee: Value | None) -> None:
+        if isinstance(op, Call) and isinstance(callee, Function) and not callee.intrinsic:
+            conventions = {op.detail.convention or "ccc", callee.convention or "ccc"}
+            if len(conventions) > 1:
+                self.latitude = (
+                    f"line {op.line} of BEFORE calls {callee.label} by another convention than "
+                    "its own, which LLVM takes for undefined behaviour"
+                )
+
     def _twin(self, signature: Hashable, place: int, arguments: list[Any]) -> Datum | None:
         """The result of BEFORE's call whose undefined operand lanes these ones define."""
         calls = self._other.pure.get(signature, {}) if self._other and not self._is_before else {}
@@ -184,6 +208,8 @@ class Run(World):
 
     def stored(self, op: Instruction, space: str, address: int, size: int) -> None:
         self.stretches[-1].stores.append((op, (space, address, size)))
+        if isinstance(op, Store) and _has_spare_bits(op.value.type):
+            self.latitude = "BEFORE stores part of a byte, which leaves its other bits open"
         if isinstance(op, Store) and not op.is_simple:
             base = strip_casts(op.pointer, offsets=True)
             if not (isinstance(base, GlobalVariable) and base.is_volatile):
@@ -214,6 +240,7 @@ class Run(World):
         self._last_block[function] = block
         self.steps += 1
         if isinstance(block.last, Return):
+            self._returned = function
             self.last = block.last if function is self.function else self.last
 
     def computed(self, op: Instruction, result: Datum | None) -> None:
@@ -221,6 +248,9 @@ class Run(World):
         self.first_values.setdefault(op, result)
         if op.opcode == "call":  # which may have been recursive
             self._last_block[op.function] = op.block
+            callee = strip_casts(op.operands[-1])
+            self._note_convention(op, callee if isinstance(callee, Function) else self._returned)
+            self._returned = None
         if op.flags and not _FINITE.isdisjoint(op.flags):
             self._assumed_finite = True
         if not self._is_before or not isinstance(result, Lanes):
@@ -234,20 +264,28 @@ class Run(World):
         # Arithmetic may give any NaN, and these show which.
         if self._made_nan and op.operands and isinstance(op.operands[0].type.scalar, FloatType):
             source = op.operands[0].type
+            shown = "copysign" in operation_name(op)
             if op.opcode == "bitcast" and source.scalar is not op.type.scalar:
-                self.is_loose |= has_special(
-                    result.regroup(op.module.layout.bits(source.scalar)), source, nan=True
-                )
-            self.is_loose |= "copysign" in operation_name(op)
+                lanes = result.regroup(op.module.layout.bits(source.scalar))
+                shown = has_special(lanes, source, nan=True)
+            if shown:
+                self.latitude = "BEFORE looks at the bits of a NaN"
 
 
-def _name(op: Instruction) -> str:
-    callee = strip_casts(op.operands[-1]) if isinstance(op, Call) else None
+def _has_spare_bits(type: Type) -> bool:
+    if isinstance(type, (StructType, ArrayType)):
+        return any(
+            map(_has_spare_bits, type.fields if isinstance(type, StructType) else [type.element])
+        )
+    return isinstance(type.scalar, IntType) and type.scalar.bits * type.lanes % 8 != 0
+
+
+def _name(callee: Value) -> str:
     if isinstance(callee, InlineAsm):
         return f'asm "{callee.text}", "{callee.constraints}"'
     if isinstance(callee, Function):
         return callee.intrinsic.name if callee.intrinsic else callee.name or callee.label
-    return "an indirect call" if callee else op.opcode
+    return "an indirect call"
 
 
 def _thawed(datum: Any) -> Datum:
