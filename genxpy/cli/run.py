@@ -4,12 +4,14 @@ An ARGUMENT is a number (7, -1, 0x10, 2.5, undef), a vector or struct ([1,2,3,4]
   data.npy          read from a NumPy file, which is left as it is; see --output
   float32:64        64 zeros; float32:8x16 has two dimensions
   int32:[1,2,3]     these values
+A struct may hold buffers of the first two forms: {in.npy,int32:64,7}.
 """
 
 from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from genxpy.cli.inputs import add_input_options, load_input
@@ -18,6 +20,8 @@ from genxpy.ir import VOID, Function, Instruction, Module
 from genxpy.view.terminal import counted, show
 
 _SHOWN = 64
+_Path = tuple[int, ...]
+"""An argument's place, and a buffer's place among its members."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +60,7 @@ def main(args: argparse.Namespace) -> int:
         args.kernel = words.pop(0)
     given = read_launch(args.launch) if args.launch else Launch(list(map(parse_argument, words)))
     function = _choose(module, args.kernel or given.kernel)
-    buffers = {i: x for i, x in enumerate(given.arguments) if isinstance(x, np.ndarray)}
+    buffers = dict(_buffers(given.arguments))
     before = {i: buffer.tobytes() for i, buffer in buffers.items()}
     sizes = (args.groups or given.groups, args.local or given.local)
     try:
@@ -69,19 +73,28 @@ def main(args: argparse.Namespace) -> int:
         print(_spell(result))
     labels = [p.label for p in explicit_parameters(function, len(given.arguments))]
     changed = {i: buffer for i, buffer in buffers.items() if buffer.tobytes() != before[i]}
-    for i, buffer in changed.items():
-        print(printable(f"{labels[i]} = {_spell_buffer(buffer)}"))
+    for (first, *members), buffer in changed.items():
+        label = ".".join(map(str, (labels[first], *members)))
+        print(printable(f"{label} = {_spell_buffer(buffer)}"))
     if args.output:
         _save(buffers, args.output)
     summary = f"ran {_name(function)}; {len(changed)} of {counted(len(buffers), 'buffer')} changed"
     for i, expected in given.expected.items():
-        got, wanted = buffers[i].ravel(), expected.ravel()
+        got, wanted = buffers[i,].ravel(), expected.ravel()
         if wrong := np.flatnonzero((got != wanted) & ((got == got) | (wanted == wanted))).tolist():
             fact = f"{labels[i]}[{wrong[0]}] is {got[wrong[0]]}, not {wanted[wrong[0]]}"
             show(f"{args.launch}: error: {fact} ({len(wrong)} of {len(got)} differ)", sys.stderr)
             return 1
     show(printable(summary + ", as expected" * bool(given.expected)), sys.stderr)
     return 0
+
+
+def _buffers(values: list[Any], path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
+    for index, value in enumerate(values):
+        if isinstance(value, list):
+            yield from _buffers(value, (*path, index))
+        elif hasattr(value, "dtype"):
+            yield (*path, index), value
 
 
 def _positive(text: str) -> int:
@@ -136,7 +149,7 @@ def _spell_buffer(buffer: Any) -> str:
     return f"[{values}{more}]"
 
 
-def _save(buffers: dict[int, Any], folder: str) -> None:
+def _save(buffers: dict[_Path, Any], folder: str) -> None:
     import io
     from pathlib import Path
 
@@ -148,9 +161,9 @@ def _save(buffers: dict[int, Any], folder: str) -> None:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise GenxpyError(f"cannot make the folder: {error.strerror}", Location(folder)) from None
-    for index, buffer in buffers.items():
+    for path, buffer in buffers.items():
         np.save(data := io.BytesIO(), buffer)
-        write_atomically(Path(folder, f"arg{index}.npy"), data.getvalue())
+        write_atomically(Path(folder, f"arg{'.'.join(map(str, path))}.npy"), data.getvalue())
 
 
 class _Trace:

@@ -68,12 +68,8 @@ def entries() -> Iterator[Entry]:
         yield Entry(_GENX + name, "minimum or maximum that ignores a NaN; -0 < +0", build, rounded)
     for name, signed in (("fptosi.sat", True), ("fptoui.sat", False)):
         yield Entry(_GENX + name, "saturating; NaN gives 0", saturated_int(signed))
-    for name, way in {
-        "rndd": "floor",
-        "rndu": "ceil",
-        "rndz": "trunc",
-        "rnde": "roundeven",
-    }.items():
+    ways = {"rndd": "floor", "rndu": "ceil", "rndz": "trunc", "rnde": "roundeven"}
+    for name, way in ways.items():
         yield Entry(_GENX + name, "rounding to a whole number", function(way), denormals)
     yield Entry(_GENX + "ieee.div", "IEEE 754 arithmetic", function("fdiv", 2), rounded)
     yield Entry(_GENX + "ieee.sqrt", "IEEE 754 arithmetic", function("sqrt"), rounded)

@@ -102,8 +102,10 @@ def _signed_families() -> Iterator[Entry]:
                     build = only_if(_all_dwords, build)
                 elif name == "mul" and not saturates:
                     build = lanewise(shape, partial(_product, prefix))
-                elif name == "mad" and not saturates and prefix in ("su", "us"):
+                elif name == "mad" and prefix in ("su", "us"):
                     # Intel's description and IGC disagree on the operands' signs.
+                    if saturates:
+                        continue
                     build = only_if(_narrows, build)
                 full = f"{_GENX}{prefix}{name}{'.sat' * saturates}"
                 yield Entry(full, summary + ", saturated" * saturates, build)
@@ -140,12 +142,16 @@ def _halves_apart(signed: bool, site: Site) -> Meaning | None:
     return Meaning(site.operands, apply)
 
 
-def _add_with_carry(*addends: Bits) -> tuple[Bits, Bits]:
+def add_with_carry(*addends: Bits) -> tuple[Bits, Bits]:
     width = addends[0].width
     first, *rest = [addend.resize(width + 2) for addend in addends]
     exact = sum(rest, first)
     carry = exact >> width
     return carry.resize(width) if len(rest) == 1 else carry.differs(0), exact.resize(width)
+
+
+def subtract_with_borrow(a: Bits, b: Bits) -> tuple[Bits, Bits]:
+    return a.below(b).resize(a.width), a - b
 
 
 def _field_mask(width: Bits) -> Bits:
@@ -235,15 +241,15 @@ def entries() -> Iterator[Entry]:
     for name, search in searches.items():
         build = only_if(_all_dwords, lanewise("a:a", search))
         rows.append((name, "the distance to the first telling bit; -1 if there is none", build))
-    borrow = paired(("a:aa", "a:aa"), lambda a, b: (a.below(b).resize(a.width), a - b))
+    borrow = paired(("a:aa", "a:aa"), subtract_with_borrow)
     rows += [
         ("absi", "absolute value, wrapping", lanewise("a:a", lambda _, a: integers.magnitude(a))),
         ("add3", "a + b + c", only_if(_narrows, lanewise("a:bbb", _exactly("add3", *[False] * 3)))),
-        ("addc", "the carry or borrow, and the result", paired(("a:aa", "a:aa"), _add_with_carry)),
+        ("addc", "the carry or borrow, and the result", paired(("a:aa", "a:aa"), add_with_carry)),
         (
             "add3c",
             "the carry or borrow, and the result",
-            paired(("1:aaa", "a:aaa"), _add_with_carry),
+            paired(("1:aaa", "a:aaa"), add_with_carry),
         ),
         ("subb", "the carry or borrow, and the result", borrow),
         (

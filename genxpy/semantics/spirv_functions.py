@@ -76,24 +76,11 @@ def entries() -> Iterator[Entry]:
     for name, build in {**math, "mad": function("fma", 3)}.items():
         yield Entry(_OPENCL + name, summary, build, near)
     native = {"recip": genx_floats.RECIPROCAL, "divide": function("fdiv", 2)}
-    for name in [
-        "cos",
-        "sin",
-        "tan",
-        "exp",
-        "exp2",
-        "exp10",
-        "log",
-        "log2",
-        "log10",
-        "powr",
-        "sqrt",
-        "rsqrt",
-        "recip",
-        "divide",
-    ]:
+    shared = ("cos", "sin", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "powr", "sqrt")
+    for name in (*shared, "rsqrt", *native):
         for prefix in ("native_", "half_"):
             yield Entry(_OPENCL + prefix + name, summary, native.get(name) or math[name], near)
+    yield Entry("__spirv_FRem", "IEEE 754 arithmetic", function("frem", 2), rounded)
     summary = "test of floats"
     for name, classes in _CLASSES.items():
         yield Entry(f"__spirv_{name}", summary, lanewise("1:A", partial(_in_class, classes)))

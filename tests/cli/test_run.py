@@ -101,3 +101,15 @@ def test_bad_usage_exits_2_with_the_reason(file, tmp_path, words, message):
     result = genxpy("run", file, *words)
     assert result.status == 2
     assert message in result.err and "Traceback" not in result.err
+
+
+def test_a_struct_argument_may_hold_buffers(file, tmp_path):
+    (tmp_path / "s.ll").write_text(
+        "define void @f(ptr byval({i8, ptr}) %s) {\n%at = getelementptr i8, ptr %s, i32 8\n"
+        "%p = load ptr, ptr %at\n%x = load i8, ptr %s\nstore i8 %x, ptr %p\nret void\n}"
+    )
+    assert genxpy("run", "s.ll", "{7,int8:2}", "-o", "out")[:2] == (0, "%s.1 = [7, 0]\n")
+    assert np.load("out/arg0.1.npy").tolist() == [7, 0]
+    launch = {"args": [[7, {"dtype": "int8", "values": [1, 2]}]]}
+    (tmp_path / "s.json").write_text(json.dumps(launch))
+    assert genxpy("run", "s.ll", "--launch", "s.json")[:2] == (0, "%s.1 = [7, 2]\n")

@@ -62,8 +62,8 @@ def families():
         for signs in ("ss", "su", "us", "uu"):
             for suffix in (".sat", *[""] * (name not in ("trunc", "add", "add3"))):
                 pairs = [(D, D), (B, W), (D, B), (Q, D), (W, Q), (Q, Q), (B, B)]
-                if name == "mad" and not suffix and signs[0] != signs[1]:
-                    pairs = [(r, s) for r, s in pairs if width(r) <= width(s)]
+                if name == "mad" and signs[0] != signs[1]:
+                    pairs = [(r, s) for r, s in pairs if width(r) <= width(s) and not suffix]
                 for result, source in pairs[: 1 if name == "dp4a" else None]:
                     types = [source] * arity + [result] * (name == "mad")
                     formula = partial(family, name, *signs, suffix, width(result), width(source))
@@ -216,6 +216,7 @@ def float_rows():
         "G.ieee.div N.divide 2": operator.truediv,
         "G.pow O.pow O.powr N.powr 2": math.pow,
         **{f"O.{n} 2": getattr(math, n) for n in ("atan2", "fmod", "copysign")},
+        "S.FRem 2": math.fmod,
         "O.fma O.mad 3": lambda a, b, c: a * b + c,
     }
     prefixes = {"G": [GENX], "O": [OCL], "N": [OCL + "native_", OCL + "half_"]}
@@ -333,6 +334,7 @@ def test_madw_puts_the_high_halves_a_register_after_the_low_ones(sign):
 
 def test_forms_that_intel_leaves_unclear_have_no_meaning():
     assert meaning(call(GENX + "sumad", D, W, W, D).op()) is None
+    assert meaning(call(GENX + "usmad.sat", D, D, D, D).op()) is None
     assert meaning(call(GENX + "add3", D, W, W, W).op()) is None
     assert meaning(call(GENX + "absi", D, D, D).op()) is None
     assert meaning(call(GENX + "absi", F, F).op()) is None

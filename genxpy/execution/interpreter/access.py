@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from genxpy.execution.interpreter.errors import UndefinedBehavior
-from genxpy.execution.interpreter.memory import GLOBAL, PAGE, Index, Kind, Segment, Space
+from genxpy.execution.interpreter.memory import GLOBAL, Index, Kind, Segment, Space
 from genxpy.execution.interpreter.values import Vector, first_undefined
 from genxpy.semantics.lanes import Lanes
 
@@ -41,13 +41,13 @@ class _Piece(NamedTuple):
 def read(thread: Thread, request: Request) -> Vector:
     parts = []
     for piece in _pieces(thread, request, "read"):
-        _check_race(thread, request, piece, "read")
+        _check_race(thread, request, piece, None)
         parts.append(piece.segment.read(piece.at))
     return reduce(Lanes.concat, parts)
 
 
-def write(thread: Thread, request: Request, data: Vector, *, copies: bool = False) -> None:
-    """`copies` is for a copy of raw bytes, where undefined ones may be a struct's padding."""
+def write(thread: Thread, request: Request, data: Vector, *, padded: bool = False) -> None:
+    """`padded` says that undefined bytes may be a struct's padding."""
     pieces = list(_pieces(thread, request, "write"))
     for piece in pieces:
         segment = piece.segment
@@ -55,20 +55,27 @@ def write(thread: Thread, request: Request, data: Vector, *, copies: bool = Fals
         if not segment.writable:
             lane = request.lane_of(piece.first)
             raise UndefinedBehavior(f"write to {segment.name}, which is read-only", lane)
-        if not part.is_defined and segment.kind in (Kind.BUFFER, Kind.SHARED) and not copies:
+        if not part.is_defined and segment.kind in (Kind.BUFFER, Kind.SHARED) and not padded:
             lane = request.lane_of(piece.first + (first_undefined(part) or 0))
             reason = f"store of an undefined lane to {segment.name}"
             raise UndefinedBehavior(reason, lane, rule="undefined-store")
-        _check_race(thread, request, piece, "write")
+        _check_race(thread, request, piece, part)
         segment.write(piece.at, part)
     if any(piece.segment.kind is not Kind.STACK for piece in pieces):
         thread.machine.stored(thread, request)
 
 
-def _check_race(thread: Thread, request: Request, piece: _Piece, action: str) -> None:
-    if piece.segment.kind is Kind.SHARED and thread.group.races:
-        kind = "atomic" if request.atomic else action
-        thread.group.races.note(thread, kind, piece.at, lambda b: request.lane_of(piece.first + b))
+def _check_race(thread: Thread, request: Request, piece: _Piece, written: Vector | None) -> None:
+    races = thread.group.races
+    if piece.segment.kind is not Kind.SHARED or not races:
+        return
+    kind = "atomic " * request.atomic + ("write" if written else "read")
+    at = np.arange(piece.at.start, piece.at.stop) if isinstance(piece.at, slice) else piece.at
+    if written:
+        old = piece.segment.read(at)
+        changed = old.value.differs(written.value) | (old.undefined() or 0) | request.atomic
+        races.change(at[changed.array != 0])
+    races.note(thread, kind, at, lambda byte: request.lane_of(piece.first + byte))
 
 
 def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | None:
@@ -105,7 +112,7 @@ def _pieces(thread: Thread, request: Request, action: str) -> Iterator[_Piece]:
                 lane = request.lane_of(position * size + outside)
                 near = [*space.neighbours(at), *(thread.private.neighbours(at) * (name == GLOBAL))]
                 raise _outside(action, name, address, size, near, lane)
-            count = min(size - done, PAGE if not segment.name else size, segment.end - at)
+            count = min(size - done, segment.end - at)
             first, start = position * size + done, at - segment.base
             yield _Piece(segment, slice(start, start + count), first, first + count)
             done += count

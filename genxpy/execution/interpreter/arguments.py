@@ -10,18 +10,29 @@ from typing import Any
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.execution.interpreter.array_bits import Array
+from genxpy.execution.interpreter.array_bits import Array, ArrayBits
 from genxpy.execution.interpreter.device import Device
 from genxpy.execution.interpreter.errors import NoModel
 from genxpy.execution.interpreter.memory import Kind, Segment
 from genxpy.execution.interpreter.models.ids import builtin, fit
 from genxpy.execution.interpreter.thread import Thread
-from genxpy.execution.interpreter.values import from_python
+from genxpy.execution.interpreter.values import (
+    Vector,
+    as_bytes,
+    copied_type,
+    from_bytes,
+    from_python,
+    leaves,
+    placed,
+    scalar,
+)
 from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
 from genxpy.semantics.casts import LOCAL_SPACE
+from genxpy.semantics.lanes import Lanes
 
 _STACK_BYTES = 64 << 10
 _PRIVATE_BASE, _OTHER = "private", "other"
+_SCALAR = "__arg_lin_"
 # The arguments that IGC appends to a kernel: by their kind in `!genx.kernels`, and by their name.
 _IMPLICIT_KINDS = {
     1: "WorkgroupSize",
@@ -45,10 +56,10 @@ def _implicit_arguments(function: Function) -> dict[Argument, str]:
     found = {}
     for argument in function.arguments:
         name = argument.name or ""
-        if name.startswith(("impl.arg.", "__arg_llvm.")):
+        if name.startswith(("impl.arg.", "__arg_llvm.", _SCALAR)):
             short = name.removeprefix("impl.arg.").removeprefix("__arg_").removeprefix("llvm.genx.")
             found[argument] = _IMPLICIT_NAMES.get(short, _OTHER)
-        elif kinds.get(argument):
+        elif kinds.get(argument) and not copied_type(argument):
             found[argument] = _IMPLICIT_KINDS.get(kinds[argument], _OTHER)
     return found
 
@@ -65,12 +76,11 @@ class Arguments:
     def __init__(self, device: Device, function: Function, given: Sequence[Any]) -> None:
         self._device, self._function = device, function
         self._buffers: dict[int, Segment] = {}
-        self._copies: list[tuple[Array, Array]] = []
+        self._fields: list[tuple[Segment, int]] = []
+        """Where each scalar of the `byval` arguments lies."""
         parameters = function.arguments
-        implicit, explicit = (
-            _implicit_arguments(function),
-            explicit_parameters(function, len(given)),
-        )
+        implicit = _implicit_arguments(function)
+        explicit = explicit_parameters(function, len(given))
         if len(given) != len(explicit):
             listed = ", ".join(f"{p.type} {p.label}" for p in explicit)
             raise GenxpyError(
@@ -80,6 +90,10 @@ class Arguments:
                 notes=[f"its parameters: {listed}"] if listed else [],
             )
         bound = dict(zip(explicit, map(self._bind, explicit, given), strict=True))
+        # IGC passes each scalar of a struct again, in an argument of its own.
+        scalars = [p for p in parameters if p not in bound and (p.name or "").startswith(_SCALAR)]
+        if len(scalars) == len(self._fields):
+            bound.update(zip(scalars, map(self._field, scalars, self._fields), strict=True))
         self._sources: list[Any] = [
             bound[p] if p in bound else self._implicit(p, implicit[p]) for p in parameters
         ]
@@ -87,15 +101,13 @@ class Arguments:
     def of(self, thread: Thread) -> list[Any]:
         return [source(thread) if callable(source) else source for source in self._sources]
 
-    def copy_back(self) -> None:
-        for array, copy in self._copies:
-            array[...] = copy
-
     def _bind(self, parameter: Argument, value: Any) -> Any:
         type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
         if _is_local(type) and not isinstance(value, np.ndarray):
             self._device.reserve_local(None)
         try:
+            if copied := copied_type(parameter):
+                return self._struct(parameter, copied, value)
             return from_python(value, type, self._device.layout, partial(self._buffer, parameter))
         except ValueError as error:
             raise GenxpyError(
@@ -103,6 +115,33 @@ class Arguments:
                 f"({parameter.type} {parameter.label}): {error}",
                 self._function.location,
             ) from None
+
+    def _struct(self, parameter: Argument, type: Type, value: Any) -> Vector:
+        """The address of a `byval` argument, which is given as its members or as its bytes."""
+        device, layout = self._device, self._device.layout
+        size, bits = layout.size(type), layout.bits(parameter.type)
+        base = device.reserve(size, bits)
+        own = Segment.undefined(f"the argument {parameter.label}", Kind.PER_THREAD, base, size)
+        places = list(placed(type, layout))
+        is_pointer = len(places) == 1 and isinstance(places[0][0], PointerType)
+        if isinstance(value, np.ndarray) and not is_pointer:
+            if value.nbytes < size or value.dtype.hasobject:
+                raise ValueError(f"it takes the members of {type}, or an array of its {size} bytes")
+            data = np.frombuffer(value.tobytes()[:size], np.uint8)
+            own.write(slice(None), Lanes(ArrayBits(8, data)))
+        else:
+            datum = from_python(value, type, layout, partial(self._buffer, parameter))
+            for (_, at), member in zip(places, map(as_bytes, leaves(datum)), strict=True):
+                own.write(slice(at, at + member.value.count), member)
+        self._fields += [(own, at) for _, at in places]
+        return scalar(bits, device.memory.add(own).base)
+
+    def _field(self, parameter: Argument, place: tuple[Segment, int]) -> Vector:
+        (struct, at), layout = place, self._device.layout
+        size = layout.store_size(parameter.type)
+        if at + size > len(struct.data):
+            raise NoModel(f"{parameter.label} is no member of {struct.name}")
+        return from_bytes(struct.read(slice(at, at + size)), parameter.type, layout)
 
     def _buffer(self, parameter: Argument, array: Array, type: Type) -> int:
         """The address of an array or, for an `i32`, the index of a surface."""
@@ -115,11 +154,10 @@ class Arguments:
         if _is_local(type):
             return device.reserve_local(array.nbytes)
         if id(array) not in self._buffers:
-            whole = np.ascontiguousarray(array)
-            if not array.flags.c_contiguous and array.flags.writeable:
-                self._copies.append((array, whole))
             name = f"the buffer {parameter.label}"
-            buffer = device.add_buffer(name, whole.reshape(-1).view(np.uint8), bits)
+            if copied_type(parameter):
+                name = f"buffer {len(self._buffers) + 1} of the launch, in {parameter.label}"
+            buffer = device.add_buffer(name, _bytes_of(array), bits)
             buffer.writable = array.flags.writeable
             if array.ndim > 1 and array.size:
                 buffer.shape = (len(array), array.nbytes // len(array))
@@ -142,6 +180,12 @@ class Arguments:
             device.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
             return from_python(base, type, device.layout)
         return lambda thread: fit(thread, type, builtin(thread, role) or ())
+
+
+def _bytes_of(array: Array) -> Any:
+    """Its bytes in row-major order. They are never a copy, since arguments may overlap."""
+    view = np.asarray(array)[..., None].view(np.uint8)
+    return view.reshape(-1) if array.flags.c_contiguous else view.flat
 
 
 def _is_local(type: Type) -> bool:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import sys
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from genxpy.execution.interpreter.array_bits import Array, ArrayBits
+from genxpy.execution.interpreter.emulation import hardware_shifts, shift
 from genxpy.execution.interpreter.errors import Ids, NoModel, StepLimit, UndefinedBehavior
-from genxpy.execution.interpreter.group import Group, Races
+from genxpy.execution.interpreter.group import Group
 from genxpy.execution.interpreter.machine import Machine, space_of
 from genxpy.execution.interpreter.memory import GLOBAL, LOCAL, Kind, Segment, Space
 from genxpy.execution.interpreter.models.ids import builtin
+from genxpy.execution.interpreter.races import Races
 from genxpy.execution.interpreter.thread import Thread
-from genxpy.ir import Function, GlobalValue, GlobalVariable, Value
+from genxpy.ir import Call, Function, GlobalValue, GlobalVariable, Instruction, Value, as_int
 from genxpy.semantics.lanes import Lanes
 
 _LARGEST_SLM = 128 << 10
@@ -35,13 +38,27 @@ class Device(Machine):
         # Far apart, so that an access outside one buffer does not land in the next.
         self._next = {False: 1 << 24, True: 1 << 40}
         kernel = next((k for k in self.module.kernels if k.function is function), None)
-        self._local_bytes = kernel.slm_bytes if kernel else 0
+        self._local_bytes = max(kernel.slm_bytes if kernel else 0, _asked_for(function))
         self._is_sized = self._local_bytes > 0
+        self._is_open = False
+        """Whether the launch may add shared local memory of which it does not tell."""
         self._local_places: dict[GlobalValue, int] = {}
         for variable in self.module.variables:
             if space_of(variable) == LOCAL:
                 size = self.layout.size(variable.value_type)
-                self._local_places[variable] = self.reserve_local(size)
+                self._local_places[variable] = self._add_local(size)
+                self._is_sized |= _is_used_in(function, variable)
+                self._is_open |= not size
+        self._shifts = hardware_shifts(self.module) if kernel else {}
+        self.diverts |= bool(self._shifts)
+
+    def takes(self, op: Instruction) -> bool:
+        return op in self._shifts or super().takes(op)
+
+    def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
+        return (
+            shift(op, *arguments) if op in self._shifts else super().divert(thread, op, arguments)
+        )
 
     def reserve(self, size: int, pointer_bits: int) -> int:
         wide = pointer_bits > 40
@@ -50,10 +67,14 @@ class Device(Machine):
         return address
 
     def reserve_local(self, size: int | None) -> int:
-        """An offset in shared local memory. `None` stands for all that is left."""
+        """An offset in shared local memory for an argument. `None` stands for all that is left."""
+        self._is_sized = True
+        self._is_open |= size is None
+        return self._add_local(size or 0)
+
+    def _add_local(self, size: int) -> int:
         offset = _round_up(self._local_bytes, 64)
-        self._local_bytes = offset + (size or 0)
-        self._is_sized &= size is not None
+        self._local_bytes = offset + size
         return offset
 
     def add_buffer(self, name: str, data: Array, pointer_bits: int) -> Segment:
@@ -71,7 +92,8 @@ class Device(Machine):
         return self._surface_at[buffer.base]
 
     def new_group(self, ids: Ids) -> Group:
-        size = self._local_bytes if self._is_sized else max(self._local_bytes, _LARGEST_SLM)
+        is_exact = self._is_sized and not self._is_open
+        size = self._local_bytes if is_exact else max(self._local_bytes, _LARGEST_SLM)
         return _LazyGroup(ids, prod(self.local), size)
 
     def space(self, name: str, thread: Thread) -> Space:
@@ -157,8 +179,19 @@ class _LazyGroup(Group):
         if self._local_bytes is not None:
             size, self._local_bytes = self._local_bytes, None
             self.memory.add(Segment.undefined("shared local memory", Kind.SHARED, 0, size))
-            self.races = Races(self.size, size) if self.size > 1 else None
+            self.races = Races(self.size) if self.size > 1 else None
         return self.memory
+
+
+def _asked_for(function: Function) -> int:
+    """The bytes of shared local memory in a call of `slm.init`."""
+    init = function.module.symbol("llvm.genx.slm.init")
+    calls = [op for op in (init.users if init else ()) if isinstance(op, Call) and op.arguments]
+    return max([0, *[as_int(op.arguments[0]) or 0 for op in calls if op.function is function]])
+
+
+def _is_used_in(function: Function, variable: GlobalVariable) -> bool:
+    return any(isinstance(op, Instruction) and op.function is function for op in variable.users)
 
 
 def _spell(ids: Ids, sizes: Ids) -> str:

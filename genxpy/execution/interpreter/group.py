@@ -1,57 +1,19 @@
-"""What the threads of a work-group share: barriers, and the search for races between them."""
+"""A work-group, and the barriers at which its threads meet."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from genxpy.execution.interpreter.array_bits import Array
 from genxpy.execution.interpreter.errors import ExecutionError, Ids, UndefinedBehavior
-from genxpy.execution.interpreter.memory import Index, Space
+from genxpy.execution.interpreter.memory import Space
+from genxpy.execution.interpreter.races import Races
 from genxpy.ir import Instruction
 
 if TYPE_CHECKING:
     from genxpy.execution.interpreter.thread import Thread
-
-_CONFLICTS = {
-    "read": ("write", "atomic"),
-    "write": ("write", "atomic", "read"),
-    "atomic": ("write", "read"),
-}
-_DONE = {"read": "read", "write": "wrote", "atomic": "atomically changed"}
-
-
-class Races:
-    """Vector clocks over shared local memory. Only barriers order two threads' accesses."""
-
-    def __init__(self, threads: int, size: int) -> None:
-        self._events: list[tuple[Thread, Instruction | None] | None] = [None]
-        self._latest = {kind: np.zeros((threads, size), np.int32) for kind in _CONFLICTS}
-        """For each thread and byte, the number of its last access of each kind."""
-        self.seen = np.zeros((threads, threads), np.int32)
-        """`seen[t, u]`: the accesses of thread u up to this number come before what t does next."""
-
-    def note(self, thread: Thread, kind: str, at: Index, lane_of: Callable[[int], int]) -> None:
-        me, now = thread.index, len(self._events)
-        for other_kind in _CONFLICTS[kind]:
-            latest = self._latest[other_kind][:, at]
-            unordered = latest > self.seen[me][:, None]
-            if unordered.any():
-                position = int(unordered.any(axis=0).argmax())
-                event = self._events[latest[unordered[:, position].argmax(), position]]
-                assert event is not None
-                other, op = event
-                byte = at.start + position if isinstance(at, slice) else at[position]
-                raise UndefinedBehavior(
-                    f"race on byte {byte} of shared local memory, which {other.label} "
-                    f"{_DONE[other_kind]} on line {op and op.line}, with no barrier between",
-                    lane_of(position),
-                    rule="slm-race",
-                )
-        self._events.append((thread, thread.op))
-        self._latest[kind][me, at] = self.seen[me, me] = now
 
 
 class Phase:
@@ -60,7 +22,7 @@ class Phase:
     def __init__(self, producers: int, consumers: int) -> None:
         self.producers, self.consumers = producers, consumers
         """How many of each have still to arrive."""
-        self.arrived: dict[Thread, Instruction | None] = {}
+        self.arrived: set[Thread] = set()
         self.seen: Array | int = 0
 
     @property
@@ -87,7 +49,9 @@ class Group:
             phase = self._phases[barrier] = Phase(*(counts or (self.size, self.size)))
         phase.producers -= produces
         phase.consumers -= consumes
-        phase.arrived[thread] = thread.op
+        phase.arrived.add(thread)
+        if barrier is None and thread.op:
+            thread.barriers.append(thread.op)
         if self.races and produces:
             phase.seen = np.maximum(phase.seen, self.races.seen[thread.index])
         if consumes:
@@ -113,4 +77,15 @@ def deadlock(threads: list[Thread]) -> ExecutionError:
     if len(absent) > 4:
         notes.append(f"and {len(absent) - 4} more")
     reason = "not all threads reach this barrier"
+    if absent and waiter.barriers[-1:] == [waiter.op]:
+        skipped = _skipped(waiter.barriers, absent[0].barriers)
+        if skipped is not waiter.op:
+            notes.append(f"{waiter.label} is left waiting on line {waiter.barriers[-1].line}")
+            waiter.op, waiter.frames = skipped, []
     return waiter.blame(UndefinedBehavior(reason, notes=notes, rule="divergent-barrier"))
+
+
+def _skipped(longer: list[Instruction], shorter: list[Instruction]) -> Instruction:
+    """The hardware only counts arrivals, so a thread that skips a barrier hangs a later one."""
+    pairs = zip(reversed(longer), [*reversed(shorter), None], strict=False)
+    return next((mine for mine, theirs in pairs if mine is not theirs), longer[-1])

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from math import prod
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+from genxpy.analysis.demangle import demangle
 from genxpy.diagnostics import GenxpyError
 from genxpy.execution.interpreter.arguments import Arguments
 from genxpy.execution.interpreter.device import Device
@@ -16,6 +20,7 @@ from genxpy.execution.interpreter.machine import MAX_STEPS
 from genxpy.execution.interpreter.thread import Thread
 from genxpy.execution.interpreter.values import to_python
 from genxpy.ir import VOID, Function, Instruction, Module
+from genxpy.ir.collector import paused
 from genxpy.semantics.folding import has_own_rounding
 
 _MOST_THREADS = 1024
@@ -26,7 +31,7 @@ Tracer = Callable[[str, Instruction, Any], None]
 
 def execute(
     module: Module,
-    name: str,
+    name: str | Function,
     *arguments: Any,
     groups: int | Sequence[int] = 1,
     local: int | Sequence[int] = 1,
@@ -38,7 +43,24 @@ def execute(
     as lists, and an undefined lane is `None`. Several threads give a list of their results.
     `max_steps` bounds the instructions of each thread. A fault raises `GenxpyError`.
     """
-    return launch(module.function(name), arguments, groups, local, max_steps)
+    return launch(_find(module, name), arguments, groups, local, max_steps)
+
+
+def _find(module: object, name: object) -> Function:
+    """By its symbol or, since nobody types a mangled name, by the end of its C++ name."""
+    if not isinstance(module, Module) or not isinstance(name, (str, Function)):
+        reason = "execute takes a module from genxpy.load, a function's name, and its arguments"
+        raise GenxpyError(reason)
+    if isinstance(name, Function):
+        return name
+    if module.symbol(name) is None:
+        name = name.removeprefix("@")
+    if module.symbol(name) is None:
+        plain = {f: demangle(f.name or "") for f in module.definitions}
+        found = [f for f in plain if f"::{plain[f]}".endswith(f"::{name}")]
+        if len(found := [f for f in found if f.is_kernel] or found) == 1:
+            return found[0]
+    return module.function(name)
 
 
 def launch(
@@ -62,18 +84,18 @@ def launch(
     if trace:
         device.computed = lambda t, op, result: trace(device.who(t), op, to_python(result, op.type))
     bound, results = Arguments(device, function, arguments), []
-    try:
-        device.construct(device.new_group((0, 0, 0)))
-        for group_ids in _grid(device.groups):
-            group = device.new_group(group_ids)
-            threads = [Thread(device, group, ids, i) for i, ids in enumerate(_grid(device.local))]
-            for thread in threads:
-                thread.start(function, bound.of(thread))
+    device.construct(device.new_group((0, 0, 0)))
+    for position, group_ids in enumerate(_grid(device.groups)):
+        group = device.new_group(group_ids)
+        threads = [Thread(device, group, ids, i) for i, ids in enumerate(_grid(device.local))]
+        for thread in threads:
+            thread.start(function, bound.of(thread))
+        # The first group prepares the program, which is kept; later ones leave cycles behind.
+        with nullcontext() if position else paused():
             _run_together(threads)
-            if function.return_type is not VOID:
-                results += [to_python(thread.result, function.return_type) for thread in threads]
-    finally:
-        bound.copy_back()
+        group.races = None  # the big part of those
+        if function.return_type is not VOID:
+            results += [to_python(thread.result, function.return_type) for thread in threads]
     return results if len(results) > 1 else results[0] if results else None
 
 
@@ -86,7 +108,8 @@ def _run_together(threads: list[Thread]) -> None:
 
 
 def _extent(name: str, given: Any) -> Ids:
-    sizes = list(given) if isinstance(given, (list, tuple)) else [given]
+    sizes = given.tolist() if isinstance(given, np.ndarray) else given
+    sizes = list(sizes) if isinstance(sizes, (list, tuple)) else [sizes]
     if not 0 < len(sizes) <= 3 or not all(isinstance(n, Integral) and int(n) > 0 for n in sizes):
         raise GenxpyError(f"{name} must be one to three positive numbers, not {given!r}")
     x, y, z = [*map(int, sizes), 1, 1][:3]

@@ -15,6 +15,7 @@ from genxpy.diagnostics import GenxpyError, Location
 from genxpy.execution.interpreter.array_bits import Array
 
 _TOKEN = re.compile(r"[^\s,\[\]{}]+|[\[\]{}]")
+_ZEROS = re.compile(r"\w+:\d{1,10}(x\d{1,10}){0,7}", re.ASCII)
 _MOST_ELEMENTS = 1 << 30
 _VERSION = 1
 
@@ -32,10 +33,12 @@ def parse_argument(word: str) -> Any:
     try:
         if word.endswith(".npy"):
             return _load_array(word)
+        if word.startswith(("[", "{")):
+            return _parse_value(word)
         dtype, colon, rest = word.partition(":")
         if not colon:
             return _parse_value(word)
-        if not re.fullmatch(r"\d{1,10}(x\d{1,10}){0,7}", rest, re.ASCII):
+        if not _ZEROS.fullmatch(word):
             return _buffer(dtype, _parse_value(rest))
         if prod(shape := [int(size) for size in rest.split("x")]) > _MOST_ELEMENTS:
             raise ValueError("the buffer is too large")
@@ -62,7 +65,8 @@ def _parse_value(text: str) -> Any:
         if token in "[{":
             nests.append([])
         elif token not in "]}":
-            nests[-1].append(_parse_number(token))
+            is_buffer = token.endswith(".npy") or _ZEROS.fullmatch(token)
+            nests[-1].append(parse_argument(token) if is_buffer else _parse_number(token))
         elif len(nests) > 1:
             nests[-2].append(nests[-1])
             nests.pop()
@@ -115,6 +119,12 @@ def read_launch(path: str) -> Launch:
         raise GenxpyError(f"it describes no launch: {error}", Location(path)) from None
 
 
+def _with_buffers(entry: Any) -> Any:
+    if isinstance(entry, dict):
+        return _buffer(entry.get("dtype"), entry.get("values"))
+    return list(map(_with_buffers, entry)) if isinstance(entry, list) else entry
+
+
 def _launch_of(fields: Any) -> Launch:
     if not isinstance(fields, dict) or not isinstance(fields.get("args"), list):
         raise ValueError('it needs a list "args"')
@@ -125,10 +135,7 @@ def _launch_of(fields: Any) -> Launch:
         raise ValueError('"kernel" must be a name')
     if not isinstance(after, list) or len(after) != len(fields["args"]):
         raise ValueError('"after" needs one entry an argument')
-    arguments = [
-        _buffer(entry.get("dtype"), entry.get("values")) if isinstance(entry, dict) else entry
-        for entry in fields["args"]
-    ]
+    arguments = _with_buffers(fields["args"])
     expected = {}
     for index, (argument, entry) in enumerate(zip(arguments, after, strict=True)):
         if entry is not None and isinstance(argument, np.ndarray):

@@ -149,7 +149,7 @@ class Machine:
 
     def _has_type(self, result: Any, type: Type) -> bool:
         if not isinstance(result, Lanes):
-            return type is VOID
+            return type is VOID or isinstance(result, tuple)
         shape = (result.value.width, result.value.count)
         return has_lanes(type) and shape == (self.layout.bits(type.scalar), type.lanes)
 

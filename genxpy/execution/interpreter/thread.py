@@ -16,7 +16,7 @@ from genxpy.execution.interpreter.errors import (
 from genxpy.execution.interpreter.group import Group, Phase
 from genxpy.execution.interpreter.memory import GLOBAL, Kind, Segment, Space
 from genxpy.execution.interpreter.program import Action, Step, program
-from genxpy.execution.interpreter.values import Vector, as_bytes, leaves, number, scalar
+from genxpy.execution.interpreter.values import Vector, copied_type, leaves, number, scalar
 from genxpy.ir import (
     VOID,
     Block,
@@ -72,6 +72,8 @@ class Thread:
         self.stack_bytes = 0
         self.registers: dict[str, Vector] = {}
         self.signalled: dict[int | None, Phase] = {}
+        self.barriers: list[Instruction] = []
+        """Where it has signalled the work-group's barrier."""
         self.waiting: Phase | None = None
         self.op: Instruction | None = None
         self.steps = 0
@@ -217,19 +219,15 @@ class Thread:
             raise NoModel(f"the call does not have the type of {callee.label}")
         frame = Frame(self.machine, callee, arguments)
         for argument in callee.arguments:
-            if argument.attributes and "byval" in argument.attributes:
-                type = argument.attributes.type_of("byval") or getattr(
-                    argument.type, "pointee", None
-                )
-                if type is not None and (size := self.layout.size(type)):
-                    frame[argument] = self._copy(argument, frame, type, size)
+            if (type := copied_type(argument)) and (size := self.layout.size(type)):
+                frame[argument] = self._copy(argument, frame, type, size)
         return frame
 
     def _copy(self, argument: Value, frame: Frame, type: Type, size: int) -> Vector:
         source = frame[argument]
         data = access.read(self, access.Request(GLOBAL, [number(source, "an address")], size))
         address = self.allocate(argument, size, self.layout.alignment(type), frame)
-        access.write(self, access.Request(GLOBAL, [address], size), as_bytes(data))
+        access.write(self, access.Request(GLOBAL, [address], size), data)
         return scalar(source.value.width, address)
 
     def _successor(self, frame: Frame, op: Instruction) -> Block:

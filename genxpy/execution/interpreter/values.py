@@ -12,10 +12,12 @@ from genxpy.execution.interpreter.array_bits import ArrayBits
 from genxpy.execution.interpreter.errors import NoModel, UndefinedBehavior
 from genxpy.ir import (
     VOID,
+    Argument,
     ArrayType,
     DataLayout,
     FloatType,
     IntType,
+    PointerType,
     StructType,
     Type,
     VectorType,
@@ -35,6 +37,13 @@ def members(type: Type, layout: DataLayout) -> list[tuple[Type, int]] | None:
         size = layout.size(type.element)
         return [(type.element, index * size) for index in range(type.count)]
     return None
+
+
+def copied_type(parameter: Argument) -> Type | None:
+    """What a `byval` parameter points to."""
+    if "byval" not in parameter.attributes:
+        return None
+    return parameter.attributes.type_of("byval") or getattr(parameter.type, "pointee", None)
 
 
 def width_of(type: Type, layout: DataLayout) -> int:
@@ -114,11 +123,15 @@ def from_python(
     """
     parts = members(type, layout)
     if parts is not None:
+        if len(parts) == 1 and not (isinstance(value, (list, tuple)) and len(value) == 1):
+            value = None if value is None else [value]  # C++ wraps values in many such layers
         items = [None] * len(parts) if value is None else _sequence(value, len(parts), "members")
         pairs = zip(items, parts, strict=True)
         return tuple([from_python(item, part[0], layout, buffer) for item, part in pairs])
     width, element = width_of(type, layout), type.scalar
-    if isinstance(type, VectorType) and (isinstance(value, Sequence) or np.ndim(value) > 0):
+    if isinstance(value, np.ndarray) and not value.ndim and not isinstance(element, PointerType):
+        value = value.item()
+    if isinstance(type, VectorType) and isinstance(value, (Sequence, np.ndarray)):
         lanes = _sequence(value, type.lanes, "lanes")
     else:
         lanes = [value] * type.lanes
@@ -134,7 +147,7 @@ def from_python(
 def _sequence(value: Any, count: int, parts: str) -> list[Any]:
     if isinstance(value, np.ndarray):
         value = value.ravel().tolist()
-    if not isinstance(value, (list, tuple, range)):
+    if not isinstance(value, Sequence) or isinstance(value, str):
         raise ValueError(f"it takes a list of {count} {parts}, not {_describe(value)}")
     if len(value) != count:
         raise ValueError(f"it has {count} {parts}, not {len(value)}")
@@ -142,7 +155,7 @@ def _sequence(value: Any, count: int, parts: str) -> list[Any]:
 
 
 def _real(lane: Any) -> float:
-    if not isinstance(lane, numbers.Real):
+    if not isinstance(lane, (numbers.Real, np.bool_)):
         raise ValueError(f"it takes a number, not {_describe(lane)}")
     try:
         return float(lane)
@@ -159,8 +172,8 @@ def _unsigned(lane: Any, width: int) -> int:
 
 
 def _describe(value: Any) -> str:
-    if isinstance(value, (list, tuple)):
-        return "a list; a buffer must be a NumPy array"
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return f"a Python {type(value).__name__}; a buffer must be a NumPy array"
     return "an array" if isinstance(value, np.ndarray) else repr(value)[:40]
 
 

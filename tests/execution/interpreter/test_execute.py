@@ -18,6 +18,8 @@ from tests.execution.interpreter.kernels import LOCAL_ID, module, run, run_call
         ("half", 0.1, float(np.float16(0.1))),
         ("bfloat", 257, 256.0),
         ("i32", None, None),
+        ("i32", np.array(5), 5),
+        ("<2 x float>", np.array(2.5), [2.5, 2.5]),
         ("<3 x i32>", [1, None, np.int8(-3)], [1, None, -3]),
         ("<2 x float>", np.array([1.5, 2]), [1.5, 2.0]),
         ("<2 x i16>", 7, [7, 7]),
@@ -72,6 +74,60 @@ def test_buffers_change_in_place_even_if_strided_or_overlapping():
     assert run("ptr %a, ptr %b", body, data[2:], data[2:4], result="i32") == 7
     assert run("ptr %a, ptr %b", body, data[1::2], data, result="i32") == 0
     assert data.tolist() == [0, 7, 7, 3, 4, 5]
+    for first, second in [(data[::2], data[::2]), (data, data[::3]), (data[::-1], data[5:])]:
+        data[:] = 0
+        assert run("ptr %a, ptr %b", body, first, second, result="i32") == 7 == data.sum()
+
+
+def test_a_buffer_is_in_row_major_order_whatever_its_strides():
+    body = "%x = load <3 x i16>, ptr %a\nstore <2 x i16> zeroinitializer, ptr %a\nret <3 x i16> %x"
+    data = np.array([[1, 2], [3, 4]], np.int16)
+    assert run("ptr %a", body, data.T, result="<3 x i16>") == [1, 3, 2]
+    assert data.tolist() == [[0, 2], [0, 4]]
+
+
+def test_a_function_is_found_by_its_symbol_or_its_cpp_name():
+    parsed = genxpy.parse("define spir_kernel i8 @_ZTSZ4mainE4Blur() { ret i8 1 }")
+    (function,) = parsed.functions
+    for name in (function, function.label, "Blur", "main::Blur"):
+        assert genxpy.execute(parsed, name) == 1
+    with pytest.raises(GenxpyError, match="no function @lur"):
+        genxpy.execute(parsed, "lur")
+    for wrong in (("k.ll", "Blur"), (parsed, np.zeros(2))):
+        with pytest.raises(GenxpyError, match="takes a module"):
+            genxpy.execute(*wrong)
+
+
+def test_a_byval_argument_is_its_members_or_its_bytes_and_each_thread_has_a_copy():
+    body = "%x = load i32, ptr %s\nstore i32 9, ptr %s\nret i32 %x"
+    for given in (3, ([3],), np.array([3], np.int32)):
+        assert run("ptr byval({[1 x i32]}) %s", body, given, result="i32", local=2) == [3, 3]
+    with pytest.raises(GenxpyError, match="array of its 8 bytes"):
+        run("ptr byval(i64) %s", "", np.zeros(1, np.int32))
+
+
+def test_a_struct_holds_buffers_and_feeds_the_arguments_that_igc_splits_it_into():
+    data = np.zeros(1, np.int32)
+    parameters = "ptr byval({i32, ptr}) %s, i32 %__arg_lin_.0, ptr %__arg_lin_.8"
+    run(parameters, "store i32 %__arg_lin_.0, ptr %__arg_lin_.8", (5, data))
+    assert data[0] == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [("IAddCarry", 1, 1), ("ISubBorrow", -5, 0), ("UMulExtended", -6, 2), ("SMulExtended", -6, -1)],
+)
+def test_spirv_arithmetic_gives_two_results_as_a_struct_or_through_a_pointer(name, low, high):
+    assert run_call(f"{{i32, i32}} @__spirv_{name}(i32 -2, i32 3)", "") == (low, high)
+    out = np.zeros(2, np.int32)
+    run_call(f"void @__spirv_{name}(ptr %p, i32 -2, i32 3)", "ptr %p", out)
+    assert out.tolist() == [low, high]
+
+
+@pytest.mark.parametrize(("name", "result"), [("int_emu.shift.sha.", 10), ("amount", None)])
+def test_only_igcs_emulated_shifts_wrap_their_amount(name, result):
+    body = f"%{name} = add i32 32, 1\n%r = shl i32 5, %{name}\nret i32 %r"
+    assert genxpy.execute(module("", body, "i32", attributes="spir_kernel "), "f") == result
 
 
 def test_calls_recursion_function_pointers_and_byval():

@@ -330,6 +330,13 @@ def test_float_dpas_is_a_matrix_product(precision, element):
     )
 
 
+def test_tf32_dpas_ignores_the_low_bits_of_its_operands():
+    rng = np.random.default_rng(3)
+    a, b, c = (rng.integers(1, 9, shape) / 2 for shape in [(2, 8), (8, 16), (2, 16)])
+    bits = [x.astype("f4").view("u4") | 0x1FFF for x in (a, b)]
+    assert dpas("float", c, *bits, 32, 32, (12, 12)) == (c + a @ b).ravel().tolist()
+
+
 def test_an_undefined_dpas_input_spoils_its_row_or_column():
     parameters = "<16 x i32> %c, <64 x i32> %b, <16 x i32> %a"
     call = f"<16 x i32> @llvm.genx.dpas2.x({parameters}, i32 8, i32 8, i32 8, i32 2, i32 1, i32 1)"

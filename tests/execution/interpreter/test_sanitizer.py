@@ -1,6 +1,8 @@
 """Each fault is reported with its line, thread and lane; what is sound is not."""
 # ruff: noqa: E501 - one instruction a line
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -130,7 +132,6 @@ ATOMIC = f"atomicrmw add {SLOT}, i32 1 seq_cst"
     [
         (BARRIER, NOTHING, 7, 0, "thread 1 returned"),
         (NOTHING, BARRIER, 10, 1, "thread 0 returned"),
-        (BARRIER, BARRIER, 10, 1, "thread 0 waits at another, on line 7"),
     ],
 )
 def test_a_barrier_that_not_all_threads_reach(first, others, line, thread, note):
@@ -139,8 +140,22 @@ def test_a_barrier_that_not_all_threads_reach(first, others, line, thread, note)
     assert note in str(error)
 
 
+def test_barriers_are_counted_and_the_one_that_was_skipped_is_blamed():
+    run("", by_thread(BARRIER, BARRIER), local=3)
+    error = fault("", by_thread(NOTHING, BARRIER, BARRIER), local=3)
+    assert where(error) == ("divergent-barrier", 10, 1, None)
+    assert "left waiting on line 13" in str(error)
+
+
 @pytest.mark.parametrize(
-    ("first", "others"), [(WRITE, READ), (READ, WRITE), (WRITE, WRITE), (WRITE, ATOMIC)]
+    ("first", "others"),
+    [
+        (WRITE, READ),
+        (READ, WRITE),
+        (WRITE, f"store i32 2, {SLOT}"),
+        (WRITE, ATOMIC),
+        (ATOMIC.replace("add ", "xchg "), READ),
+    ],
 )
 def test_a_race_names_both_accesses_and_a_barrier_cures_it(first, others):
     error = fault("", by_thread(first, others), local=2)
@@ -159,6 +174,53 @@ def test_reads_atomics_and_distinct_bytes_do_not_race():
         f"{LOCAL_ID}%p = getelementptr i8, {SLOT}, i32 %id\nstore i8 1, ptr addrspace(3) %p",
         local=4,
     )
+
+
+def test_writes_of_one_value_and_an_atomic_load_beside_a_plain_one_do_not_race():
+    run("", f"{WRITE}\n{READ}", local=3)
+    run("", by_thread(f"%y = load atomic i32, {SLOT} seq_cst, align 4", READ), local=2)
+
+
+def outcomes(value, first, second, seen=((), ())):
+    """What each thread reads and what is left, in every order. A step is a value, or `r`."""
+    if not first and not second:
+        return {(value, seen)}
+    found = set()
+    for index, steps in enumerate((first, second)):
+        if steps:
+            rest, reads = [first, second], list(seen)
+            rest[index] = steps[1:]
+            reads[index] += (value,) * (steps[0] == "r")
+            found |= outcomes(value if steps[0] == "r" else steps[0], *rest, tuple(reads))
+    return found
+
+
+def test_no_race_is_missed_whose_order_could_show():
+    programs = ["".join(steps) for n in (1, 2, 3) for steps in product("r12", repeat=n)]
+    pairs = [(a, b) for a in programs for b in programs[:12] if len(outcomes("1", a, b)) > 1]
+    assert len(pairs) > 300
+    for pair in pairs:
+        arms = [
+            "\n".join(f"load i32, {SLOT}" if s == "r" else f"store i32 {s}, {SLOT}" for s in steps)
+            for steps in pair
+        ]
+        assert fault("", f"{WRITE}\n{BARRIER}{by_thread(*arms)}", local=2).rule == "slm-race", pair
+
+
+def test_a_copy_of_undefined_bytes_is_reported_unless_they_may_be_padding():
+    body = "%s = alloca {}\nstore i8 1, ptr %s\ncall void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 2, i1 false)"
+    run("ptr %p", body.format("{i8, i16}"), np.zeros(2, np.int8))
+    assert fault("ptr %p", body.format("[2 x i8]"), np.zeros(2, np.int8)).rule == "undefined-store"
+
+
+def test_a_variable_an_argument_or_a_call_also_gives_shared_memory_its_size():
+    errors = [
+        fault("", "store i32 1, ptr addrspace(3) @s", rest="@s = addrspace(3) global i16 undef"),
+        fault("ptr addrspace(3) %s", "store i32 1, ptr addrspace(3) %s", np.zeros(2, np.int8)),
+        fault("", f"call void @llvm.genx.slm.init(i32 2)\n{WRITE}"),
+    ]
+    assert all("of shared local memory, which has 2" in error.message for error in errors)
+    run("ptr addrspace(3) %s", "store i32 1, ptr addrspace(3) %s", 4096)
 
 
 def test_each_group_starts_with_undefined_shared_memory():

@@ -69,6 +69,7 @@ def test_coverage_and_the_ways_to_stop_are_told_apart():
 
 
 PLUGIN = """
+import numpy
 import genxpy
 
 def swap(address, value, memory):
@@ -83,6 +84,7 @@ def genxpy_models():
         "llvm.genx.absi": lambda x: 42,
         "llvm.genx.svm": lambda *_: 1 / 0,
         "swap": swap,
+        "pair": lambda: (numpy.int64(257), [-1, 65536]),
         "wrong": lambda: [1, 2],
         "broken": lambda: 1 / 0,
     }
@@ -108,6 +110,10 @@ def test_a_plugin_gives_an_intrinsic_its_meaning_in_both_modes(with_plugin):
     assert genxpy.execute(parsed, "f", [1, -100, None]) == [2, 56, None]
     assert lenient(parsed, [1, -100, None])[0] == [2, 56, None]
     assert genxpy.execute(with_plugin("", "i8 @llvm.genx.absi.i8(i8 1)"), "f") == 42
+
+
+def test_a_models_integers_wrap_in_a_struct_too(with_plugin):
+    assert genxpy.execute(with_plugin("", "{i8, <2 x i16>} @pair()"), "f") == (1, [-1, 0])
 
 
 def test_a_model_reaches_memory_under_the_sanitizer(with_plugin):

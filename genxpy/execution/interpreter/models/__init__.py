@@ -6,20 +6,23 @@ from functools import cache
 
 from genxpy.execution.interpreter.models import (
     atomics,
+    barriers,
     blocks,
     dpas,
+    extended,
     ids,
     lsc,
     messages,
     pointers,
-    runtime,
+    printing,
+    traps,
 )
 from genxpy.execution.interpreter.models.model import Model
 from genxpy.ir import Call, InlineAsm
 
 __all__ = ["Model", "find_model", "models"]
 
-_PARTS = (pointers, messages, lsc, blocks, atomics, dpas, ids, runtime)
+_PARTS = (pointers, messages, lsc, blocks, atomics, dpas, extended, ids, barriers, traps, printing)
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from genxpy.execution.interpreter.array_bits import ArrayBits
 from genxpy.execution.interpreter.errors import ExecutionError
 from genxpy.execution.interpreter.memory import GLOBAL
 from genxpy.execution.interpreter.values import defined, from_python, to_python
-from genxpy.ir import VOID, Call, Function, Instruction, Module
+from genxpy.ir import VOID, Call, Function, Instruction, IntType, Module, Type
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.spirv_functions import builtin_name
 
@@ -86,7 +87,7 @@ class PluginModels:
         if op.type is VOID:
             return None
         try:
-            return from_python(_wrapped(result, op), op.type, thread.layout)
+            return from_python(_wrapped(result, op.type), op.type, thread.layout)
         except ValueError as error:
             reason = f"the model of {op.callee.label} gave no {op.type}: {error}"
             raise ExecutionError(reason) from None
@@ -99,13 +100,14 @@ def _wants_memory(model: Callable[..., Any]) -> bool:
         return False
 
 
-def _wrapped(result: Any, op: Call) -> Any:
+def _wrapped(result: Any, type: Type) -> Any:
     """Integers wrap to the result's width, as they would on the hardware."""
-    mask = (1 << getattr(op.type.scalar, "bits", 0)) - 1
-    if not op.type.scalar.text.startswith("i"):
-        return result
-    if isinstance(result, np.ndarray):
+    if isinstance(result, (np.ndarray, np.generic)):
         result = result.tolist()
     if isinstance(result, (list, tuple)):
-        return [lane & mask if isinstance(lane, int) else lane for lane in result]
-    return result & mask if isinstance(result, int) else result
+        fields = getattr(type, "fields", ())
+        types = fields if len(fields) == len(result) else repeat(getattr(type, "element", type))
+        return list(map(_wrapped, result, types))
+    if isinstance(result, int) and isinstance(type.scalar, IntType):
+        return result % (1 << type.scalar.bits)
+    return result

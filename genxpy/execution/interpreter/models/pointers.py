@@ -22,7 +22,7 @@ from genxpy.execution.interpreter.values import (
     scalar,
     width_of,
 )
-from genxpy.ir import Alloca, Call, Instruction, PointerType, Type
+from genxpy.ir import Alloca, ArrayType, Call, Instruction, PointerType, Type, Value, strip_casts
 from genxpy.semantics.casts import LOCAL_SPACE, local_window
 from genxpy.semantics.lanes import Datum, Lanes
 from genxpy.semantics.moves import write as write_lanes
@@ -88,6 +88,17 @@ def _length(size: Vector) -> int:
     return length
 
 
+def _may_be_padded(thread: Thread, pointer: Value) -> bool:
+    origin = strip_casts(pointer, offsets=True)
+    if not isinstance(origin, Alloca):
+        return True
+    type = origin.allocated_type
+    while isinstance(type, ArrayType):
+        type = type.element
+    layout = thread.layout
+    return sum(layout.store_size(part) for part, _ in placed(type, layout)) < layout.size(type)
+
+
 def _copy(
     thread: Thread, op: Call, target: Vector, source: Vector, size: Vector, _: Vector
 ) -> None:
@@ -97,7 +108,9 @@ def _copy(
             locate(op.operands[1].type, source),
         )
         data = access.read(thread, Request(space, [address], length))
-        access.write(thread, Request(to, [at], length), data, copies=True)
+        access.write(
+            thread, Request(to, [at], length), data, padded=_may_be_padded(thread, op.operands[1])
+        )
 
 
 def _set(thread: Thread, op: Call, target: Vector, byte: Vector, size: Vector, _: Vector) -> None:
@@ -184,14 +197,7 @@ def models() -> Iterator[Model]:
     yield Model(INTERNAL + "cast.to.ptr.explicit", summary, _cast_generic, gives(1))
     for name in ("Global", "Local", "Private"):
         yield Model(f"__spirv_GenericCastToPtrExplicit_To{name}", summary, _cast_generic, gives(2))
-    for name in (
-        "lifetime.start",
-        "lifetime.end",
-        "stackrestore",
-        "assume",
-        "donothing",
-        "sideeffect",
-    ):
+    hints = ("lifetime.start", "lifetime.end", "stackrestore", "assume", "donothing", "sideeffect")
+    for name in (*hints, "experimental.noalias.scope.decl"):
         yield Model(f"llvm.{name}", "nothing", nothing)
-    yield Model("llvm.experimental.noalias.scope.decl", "nothing", nothing)
     yield Model("llvm.stacksave", "nothing", _null, gives(0))
