@@ -102,13 +102,15 @@ def _sets_rounding_mode(function: Function) -> bool:
             isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
             for user in function.users
         )
-    return has_own_rounding(function) or "strictfp" in function.attributes
+    return bool(rounding_mode(function)) or "strictfp" in function.attributes
 
 
-def has_own_rounding(function: Function) -> bool:
-    """Whether its attributes ask for anything but IEEE arithmetic that rounds to nearest even."""
+def rounding_mode(function: Function) -> int | None:
+    """The `ROUNDING_BITS` that its attributes ask for, if any; 0 is IEEE 754's nearest even."""
     control = function.attributes.get("VCFloatControl") or function.attributes.get("CMFloatControl")
-    return bool(control and (not control.isdecimal() or int(control[-9:]) & ROUNDING_BITS))
+    if not control:
+        return None
+    return int(control[-9:]) & ROUNDING_BITS if control.isdecimal() else ROUNDING_BITS
 
 
 def _constant(type: Type, datum: Any, keep_undef: bool) -> Constant | None:

@@ -16,6 +16,7 @@ from genxpy.execution.interpreter.machine import Machine, space_of
 from genxpy.execution.interpreter.memory import GLOBAL, LOCAL, Kind, Segment, Space
 from genxpy.execution.interpreter.models.ids import builtin
 from genxpy.execution.interpreter.races import Races
+from genxpy.execution.interpreter.rounding import mode_dependent, rounded
 from genxpy.execution.interpreter.thread import Thread
 from genxpy.ir import Call, Function, GlobalValue, GlobalVariable, Instruction, Value, as_int
 from genxpy.semantics.lanes import Lanes
@@ -50,15 +51,18 @@ class Device(Machine):
                 self._is_sized |= _is_used_in(function, variable)
                 self._is_open |= not size
         self._shifts = hardware_shifts(self.module) if kernel else {}
-        self.diverts |= bool(self._shifts)
+        self._rounding = mode_dependent(self.module)
+        self.diverts |= bool(self._shifts or self._rounding)
 
     def takes(self, op: Instruction) -> bool:
-        return op in self._shifts or super().takes(op)
+        return op in self._shifts or op in self._rounding or super().takes(op)
 
     def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
-        return (
-            shift(op, *arguments) if op in self._shifts else super().divert(thread, op, arguments)
-        )
+        if super().takes(op):
+            return super().divert(thread, op, arguments)
+        if op in self._shifts:
+            return shift(op, *arguments)
+        return rounded(thread, op, self._rounding[op], arguments)
 
     def reserve(self, size: int, pointer_bits: int) -> int:
         wide = pointer_bits > 40

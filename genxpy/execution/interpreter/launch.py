@@ -21,7 +21,6 @@ from genxpy.execution.interpreter.thread import Thread
 from genxpy.execution.interpreter.values import to_python
 from genxpy.ir import VOID, Function, Instruction, Module
 from genxpy.ir.collector import paused
-from genxpy.semantics.folding import has_own_rounding
 
 _MOST_THREADS = 1024
 
@@ -73,9 +72,6 @@ def launch(
 ) -> Any:
     if function.is_declaration:
         raise GenxpyError(f"{function.label} has no body to run", function.location)
-    if has_own_rounding(function):
-        reason = f"{function.label} sets a float mode, and only rounding to nearest has a model"
-        raise GenxpyError(reason, function.location)
     if not isinstance(max_steps, Integral) or max_steps < 1:
         raise GenxpyError(f"max_steps must be a positive number, not {max_steps!r}")
     device = Device(function, _extent("groups", groups), _extent("local", local), max_steps)

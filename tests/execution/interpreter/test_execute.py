@@ -295,3 +295,28 @@ def test_a_run_sees_a_change_to_the_module():
     add = parsed.function("f").instructions[0]
     add.set_operand(1, add.operands[0])
     assert genxpy.execute(parsed, "f", 5) == 10
+
+
+@pytest.mark.parametrize(
+    ("operation", "result"),
+    [
+        ("fdiv float -1.0, 3.0", -float(np.nextafter(np.float32(1 / 3), np.float32(0)))),
+        ("fsub float 1.0, 0x3D70000000000000", 1 - 2**-24),
+        ("fmul float 0x47E0000000000000, 4.0", float(np.finfo(np.float32).max)),
+        ("fdiv float 1.0, 0.0", np.inf),
+        ("fadd float 1.0, 2.0", 3),
+        ("uitofp i32 -1 to float", 2**32 - 256),
+        ("sitofp i32 -2147483647 to float", 128 - 2**31),
+    ],
+)
+def test_a_callee_rounds_in_the_mode_that_it_or_its_caller_asks_for(operation, result):
+    def call(mode):
+        rest = (
+            f'define float @g() "CMFloatControl"="{mode}" {{ %r = call float @h() ret float %r }}'
+        )
+        rest += f"\ndefine float @h() {{ %r = {operation} ret float %r }}"
+        return run("", "%r = call float @g()\nret float %r", result="float", rest=rest)
+
+    assert call(48) == result
+    with pytest.raises(GenxpyError, match="no model in the float mode 0x10"):
+        call(16)

@@ -95,7 +95,7 @@ def _write_numbered(thread: Thread, op: Call, index: Vector, value: Vector) -> V
     """IGC writes part of a register as a region of `undef`, so undef bytes change nothing."""
     register, new = _register_name(index), as_bytes(value)
     if register == "CR0" and (new.value & ~new.undef_bits()).array[0] & ROUNDING_BITS:
-        raise NoModel("this sets a float mode, and only rounding to nearest has a model")
+        raise NoModel("this sets a float mode, which has a model only as a function's attribute")
     old = thread.registers.get(register) or _first_value(thread, register)
     count = max(old.value.count, new.value.count)
     old, new = _first_bytes(old, count), _first_bytes(new, count)
