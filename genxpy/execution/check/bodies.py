@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from genxpy.execution.check.trials.campaign import Campaign
 
 _PATIENCE = 2  # functions' worth of time, in all
-_QUICK_INPUTS = 8  # tried before z3, since most wrong rewrites show at once
+_QUICK_INPUTS = 20  # tried before z3, since most wrong rewrites show at once
 
 
 class Limits(NamedTuple):

@@ -67,6 +67,13 @@ def test_a_kernel_of_raw_sends_and_asm_is_proved_and_its_mutant_differs(text):
     assert "of llvm.genx.raw.sends2.noresult" in found.reason
 
 
+def test_z3_gives_up_on_a_wrong_tile_when_its_time_is_over():
+    pytest.importorskip("z3")
+    text = tiled_kernel(1)
+    pair = genxpy.parse(text), genxpy.parse(text.replace("i16 1024, 512", "i16 512, 512"))
+    assert check(*pair, inputs=0, seconds=0.3)[0].outcome == "undecided"
+
+
 def test_tested_says_how_many_inputs_and_blocks():
     before, after = (GUARDED.format(rare="%y", common=body) for body in (SUM, SAME_SUM))
     found = verdict(before, after, seconds=0)

@@ -53,6 +53,7 @@ class Z3Lemmas:
         if not self._look_alike(before, after):
             return False
         for size, inside in self._sizes:
+            self._time_left()
             mine = _cone(search.terms, before, size, exactly=False)
             theirs = _cone(search.terms, after, size, exactly=True)
             cuts = yield from self._cuts(search, (before, mine), (after, theirs), inside)
@@ -89,6 +90,7 @@ class Z3Lemmas:
                 near.sort(
                     key=lambda x: (x != term, search.terms.shapes[x] != search.terms.shapes[term])
                 )
+                self._time_left()
                 for other in near[:_MOST_PARTNERS]:
                     if (yield other, term, True):
                         cuts[term] = other
