@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from genxpy.analysis.defined_lanes import DefinedLanes, Undefined, defined_lanes
     from genxpy.analysis.demangle import demangle
     from genxpy.analysis.dominators import Dominators, dominators, post_dominators
-    from genxpy.analysis.footprints import Footprint, footprint
+    from genxpy.analysis.footprints import Footprint, enabled_positions, footprint, lane_mask
     from genxpy.analysis.groups import FunctionGroup, function_groups
     from genxpy.analysis.intervals import Range
+    from genxpy.analysis.lane_demand import operand_demand
     from genxpy.analysis.lane_strip import lane_list, lane_strip
     from genxpy.analysis.live_lanes import LiveLanes, live_lanes
     from genxpy.analysis.messages import Message, memory_message
@@ -48,12 +49,15 @@ __all__ = [
     "defined_lanes",
     "demangle",
     "dominators",
+    "enabled_positions",
     "footprint",
     "function_groups",
     "lane_list",
+    "lane_mask",
     "lane_strip",
     "live_lanes",
     "memory_message",
+    "operand_demand",
     "post_dominators",
     "ranges",
     "register_pressure",
@@ -72,9 +76,10 @@ _EXPORTS = {
     "defined_lanes": "DefinedLanes Undefined defined_lanes",
     "demangle": "demangle",
     "dominators": "Dominators dominators post_dominators",
-    "footprints": "Footprint footprint",
+    "footprints": "Footprint enabled_positions footprint lane_mask",
     "groups": "FunctionGroup function_groups",
     "intervals": "Range",
+    "lane_demand": "operand_demand",
     "lane_strip": "lane_list lane_strip",
     "live_lanes": "LiveLanes live_lanes",
     "messages": "Message memory_message",

@@ -50,7 +50,7 @@ _LANEWISE = re.compile(
 
 
 def operand_demand(op: Instruction, live: int) -> Sequence[int]:
-    """One bit mask an operand, given the live lanes of the result, of which there are some."""
+    """One bit mask an operand, or -1 for all its lanes, given some live lanes of the result."""
     rule = _RULES.get(type(op))
     return (rule and rule(op, live)) or (ALL,) * len(op.operands)
 

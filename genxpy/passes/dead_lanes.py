@@ -25,7 +25,13 @@ from genxpy.ir import (
     can_use,
     erase_all,
 )
-from genxpy.passes.region_shapes import element_bytes, read_lanes, unsettled_functions
+from genxpy.passes.region_shapes import (
+    element_bytes,
+    read_lanes,
+    region_for,
+    settle,
+    unsettled_functions,
+)
 
 if TYPE_CHECKING:
     from genxpy.analysis import LiveLanes
@@ -56,6 +62,7 @@ class DeadLanes(Pass):
                         self._narrow(op)
                 # Erasing what nothing reads changes no lane's fate, if that was exactly known.
                 again = function.version != (before if live.gave_up else erased)
+            settle(function, self.name)
 
     def _erase_unread(self, function: Function, live: LiveLanes) -> list[Instruction]:
         """Returns the reachable instructions that are left."""
@@ -84,7 +91,7 @@ class DeadLanes(Pass):
 
     def _is_needed(self, op: Instruction, live: int) -> bool:
         """Whether it sets a live lane. If so, an input that it needs no lane of becomes `undef`."""
-        from genxpy.analysis.lane_demand import operand_demand
+        from genxpy.analysis import operand_demand
 
         needs = operand_demand(op, live)
         if (needs[0] and needs[1]) or op.is_pinned:
@@ -130,7 +137,6 @@ class DeadLanes(Pass):
 
 def _is_worth_narrowing(op: Instruction, read: RdRegion) -> bool:
     from genxpy.analysis import footprint
-    from genxpy.passes.region_shapes import region_for
 
     known = footprint(read) if op.use_count == 1 else None
     if known is None or len(known.lanes) >= op.type.lanes or op.is_pinned or read.is_pinned:

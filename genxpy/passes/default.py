@@ -5,7 +5,7 @@ from __future__ import annotations
 from genxpy.framework import Pass
 from genxpy.ir import Module
 
-_PASSES = ("canonicalize", "cse", "collapse-regions", "dead-lanes", "dce")
+_PASSES = ("canonicalize", "cse", "collapse-regions{once}", "dead-lanes", "dce")
 # Real files settle in under ten. Only a plugin's pattern that undoes a pass's work gets here.
 _MOST_ROUNDS = 100
 

@@ -69,7 +69,7 @@ def _read(build: Builder, op: RdRegion) -> Value:
 
 
 def _write(build: Builder, op: WrRegion) -> Value:
-    from genxpy.analysis.footprints import enabled_positions
+    from genxpy.analysis import enabled_positions
 
     lanes, count = op.region.indices, op.new.type.lanes
     enabled = enabled_positions(op.mask, count)

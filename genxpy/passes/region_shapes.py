@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from genxpy.genx import Region
@@ -62,14 +61,15 @@ def read_lanes(
     return build.rd_region(value, region, type=type) if region else None
 
 
-def unsettled_functions(module: Module, name: str) -> Iterator[Function]:
+def unsettled_functions(module: Module, name: str) -> list[Function]:
     """Each definition that changed since the pass `name` last brought it to a fixed point."""
     if has_implicit_masks(module):
-        return
-    for function in module.definitions:
-        if name not in _settled(function):
-            yield function
-            _settled(function).add(name)
+        return []
+    return [function for function in module.definitions if name not in _settled(function)]
+
+
+def settle(function: Function, name: str) -> None:
+    _settled(function).add(name)
 
 
 @analysis("function")

@@ -10,14 +10,19 @@ class CollapseRegions(Pass):
     """Merge chains of region reads and writes, and drop those that change nothing."""
 
     name = "collapse-regions"
+    once: bool = False
+    """Sweep once, not to a fixed point: for a pipeline that repeats anyway."""
 
     def run(self, module: Module) -> None:
         from genxpy.framework.rewrite import apply_patterns
         from genxpy.passes.collapse_regions import offsets, reads, writes
-        from genxpy.passes.region_shapes import unsettled_functions
+        from genxpy.passes.region_shapes import settle, unsettled_functions
 
         patterns = (*offsets.PATTERNS, *reads.PATTERNS, *writes.PATTERNS)
         for function in unsettled_functions(module, self.name):
-            # A pattern looks further back than the driver knows, so one run may not be enough.
+            # A pattern looks further back than the driver knows, so one sweep may not be enough.
             while apply_patterns(function, patterns, self):
-                pass
+                if self.once:
+                    break
+            else:
+                settle(function, self.name)

@@ -4,12 +4,26 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from genxpy.ir import BinaryOp, Call, Cast, Constant, ConstantInt, Instruction, IntType, Phi, Value
+from genxpy.ir import (
+    BinaryOp,
+    Cast,
+    Compare,
+    Constant,
+    ConstantInt,
+    ExtractElement,
+    InsertElement,
+    Instruction,
+    IntType,
+    Select,
+    ShuffleVector,
+    Value,
+)
 from genxpy.passes.region_shapes import OFFSET_LIMIT
 
 _WRAP = 1 << 16
 _MOST_TERMS = 8
 _MOST_FOLDED = 16
+_FOLDED = (BinaryOp, Cast, Compare, Select, ExtractElement, InsertElement, ShuffleVector)
 
 
 class Offset(NamedTuple):
@@ -64,7 +78,7 @@ def wrapped(number: int) -> int:
     return (number + OFFSET_LIMIT) % _WRAP - OFFSET_LIMIT
 
 
-def fold_tree(value: Value) -> None:
+def fold_tree(value: Value) -> bool:
     """Replace `value` with a constant, if a few instructions make it from constants alone."""
     found: list[Instruction] = []
     pending = [value]
@@ -72,10 +86,8 @@ def fold_tree(value: Value) -> None:
         op = pending.pop()
         if isinstance(op, Constant):
             continue
-        if not isinstance(op, Instruction) or isinstance(op, (Phi, Call)):
-            return
-        if len(found) == _MOST_FOLDED or op.is_pinned:
-            return
+        if not isinstance(op, _FOLDED) or len(found) == _MOST_FOLDED:
+            return False
         found.append(op)
         pending += op.operands
     from genxpy.semantics import fold
@@ -83,3 +95,4 @@ def fold_tree(value: Value) -> None:
     for op in reversed(found):
         if not op.is_erased and (folded := fold(op)):
             op.replace_with(folded)
+    return bool(found) and found[0].is_erased

@@ -10,10 +10,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from genxpy.analysis import footprint, reverse_postorder
-from genxpy.analysis.lane_demand import ALL
 from genxpy.ir import Cast, Constant, Instruction, RdRegion, Value, WrRegion
 from genxpy.passes.collapse_regions.origins import Origins, Place
 from genxpy.passes.region_shapes import element_bytes
+
+_ALL = -1  # as a mask of lanes
 
 SMALL_BYTES = 128
 """A vector up to this size costs little to keep: 4 of 128 registers at most."""
@@ -52,7 +53,7 @@ def within_reach(trail: list[Place], origins: Origins) -> tuple[list[Place], lis
             pays = pays and value in standing
             if size > SMALL_BYTES:
                 # The part would lie in registers twice, unless the vector is never built.
-                if not needed.get(head or value, ALL):
+                if not needed.get(head or value, _ALL):
                     allowance = max(allowance, size)
                 elif value is not first or not _is_read_once(value):
                     break
@@ -73,7 +74,7 @@ def _is_read_once(write: WrRegion) -> bool:
 
 def is_dissolving(op: WrRegion, origins: Origins) -> bool:
     """Whether it writes a big vector that will never be built, as each read goes to a part."""
-    return _size(op, origins) > SMALL_BYTES and not origins.survey(_fates).needed.get(op, ALL)
+    return _size(op, origins) > SMALL_BYTES and not origins.survey(_fates).needed.get(op, _ALL)
 
 
 def _size(value: Value, origins: Origins) -> int:
@@ -89,15 +90,15 @@ def _fates(origins: Origins) -> _Fates:
                 lanes = _needed(op, needed, origins)
                 # A big vector holds its registers for as long as any part of it is needed.
                 big = op.type.lanes * known.element_bytes > SMALL_BYTES
-                needed[op] = ALL if big and lanes and op.use_count > 1 else lanes
+                needed[op] = _ALL if big and lanes and op.use_count > 1 else lanes
                 writes.append((op, known.touched))
             elif type(op) is Cast and op.opcode == "bitcast":
-                needed[op] = _needed(op, needed, origins) and ALL
+                needed[op] = _needed(op, needed, origins) and _ALL
     standing: dict[Value, Value] = {}
     for write, touched in reversed(writes):
         old = write.operands[0]
-        if needed.get(old) == ALL and type(old) is WrRegion and _size(old, origins) > SMALL_BYTES:
-            needed[write] = ALL  # a big chain goes as a whole, or not at all
+        if needed.get(old) == _ALL and type(old) is WrRegion and _size(old, origins) > SMALL_BYTES:
+            needed[write] = _ALL  # a big chain goes as a whole, or not at all
         if not needed[write] & touched:
             standing[write] = standing.get(old, old)
     return _Fates(needed, standing)
@@ -109,15 +110,15 @@ def _needed(op: Instruction, needed: dict[Value, int], origins: Origins) -> int:
         if type(user) is RdRegion and (known := footprint(user)) and origins.is_free(user):
             if type(op) is Cast:
                 end = origins.trail(Place(op, known.lanes, known.element_bytes))[-1].value
-                lanes |= ALL if type(end) is WrRegion else 0
+                lanes |= _ALL if type(end) is WrRegion else 0
             elif not _has_one_origin(op, known.touched, origins):
                 lanes |= known.touched
         elif user not in needed:
-            return ALL
+            return _ALL
         elif type(user) is not WrRegion:
             lanes |= needed[user]
         elif user.operands[1] is op or not (known := footprint(user)):
-            return ALL
+            return _ALL
         else:
             lanes |= needed[user] & ~known.touched if known.positions else needed[user]
     return lanes

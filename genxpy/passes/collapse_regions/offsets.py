@@ -7,7 +7,6 @@ lane, but it must not turn a lost write into one that lands, nor move a region's
 from __future__ import annotations
 
 from genxpy.analysis import footprint
-from genxpy.analysis.footprints import Lanes
 from genxpy.framework.rewrite import Rewriter, pattern
 from genxpy.genx import Region
 from genxpy.ir import (
@@ -22,7 +21,7 @@ from genxpy.ir import (
 )
 from genxpy.passes.collapse_regions.arithmetic import fold_tree, linear, wrapped
 from genxpy.passes.collapse_regions.lifetimes import SMALL_BYTES
-from genxpy.passes.collapse_regions.origins import Origins, compose
+from genxpy.passes.collapse_regions.origins import Lanes, Origins, compose
 from genxpy.passes.region_shapes import OFFSET_LIMIT, all_lanes, read_lanes, region_for
 
 _MOST_SKIPS = 16
@@ -76,7 +75,7 @@ def _window(op: RegionCall) -> int | None:
 
 def _inside(origins: Origins) -> set[Value]:
     """The nested variable writes whose every lane is known to lie inside its vector."""
-    from genxpy.analysis.ranges import ranges
+    from genxpy.analysis import ranges
 
     found: set[Value] = set()
     known = ranges(origins.function)
@@ -97,15 +96,13 @@ def constant_offset(op: RdRegion | WrRegion, rewrite: Rewriter) -> Value | None:
     offset = op.operands[index]
     if type(offset) is ConstantInt:
         return None
-    if not isinstance(offset, Constant):
-        fold_tree(offset)
-        if op.operands[index] is not offset:
-            return op
     if offset.type is I16:
         base, _, constant = linear(offset)
         if base is not None:
-            return None
+            return op if fold_tree(base) else None
         op.set_operand(index, ConstantInt(I16, constant))
+        return op
+    if fold_tree(offset):
         return op
     known = footprint(op) if isinstance(offset.type, VectorType) else None
     region = known and region_for(known.lanes, known.element_bytes)

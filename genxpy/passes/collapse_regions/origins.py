@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from math import gcd
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from genxpy.analysis import Footprint, footprint
-from genxpy.analysis.footprints import Lanes, lane_mask
+from genxpy.analysis import Footprint, footprint, lane_mask
 from genxpy.framework.rewrite import Rewriter
 from genxpy.ir import Cast, Function, Poison, RdRegion, Undef, Value, WrRegion
 from genxpy.passes.region_shapes import element_bytes
@@ -18,6 +17,7 @@ from genxpy.passes.region_shapes import element_bytes
 _LONGEST_TRAIL = 16
 _MOST_JUMPS = 256
 _T = TypeVar("_T")
+Lanes: TypeAlias = tuple[int, ...]
 
 
 class Place(NamedTuple):

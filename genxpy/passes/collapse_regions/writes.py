@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from genxpy.analysis import Footprint, footprint
-from genxpy.analysis.footprints import Lanes
 from genxpy.framework.rewrite import Rewriter, pattern
 from genxpy.ir import (
     I1,
@@ -20,7 +19,7 @@ from genxpy.ir import (
     constant,
 )
 from genxpy.passes.collapse_regions.lifetimes import SMALL_BYTES, is_dissolving
-from genxpy.passes.collapse_regions.origins import Origins, Place, compose, refine
+from genxpy.passes.collapse_regions.origins import Lanes, Origins, Place, compose, refine
 from genxpy.passes.collapse_regions.reshaping import rewritten
 from genxpy.passes.region_shapes import all_lanes, read_lanes, region_for
 
