@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import re
-import threading
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -97,8 +96,7 @@ def _attempt(work: Callable[[], bytes]) -> bytes:
 
 def _apart(work: Callable[[], bytes]) -> bytes:
     _llvm()
-    can_fork = hasattr(os, "fork") and threading.active_count() == 1
-    reply = _in_child(work) if can_fork else _attempt(work)
+    reply = _in_child(work) if hasattr(os, "fork") else _attempt(work)
     if reply[:1] == b"+":
         return reply[1:]
     complaint = reply[1:].decode("utf-8", "replace").strip()
@@ -109,11 +107,13 @@ def _apart(work: Callable[[], bytes]) -> bytes:
 
 
 def _in_child(work: Callable[[], bytes]) -> bytes:
-    read_end, write_end = os.pipe()
-    with warnings.catch_warnings():
-        # Python warns of threads such as NumPy's idle ones, which hold no lock that LLVM needs.
+    # With llvmlite's lock held, no other thread is inside LLVM, so the child can't inherit a lock
+    # of it that nobody will release. That is the danger of which Python warns.
+    with _llvm().ffi.lib._lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
-        child = os.fork()
+        read_end, write_end = os.pipe()
+        if child := os.fork():
+            os.close(write_end)
     if child == 0:
         status = 1
         try:
@@ -127,7 +127,6 @@ def _in_child(work: Callable[[], bytes]) -> bytes:
             status = 0
         finally:
             os._exit(status)
-    os.close(write_end)
     try:
         with open(read_end, "rb") as source:
             reply = source.read()

@@ -28,6 +28,8 @@ def is_cxx(path: str) -> bool:
 
 def parse(text: str, *, plugins: Any = ()) -> Module:
     """The module that LLVM text spells."""
+    if not isinstance(text, str):
+        raise TypeError(f"parse takes a str, not {type(text).__name__}; load reads a file")
     return _warn_if_unlowered(reader.parse(text, "<string>", registry(plugins)))
 
 

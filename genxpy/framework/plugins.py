@@ -270,6 +270,8 @@ def _installed() -> Registry:
 
 def registry_for(module: Module, plugins: Plugins = ()) -> Registry:
     """Add plugins to those that a module was loaded under, and give the registry of them all."""
+    if not isinstance(module, Module):
+        raise TypeError(f"expected a Module, as genxpy.load gives, not {module!r}")
     host = module.host
     if isinstance(plugins, Registry) or not isinstance(host, Registry):
         host = registry(plugins)

@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from genxpy.framework import Pass
-from genxpy.ir import Module
+from genxpy.ir import Call, Module
 
 _TARGETING = "target-cpu|target-features|tune-cpu"
 _NOT_CODE = r'"[^"]*"|;[^\n]*'
@@ -39,6 +39,7 @@ class LLVM(Pass):
     def run(self, module: Module) -> None:
         from genxpy import native, reader
 
+        self._warn_of_conventions(module)
         before = module.to_text()
         # The host's cost model aborts on a GPU's name, so the names are hidden from it.
         hidden = re.sub(rf'"({_TARGETING})"(?=\s*=)', r'"genxpy.\1"', before)
@@ -52,6 +53,19 @@ class LLVM(Pass):
                 f"LLVM changed the file's dialect: it now has {names}, and needs LLVM "
                 f"{newer[-1][1]} or later; for an older compiler, write SPIR-V with -o FILE.spv",
             )
+
+    def _warn_of_conventions(self, module: Module) -> None:
+        """IGC lets these calls through, but to LLVM they are undefined behaviour."""
+        for function in module.definitions:
+            for call in function.users:
+                if not isinstance(call, Call) or call.callee is not function:
+                    continue
+                if call.detail.convention != function.convention:
+                    self.warn(
+                        call,
+                        f"this call and {function.label} differ in calling convention, so LLVM "
+                        "may take the call for unreachable; give both the same one",
+                    )
 
 
 def _spellings(text: str) -> list[tuple[str, int]]:

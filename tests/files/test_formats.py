@@ -110,3 +110,10 @@ def test_a_write_follows_a_link_and_keeps_permissions(tmp_path):
     genxpy.save(genxpy.load(KERNEL), tmp_path / "link.ll")
     assert (tmp_path / "real.ll").read_text() == TEXT
     assert (tmp_path / "real.ll").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_wrong_kind_of_argument_is_named():
+    with pytest.raises(TypeError, match="load reads a file"):
+        genxpy.parse(KERNEL)
+    with pytest.raises(TypeError, match="expected a Module"):
+        genxpy.run_passes(genxpy.load(KERNEL).function("k"), "dce")

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import genxpy
@@ -52,7 +54,11 @@ def test_what_only_an_older_llvm_has_is_no_error(monkeypatch):
 
 def test_a_crash_of_llvm_is_an_error_of_ours():
     chain = "".join(f"!{n} = distinct !{{!{n + 1}}}\n" for n in range(200_000))
-    assert "LLVM crashed" in refusal(f"!n = !{{!0}}\n{chain}!200000 = !{{}}\n").message
+    with ThreadPoolExecutor() as threads:  # as in a notebook
+        errors = threads.map(
+            refusal, [f"!n = !{{!0}}\n{chain}!200000 = !{{}}\n", USE_BEFORE_DEFINITION]
+        )
+        assert ["LLVM crashed" in error.message for error in errors] == [True, False]
 
 
 def test_the_invalid_casts_of_a_final_dump_load_and_are_left_alone_but_do_not_verify():

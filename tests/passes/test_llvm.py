@@ -46,3 +46,13 @@ def test_a_function_keeps_its_gpu_target():
     genxpy.run_passes(module, "llvm")
     assert module.function("f").target.name == "XeHPC"
     assert "call" not in body(str(module))
+
+
+@pytest.mark.parametrize(("convention", "warned"), [("", True), ("spir_func", False)])
+def test_a_call_that_llvm_would_take_for_unreachable_gets_a_warning(convention, warned):
+    module = genxpy.parse(
+        "define spir_func void @g() {\n  ret void\n}\n"
+        f"define void @f() {{\n  call {convention} void @g()\n  ret void\n}}\n"
+    )
+    genxpy.run_passes(module, "llvm")
+    assert any("calling convention" in w.message and w.line == 5 for w in module.warnings) is warned
