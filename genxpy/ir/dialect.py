@@ -29,9 +29,16 @@ class Dialect(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> Dialect:
-        splat, memory = _has(text, "splat"), _has(text, "memory(")
-        opaque = _has(text, "ptr") or ((splat or memory) and not _has(text, "*"))
-        return cls(not opaque, opaque or _has(text, "poison"), memory, splat)
+        typed = has_typed_pointers(text)
+        poison = not typed or _has(text, "poison")
+        return cls(typed, poison, _has(text, "memory("), _has(text, "splat"))
+
+
+def has_typed_pointers(text: str) -> bool:
+    """All that reading needs to know of the dialect. It takes fewer passes over the text."""
+    if _has(text, "*"):
+        return not _has(text, "ptr")
+    return not (_has(text, "ptr") or _has(text, "splat") or _has(text, "memory("))
 
 
 def _has(text: str, word: str) -> bool:

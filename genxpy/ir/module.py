@@ -83,7 +83,8 @@ class Module:
         """What loading found that the user should hear of."""
         self.layout = data_layout("")
         self._host = host or NoPlugins()
-        self._dialect = dialect
+        self._dialect = dialect  # the reader leaves it to be found on first need, but for this:
+        self._typed_pointers = dialect.typed_pointers if dialect else True
         self._lines: list[str] = []
         self._newline = "\n"
         # What was read, in order, a line or more each. A str is a comment or a blank line, and

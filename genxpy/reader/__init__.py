@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir import collector
-from genxpy.ir.dialect import Dialect
+from genxpy.ir.dialect import has_typed_pointers
 from genxpy.ir.module import Host, Module
 from genxpy.reader.decoding import refuse_binary, refuse_pass_log
 from genxpy.reader.limits import MAX_FILE_BYTES
@@ -29,11 +29,12 @@ def parse(
     crlf = "\r" in text and text.count("\r\n") == text.count("\n") > 0
     if crlf:
         text = text.replace("\r\n", "\n")
-    dialect, lines = Dialect.of(text), text.split("\n")
+    typed, lines = has_typed_pointers(text), text.split("\n")
 
     def empty() -> Module:
-        module = Module(path, dialect, host)
+        module = Module(path, None, host)
         module._lines, module._newline = lines, "\r\n" if crlf else "\n"
+        module._typed_pointers = typed
         return module
 
     collector.free_dropped(len(text))

@@ -13,6 +13,7 @@ from genxpy.reader.globals import Body
 from genxpy.reader.tables import Miss, split
 
 _INSTRUCTION = re.compile(r"[ \t]*+(?:%([-\w$.]++) = )?([a-z]++) (.*)", re.ASCII)
+_RECENT = 4096  # most operands are recent, and a table of that size stays in the CPU's cache
 _LABEL = re.compile(r"([-\w$.]++):[ \t]*+(?:;[^\r]*)?", re.ASCII)
 _RECORD = re.compile(r"[ \t]*#(dbg_[a-z_]+)\((.*)\)")
 _ATTACHMENT = re.compile(r"([a-zA-Z_][-\w.]*) !(\d{1,9})", re.ASCII)
@@ -71,6 +72,8 @@ class QuickBodyParser(FormParser):
         if block is None:
             return row
         lines, table, names, forward = self.lines, self.operands, self.locals, self.forward
+        if len(table) > _RECENT:
+            table.clear()
         match, records, last, create = _INSTRUCTION.match, self.records, block.last, object.__new__
         while row < end and (found := match(line := lines[row])):
             name, opcode, text = found.groups()
@@ -116,10 +119,10 @@ class QuickBodyParser(FormParser):
                     if key < self.next_number or len(name) > 10:
                         raise self.error("numbers must rise")
                     self.next_number = key + 1
-                elif name in names:
+                op._name = key
+                if names.setdefault(key, op) is not op:
                     raise self.error("a name is defined twice")
-                op._name, names[key] = key, op
-                if key in forward:
+                if forward and key in forward:
                     self.resolve(key, op)
         block.last = last
         return row

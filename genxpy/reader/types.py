@@ -37,7 +37,7 @@ class TypeParser(Lexer):
     def __init__(self, module: Module) -> None:
         super().__init__(module._lines, module.path)
         self.module = module
-        self.typed_pointers = module.dialect.typed_pointers
+        self.typed_pointers = module._typed_pointers
         self.undefined_types: dict[str | int, Place] = {}
         self._type_words = dict(KEYWORD_TYPES)
 
