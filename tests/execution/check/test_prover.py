@@ -287,3 +287,31 @@ def test_long_chains_and_many_blocks_need_no_recursion():
         return "; ".join(lines) + "; b1500:; ret i32 %v1500"
 
     assert verdict(text("nsw"), text(""), seconds=0).outcome == "proved"
+
+
+def nested_reads(mask=12, stride=1, merged=False, skew=0):
+    """Four lanes at `%j` of a window of eight at `%i`; or, `merged`, at their sum."""
+    read = "call <{} x i32> @llvm.genx.rdregioni.{}(<{} x i32> {}, i32 0, i32 {}, i32 {}, i16 {}, i32 0)"
+    if merged:
+        reads = f"%s = add i16 %i, %j; %t = add i16 %s, {skew}; %r = "
+        reads += read.format(4, "d", 32, "%w", 4, stride, "%t")
+    else:
+        reads = "%a = " + read.format(8, "b", 32, "%w", 8, stride, "%i")
+        reads += "; %r = " + read.format(4, "a", 8, "%a", 4, 1, "%j")
+    return (
+        "declare <8 x i32> @llvm.genx.rdregioni.b(<32 x i32>, i32, i32, i32, i16, i32); "
+        "declare <4 x i32> @llvm.genx.rdregioni.d(<32 x i32>, i32, i32, i32, i16, i32); "
+        "define <4 x i32> @f(<32 x i32> %w, i16 %m, i16 %n) {; "
+        f"%i = and i16 %m, 28; %j = and i16 %n, {mask}; {reads}; ret <4 x i32> %r; }}"
+    )
+
+
+def test_two_variable_reads_are_proved_to_be_one_only_where_they_are():
+    def outcome(before, after):
+        return verdict(nested_reads(**before), nested_reads(**after), seconds=0).outcome
+
+    assert outcome({}, {"merged": True}) == "proved"
+    assert outcome({}, {"merged": True, "skew": 4}) == "differs"
+    assert outcome({"stride": 2}, {"merged": True, "stride": 2}) == "differs"
+    # The window's lanes past its end are undefined, where the whole vector's are not.
+    assert outcome({"merged": True, "mask": 28}, {"mask": 28}) == "differs"

@@ -84,10 +84,51 @@ def read(a: Algebra, source: Row, offset: int, place: Place, *, from_start: bool
     """One lane for each step. With `from_start`, all are undef unless the first lies inside."""
     terms, bits = a.terms, a.terms.bits(source[0])
     offset, place = _split(a, offset, place)
+    if merged := _merged_read(a, source, offset, place):
+        return read(a, *merged, from_start=True)
     vector, first = terms.vector(source), place.steps[0]
     places = [place._replace(steps=(first if from_start else s, s)) for s in place.steps]
     picks = [terms.term((_head(a, "pick", bits, each), offset, vector)) for each in places]
     return _settled(a, picks, offset)
+
+
+def _merged_read(
+    a: Algebra, source: Row, offset: int, place: Place
+) -> tuple[Row, int, Place] | None:
+    """A read of a read, both at variable offsets, as one read at their sum.
+
+    The offsets' ranges must keep every lane of both inside, so that neither gives undef.
+    """
+    window, unit = a.nodes[source[0]], place.unit
+    if window[0].name != "pick" or place.strict or offset in a.numbers:
+        return None
+    outer: Place = window[0].detail
+    picks = [a.nodes[lane] for lane in source]
+    if outer.strict or outer.unit != unit:
+        return None
+    for head, *operands in picks:
+        if head.name != "pick" or tuple(operands) != window[1:]:
+            return None
+        if head.detail._replace(steps=outer.steps) != outer:
+            return None
+    bits, own, other = a.terms.bits(offset), values(a.terms, offset), values(a.terms, window[1])
+    if bits != a.terms.bits(window[1]) or (own[-1] + other[-1]) >> bits - 1:
+        return None
+    if own[0] % unit or (own[0] != own[-1] and own.step % unit):
+        return None
+    reached = [step for pick in picks for step in pick[0].detail.steps]
+    if other[0] // unit + min(reached) < 0 or other[-1] // unit + max(reached) >= outer.lanes:
+        return None
+    if own[0] // unit + min(place.steps) < 0 or own[-1] // unit + max(place.steps) >= len(source):
+        return None
+    steps: list[int] = []
+    for step in place.steps:  # moving in the window must move as far in the vector
+        found = {picks[step + n // unit][0].detail.steps[1] - n // unit for n in own}
+        if len(found) > 1:
+            return None
+        steps += found
+    total = a.binary("add", window[1], offset)
+    return a.nodes[window[2]][1:], total, outer._replace(steps=tuple(steps))
 
 
 def write(a: Algebra, old: Row, new: Row, mask: Row, offset: int, place: Place) -> Row:
