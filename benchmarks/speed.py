@@ -1,7 +1,7 @@
 """Measures each speed goal beside its peer, in one run: `python -m benchmarks.speed`.
 
-Needs Linux, ocloc, llvm-as-14 and opt-22. Each figure is the least CPU time of several runs, each
-in a new process, with ours and the peer's taken in turn.
+Needs Linux, ocloc, llvm-as-14 and opt-22. A peer comparison is the least CPU time of several runs,
+each in a new process, with ours and the peer's taken in turn.
 """
 
 from __future__ import annotations
@@ -173,11 +173,11 @@ def commands(path: Path) -> dict[str, list[str | Path]]:
     }
 
 
-def growth(small: Path, big: Path, runs: int) -> None:
+def growth(small: Path, big: Path) -> None:
     row("command", "10,000 instructions", "100,000", "time", "memory", "goal")
     row(*["---"] * 6)
     for (name, first), second in zip(commands(small).items(), commands(big).values(), strict=True):
-        a, b = best(runs, processes([*GENXPY, *first]), processes([*GENXPY, *second]))
+        a, b = (processes([*GENXPY, *command])() for command in (first, second))
         ratios = (b.seconds / a.seconds, b.kib / a.kib)
         sizes = (f"{cost.seconds:.1f} s, {cost.kib / 1024:.0f} MiB" for cost in (a, b))
         row(f"`{name}`", *sizes, *(f"{r:.1f}x" + " (missed)" * (r > 12) for r in ratios), "12x")
@@ -185,7 +185,7 @@ def growth(small: Path, big: Path, runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", choices=["peers", "growth"])
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
@@ -197,7 +197,7 @@ def main() -> None:
             against_peers(Path(name), big, args.runs)
             print()
         if args.only != "peers":
-            growth(small, big, min(args.runs, 2))
+            growth(small, big)
 
 
 if __name__ == "__main__":
