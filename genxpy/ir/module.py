@@ -14,7 +14,7 @@ from genxpy.ir.function import Function
 from genxpy.ir.globals import GlobalValue, GlobalVariable
 from genxpy.ir.layout import data_layout
 from genxpy.ir.metadata import MDNode, Metadata, MetadataOperand, NamedMetadata, NodeTable
-from genxpy.ir.types import FunctionType, PointerType, StructType, Type
+from genxpy.ir.types import FunctionType, PointerType, Type
 
 if TYPE_CHECKING:
     from genxpy.ir.kernels import Kernel
@@ -177,14 +177,6 @@ class Module:
         """The value of `source_filename`, `target triple` or `target datalayout`."""
         return self._directives[key].value if key in self._directives else None
 
-    def set_directive(self, key: str, value: str) -> None:
-        if key not in self._directives:
-            self._directives[key] = self._add(Directive(key, value))
-        self._directives[key].value, self._directives[key]._text = value, None
-        if key == "target datalayout":
-            self.layout = data_layout(value)
-        self._version += 1
-
     def source_line(self, line: int | None) -> str | None:
         """A line of the text that was read."""
         return self._lines[line - 1] if line and line <= len(self._lines) else None
@@ -282,15 +274,6 @@ class Module:
         variable._qualifiers = tuple(qualifiers)
         variable.initializer = initializer
         return self._register(self._add(variable))
-
-    def add_struct(self, name: str) -> StructType:
-        """A new named struct, opaque until `set_body`. A taken name gets a suffix."""
-        free, suffix = name, 0
-        while free in self._types:
-            free = f"{name}.{(suffix := suffix + 1)}"
-        self._types[free] = struct = StructType.named(free)
-        self._add(TypeDefinition(free, struct))
-        return struct
 
     def set_named_metadata(self, name: str, nodes: Iterable[MDNode] | None) -> None:
         """Set `!name` or, with `None`, remove it."""

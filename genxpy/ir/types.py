@@ -135,7 +135,7 @@ class StructType(Type):
 
     @classmethod
     def named(cls, name: str | int) -> Self:
-        """A new struct without a body. `Module.add_struct` makes one that is printed."""
+        """A struct without a body yet, for a reader."""
         return cls._create(
             None, "%" + spell(name), fields=(), packed=False, name=name, is_opaque=True
         )

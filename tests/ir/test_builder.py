@@ -2,6 +2,7 @@ import pytest
 
 import genxpy
 from genxpy import Builder, GenxpyError, Region, ir
+from tests.support.jit import run
 
 
 def start(pointer="i8*"):
@@ -153,3 +154,25 @@ def test_a_value_of_another_function_is_refused_though_its_name_would_fit():
     for attempt in at.uses[0].set, op.replace_with, at.replace_uses_with:
         with pytest.raises(GenxpyError, match="%at belongs to another function"):
             attempt(foreign)
+
+
+def test_a_function_built_from_nothing_computes_what_was_meant():
+    module = genxpy.parse("")
+    pair = ir.StructType([ir.I32, ir.FLOAT])
+    attributes = ir.NO_ATTRIBUTES.plus(ir.Attribute("nounwind"))
+    function = module.add_function("f", ir.FunctionType(ir.FLOAT, [ir.I32]), attributes)
+    entry, loop, end = (function.add_block(name) for name in ("entry", "loop", "end"))
+    b = Builder.at_end(entry)
+    slot = b.alloca(pair)
+    b.store(ir.constant(pair, [0, 1.0]), slot)
+    field = b.gep(pair, slot, [0, 1])
+    b.br(loop)
+    b = Builder.at_end(loop)
+    count = b.phi(ir.I32, [(function.arguments[0], entry)])
+    b.store(b.fadd(b.fmul(b.load(ir.FLOAT, field), 2.0), 1.0), field)
+    count.add_incoming(left := b.sub(count, 1), loop)
+    b.cond_br(b.icmp("sgt", left, 0), loop, end)
+    b = Builder.at_end(end)
+    b.ret(b.fneg(b.extract_value(b.load(pair, slot), 1)))
+    genxpy.verify(module)
+    assert run(str(module), "f", 3) == -15.0
