@@ -14,9 +14,11 @@ import os
 import sys
 
 from genxpy import files
+from genxpy.batch.failures import failure_of
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.building import build_module, choose_device
+from genxpy.files.loading import LITTLE_ENDIAN_SPIRV
 from genxpy.framework import PassError, run_passes
 from genxpy.framework.manager import build_passes
 from genxpy.ir import Module
@@ -61,8 +63,9 @@ def main(args: argparse.Namespace) -> int:
         except GenxpyError as error:
             if len(jobs) == 1:
                 raise
-            show(str(error), sys.stderr)
-            status = max(status, 1 if isinstance(error, PassError) else 2)
+            failure = failure_of(error)
+            show(failure.text, sys.stderr)
+            status = max(status, failure.status)
     return status
 
 
@@ -107,7 +110,7 @@ def _load(path: str, args: argparse.Namespace) -> tuple[Module, bytes | None]:
     name = "<stdin>" if path == "-" else path
     module = files.load_bytes(data, name, plugins=plugins_of(args), cxxflags=cxxflags_of(args))
     files.verify(module)
-    return module, data if data.startswith(b"\x03\x02\x23\x07") else None
+    return module, data if data.startswith(LITTLE_ENDIAN_SPIRV) else None
 
 
 def _device(name: str | None, modules: list[Module]) -> str:

@@ -13,13 +13,14 @@ from genxpy.framework.plugins import registry
 from genxpy.ir import Module
 from genxpy.ir.module import Host
 from genxpy.reader.decoding import decode
-from genxpy.reader.limits import MAX_FILE_BYTES
+from genxpy.reader.limits import MAX_FILE_BYTES, refuse_too_large
 
 if TYPE_CHECKING:
     from genxpy.toolchain.icpx import Lowered
 
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-_SPIRV = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
+LITTLE_ENDIAN_SPIRV = b"\x03\x02\x23\x07"
+_SPIRV = (LITTLE_ENDIAN_SPIRV, LITTLE_ENDIAN_SPIRV[::-1])
 
 
 def is_cxx(path: str) -> bool:
@@ -59,10 +60,7 @@ def read_bytes(path: str) -> bytes:
         raise GenxpyError("no such file" + _near_file(path), Location(path)) from None
     except OSError as error:
         raise GenxpyError(f"cannot read this file: {error.strerror}", Location(path)) from None
-    if len(data) > MAX_FILE_BYTES:
-        raise GenxpyError(
-            f"this is larger than {MAX_FILE_BYTES >> 20} MiB, the limit", Location(path)
-        )
+    refuse_too_large(len(data), path)
     return data
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from genxpy.diagnostics import GenxpyError, Location
+from genxpy.diagnostics import GenxpyError
 from genxpy.ir import collector
 from genxpy.ir.dialect import has_typed_pointers
 from genxpy.ir.module import Host, Module
 from genxpy.reader.decoding import refuse_binary, refuse_pass_log
-from genxpy.reader.limits import MAX_FILE_BYTES
+from genxpy.reader.limits import refuse_too_large
 from genxpy.reader.module import ModuleParser
 from genxpy.reader.quick import QuickParser
 
@@ -20,10 +20,7 @@ def parse(
     text: str, path: str | None = None, host: Host | None = None, *, quick: bool = True
 ) -> Module:
     """With `quick` off, the general parser reads every line. The result is the same."""
-    if len(text) > MAX_FILE_BYTES:
-        raise GenxpyError(
-            f"this is larger than {MAX_FILE_BYTES >> 20} MiB, the limit", Location(path)
-        )
+    refuse_too_large(len(text), path)
     refuse_binary(text, path)
     text = text.removeprefix("\ufeff")
     crlf = "\r" in text and text.count("\r\n") == text.count("\n") > 0

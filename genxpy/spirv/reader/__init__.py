@@ -11,7 +11,7 @@ from genxpy.ir import Instruction, Module, Phi
 from genxpy.ir.collector import paused
 from genxpy.ir.module import Host, NoPlugins
 from genxpy.reader import parse
-from genxpy.reader.limits import MAX_FILE_BYTES
+from genxpy.reader.limits import refuse_too_large
 from genxpy.spirv.reader.constants import Constants
 from genxpy.spirv.reader.functions import read_function
 from genxpy.spirv.reader.index import Index
@@ -31,9 +31,7 @@ _ONLY_HINTS = ("MemberDecorate", "MemberDecorateString", "GroupMemberDecorate", 
 @paused()
 def read_spirv(data: bytes, path: str | None = None, host: Host | None = None) -> Module:
     """The module in `data`, of either byte order. What is left out goes to `module.warnings`."""
-    if len(data) > MAX_FILE_BYTES:
-        limit = MAX_FILE_BYTES >> 20
-        raise GenxpyError(f"this is larger than {limit} MiB, the limit", Location(path))
+    refuse_too_large(len(data), path)
     listing = Listing(len(data))
     ops: list[Op] = []
     try:
