@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from tests.execution.interpreter.test_random_programs import compare
+from tests.interpreter.test_random_programs import compare
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 3000

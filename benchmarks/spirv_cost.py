@@ -9,7 +9,7 @@ import json
 import subprocess
 
 import genxpy
-from genxpy.spirv import write_spirv
+from genxpy.formats.spirv import write_spirv
 from tests.support.ocloc import compile_kernel
 from tests.support.places import CORPUS, SAMPLES
 

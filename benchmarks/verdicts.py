@@ -14,8 +14,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import genxpy
-from genxpy.execution.check import check
-from genxpy.execution.check.verdicts import OUTCOMES
+from genxpy.checker import check
+from genxpy.checker.verdicts import OUTCOMES
 from genxpy.testing.generate import random_program
 from tests.support.big_kernel import big_kernel, tiled_kernel
 from tests.support.places import CORPUS, SAMPLES, accepted

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from genxpy.analysis import FunctionGroup, function_groups, uniformity
+    from genxpy.checker import Verdict, check
     from genxpy.diagnostics import Diagnostic, GenxpyError, Location, Severity
-    from genxpy.execution.check import Verdict, check
-    from genxpy.execution.interpreter import execute
     from genxpy.files import load, parse, save, verify
     from genxpy.framework import Pass, PassError, Rule, Visitor, audit, hookimpl, run_passes
-    from genxpy.framework.rewrite import Rewriter, apply_patterns, pattern
+    from genxpy.framework.rewrite.driver import Rewriter, apply_patterns, pattern
     from genxpy.genx import Intrinsic, Region, Target
+    from genxpy.interpreter import execute
     from genxpy.ir import (
         Argument,
         BinaryOp,
@@ -117,13 +117,13 @@ _HOMES = {
     **dict.fromkeys(["Diagnostic", "GenxpyError", "Location", "Severity"], "genxpy.diagnostics"),
     **dict.fromkeys(["Intrinsic", "Region", "Target"], "genxpy.genx"),
     **dict.fromkeys(["FunctionGroup", "function_groups", "uniformity"], "genxpy.analysis"),
-    **dict.fromkeys(["Verdict", "check"], "genxpy.execution.check"),
-    **dict.fromkeys(["execute"], "genxpy.execution.interpreter"),
+    **dict.fromkeys(["Verdict", "check"], "genxpy.checker"),
+    **dict.fromkeys(["execute"], "genxpy.interpreter"),
     **dict.fromkeys(
         ["Pass", "PassError", "Rule", "Visitor", "audit", "hookimpl", "run_passes"],
         "genxpy.framework",
     ),
-    **dict.fromkeys(["Rewriter", "apply_patterns", "pattern"], "genxpy.framework.rewrite"),
+    **dict.fromkeys(["Rewriter", "apply_patterns", "pattern"], "genxpy.framework.rewrite.driver"),
     **dict.fromkeys(["load", "parse", "save", "verify"], "genxpy.files"),
 }
 

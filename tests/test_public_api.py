@@ -7,7 +7,7 @@ from pathlib import Path
 
 from genxpy.cli.entry import COMMANDS
 from genxpy.framework import hookspecs
-from genxpy.framework.plugins import registry
+from genxpy.framework.plugins.registry import registry
 
 PINNED = Path(__file__).with_name("public_api.txt")
 PACKAGES = ("", ".diagnostics", ".ir", ".genx", ".analysis", ".semantics", ".framework", ".testing")

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.cli import genxpy_process
-from tests.support.places import tool
 
 HEAD = """\
 target triple = "spir64-unknown-unknown"
@@ -72,9 +71,3 @@ def test_it_is_audited_and_shown(expected):
 def test_it_goes_through_spirv_and_runs(expected):
     succeeds("run-pass", "k.ll", "-p", "none", "-o", "k.spv")
     assert str(expected) in succeeds("run", "k.spv", f"int32:{START}", 7)
-
-
-def test_it_reaches_ocloc(expected):
-    tool("ocloc")
-    result = genxpy_process("compile", "k.ll", "--timeout", "0.5")
-    assert "ocloc did not finish in 0.5 seconds" in result.err

@@ -1,4 +1,4 @@
-"""Writes genxpy/spirv/grammar.json, and its licence, from Khronos's machine-readable grammar.
+"""Writes the SPIR-V grammar.json that we ship, and its licence, from the grammar of Khronos.
 
     python tools/generate_spirv_grammar.py [FOLDER]
 
@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 
 HEADERS = Path("/usr/include/spirv/unified1")
-PACKAGE = Path(__file__).resolve().parents[1] / "genxpy" / "spirv"
+PACKAGE = Path(__file__).resolve().parents[1] / "genxpy" / "formats" / "spirv"
 KINDS = (
     "AccessQualifier", "AddressingModel", "BuiltIn", "Capability", "Decoration", "Dim",
     "ExecutionMode", "ExecutionModel", "FPDenormMode", "FPFastMathMode", "FPOperationMode",

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from genxpy.execution.interpreter.models import models
 from genxpy.genx import builtin_catalogue
+from genxpy.interpreter.models import models
 from genxpy.semantics.entry import Exactness
 from genxpy.semantics.table import table
 

@@ -6,25 +6,26 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from genxpy.analysis.barriers import BarrierHazard, barrier_hazards
-    from genxpy.analysis.cases import sure_cases
-    from genxpy.analysis.cycles import Cycle, Cycles, cycles
-    from genxpy.analysis.defined_lanes import DefinedLanes, Undefined, defined_lanes
-    from genxpy.analysis.demangle import demangle
-    from genxpy.analysis.dominators import Dominators, dominators, post_dominators
-    from genxpy.analysis.footprints import Footprint, enabled_positions, footprint, lane_mask
-    from genxpy.analysis.groups import FunctionGroup, function_groups
-    from genxpy.analysis.intervals import Range
-    from genxpy.analysis.lane_demand import operand_demand
-    from genxpy.analysis.lane_strip import lane_list, lane_strip
-    from genxpy.analysis.live_lanes import LiveLanes, live_lanes
-    from genxpy.analysis.messages import Message, memory_message
-    from genxpy.analysis.order import reverse_postorder
-    from genxpy.analysis.pressure import RegisterPressure, register_pressure
-    from genxpy.analysis.ranges import Ranges, ranges
-    from genxpy.analysis.source_location import source_location
-    from genxpy.analysis.structure import Construct, Structure, structure, structurize
-    from genxpy.analysis.uniformity import Reason, Uniformity, uniformity
+    from genxpy.analysis.cfg.cycles import Cycle, Cycles, cycles
+    from genxpy.analysis.cfg.dominators import Dominators, dominators, post_dominators
+    from genxpy.analysis.cfg.groups import FunctionGroup, function_groups
+    from genxpy.analysis.cfg.order import reverse_postorder
+    from genxpy.analysis.cfg.structure.tree import Construct, Structure, structure
+    from genxpy.analysis.divergence import Reason, Uniformity, uniformity
+    from genxpy.analysis.divergence.barriers import BarrierHazard, barrier_hazards
+    from genxpy.analysis.integers.intervals import Range
+    from genxpy.analysis.integers.ranges import Ranges, ranges
+    from genxpy.analysis.integers.sure_values import sure_cases
+    from genxpy.analysis.lanes.defined_lanes import DefinedLanes, Undefined, defined_lanes
+    from genxpy.analysis.lanes.demand import operand_demand
+    from genxpy.analysis.lanes.footprints import Footprint, enabled_positions, footprint, lane_mask
+    from genxpy.analysis.lanes.live_lanes import LiveLanes, live_lanes
+    from genxpy.analysis.lanes.strip import lane_list, lane_strip
+    from genxpy.analysis.memory.messages import Message, memory_message
+    from genxpy.analysis.registers.pressure import RegisterPressure, register_pressure
+    from genxpy.analysis.source.demangle import demangle
+    from genxpy.analysis.source.location import source_location
+    from genxpy.transforms.structurizer import structurize
 
 __all__ = [
     "BarrierHazard",
@@ -70,25 +71,26 @@ __all__ = [
 ]
 
 _EXPORTS = {
-    "barriers": "BarrierHazard barrier_hazards",
-    "cases": "sure_cases",
-    "cycles": "Cycle Cycles cycles",
-    "defined_lanes": "DefinedLanes Undefined defined_lanes",
-    "demangle": "demangle",
-    "dominators": "Dominators dominators post_dominators",
-    "footprints": "Footprint enabled_positions footprint lane_mask",
-    "groups": "FunctionGroup function_groups",
-    "intervals": "Range",
-    "lane_demand": "operand_demand",
-    "lane_strip": "lane_list lane_strip",
-    "live_lanes": "LiveLanes live_lanes",
-    "messages": "Message memory_message",
-    "order": "reverse_postorder",
-    "pressure": "RegisterPressure register_pressure",
-    "ranges": "Ranges ranges",
-    "source_location": "source_location",
-    "structure": "Construct Structure structure structurize",
-    "uniformity": "Reason Uniformity uniformity",
+    "analysis.cfg.cycles": "Cycle Cycles cycles",
+    "analysis.cfg.dominators": "Dominators dominators post_dominators",
+    "analysis.cfg.groups": "FunctionGroup function_groups",
+    "analysis.cfg.order": "reverse_postorder",
+    "analysis.divergence": "Reason Uniformity uniformity",
+    "analysis.divergence.barriers": "BarrierHazard barrier_hazards",
+    "analysis.integers.intervals": "Range",
+    "analysis.integers.ranges": "Ranges ranges",
+    "analysis.integers.sure_values": "sure_cases",
+    "analysis.lanes.defined_lanes": "DefinedLanes Undefined defined_lanes",
+    "analysis.lanes.demand": "operand_demand",
+    "analysis.lanes.footprints": "Footprint enabled_positions footprint lane_mask",
+    "analysis.lanes.live_lanes": "LiveLanes live_lanes",
+    "analysis.lanes.strip": "lane_list lane_strip",
+    "analysis.memory.messages": "Message memory_message",
+    "analysis.registers.pressure": "RegisterPressure register_pressure",
+    "analysis.source.demangle": "demangle",
+    "analysis.source.location": "source_location",
+    "analysis.cfg.structure.tree": "Construct Structure structure",
+    "transforms.structurizer": "structurize",
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
 
@@ -99,13 +101,8 @@ class _LazyPackage(ModuleType):
     def __getattr__(self, name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-        value = vars(self)[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        value = vars(self)[name] = getattr(import_module(f"genxpy.{_HOMES[name]}"), name)
         return value
-
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the module `cycles` would otherwise hide the function `cycles`.
-        if name not in _HOMES or not isinstance(value, ModuleType):
-            super().__setattr__(name, value)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_HOMES]

@@ -14,8 +14,8 @@ from genxpy import files
 from genxpy.diagnostics import Diagnostic, GenxpyError
 from genxpy.files.loading import is_cxx
 from genxpy.framework import audit
-from genxpy.framework.findings import REPEAT_NOTE, ignores
-from genxpy.framework.plugins import Registry
+from genxpy.framework.auditing.findings import REPEAT_NOTE, ignores
+from genxpy.framework.plugins.registry import Registry
 from genxpy.view.terminal import show
 
 

@@ -13,8 +13,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.framework import loading
-from genxpy.framework.plugins import Registry
+from genxpy.framework.plugins import loading
+from genxpy.framework.plugins.registry import Registry
 
 _LARGEST = 64 << 20
 _NATIVE = (".so", ".pyd", ".dll", ".dylib")

@@ -16,7 +16,7 @@ from genxpy.batch.bundles import pack
 from genxpy.batch.sources import Source
 from genxpy.batch.tasks import Outcome, Task, failed, read
 from genxpy.diagnostics import GenxpyError, Location
-from genxpy.framework.plugins import Registry
+from genxpy.framework.plugins.registry import Registry
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120  # how long a cluster may be without any worker

@@ -15,7 +15,7 @@ from typing import Any
 
 from genxpy.batch.sources import Source
 from genxpy.batch.tasks import Outcome, Task, attempt_quietly, lost, read, timed_out
-from genxpy.framework.plugins import Registry, registry
+from genxpy.framework.plugins.registry import Registry, registry
 
 # How far work may run ahead of a slow file, whose outcome the later ones must wait for.
 _AHEAD = 32

@@ -11,7 +11,7 @@ from genxpy import files
 from genxpy.batch.failures import Failure, failure_of
 from genxpy.batch.sources import Source
 from genxpy.diagnostics import GenxpyError, Location
-from genxpy.framework.plugins import Registry
+from genxpy.framework.plugins.registry import Registry
 
 
 class Task(Protocol):

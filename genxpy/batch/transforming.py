@@ -12,8 +12,8 @@ from genxpy import files
 from genxpy.batch.failures import failure_of
 from genxpy.diagnostics import GenxpyError, printable
 from genxpy.framework import PassError, run_passes
-from genxpy.framework.pipeline import parse_pipeline
-from genxpy.framework.plugins import Registry
+from genxpy.framework.passes.pipeline import parse_pipeline
+from genxpy.framework.plugins.registry import Registry
 from genxpy.ir import Module, RegionCall
 from genxpy.view.terminal import counted, show
 

@@ -26,7 +26,7 @@ from genxpy.cli.configuration import Configuration, find_configuration, read_con
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
-from genxpy.framework.auditing import build_rules
+from genxpy.framework.auditing.running import build_rules
 from genxpy.framework.options import summary_of
 from genxpy.view.reports import Report
 from genxpy.view.terminal import counted, show

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from genxpy import files
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
-from genxpy.framework.findings import gist
+from genxpy.framework.auditing.findings import gist
 
 VERSION = 1
 

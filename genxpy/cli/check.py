@@ -10,10 +10,10 @@ import json
 import sys
 from typing import Any
 
+from genxpy.checker.decide import INPUTS, SECONDS, check
+from genxpy.checker.verdicts import Verdict, tally, worst
 from genxpy.cli.inputs import add_input_options, load_input
 from genxpy.diagnostics import GenxpyError, printable
-from genxpy.execution.check.decide import INPUTS, SECONDS, check
-from genxpy.execution.check.verdicts import Verdict, tally, worst
 from genxpy.files import verify
 from genxpy.view.terminal import show
 

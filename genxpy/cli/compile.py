@@ -20,7 +20,7 @@ from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.building import build_module, choose_device
 from genxpy.files.loading import LITTLE_ENDIAN_SPIRV
 from genxpy.framework import PassError, run_passes
-from genxpy.framework.manager import build_passes
+from genxpy.framework.passes.manager import build_passes
 from genxpy.ir import Module
 from genxpy.toolchain.ocloc import Build, find_ocloc
 from genxpy.view.costs import cost_table

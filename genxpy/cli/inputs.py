@@ -8,7 +8,7 @@ import sys
 
 from genxpy import files
 from genxpy.diagnostics import GenxpyError
-from genxpy.framework.plugins import Registry, registry
+from genxpy.framework.plugins.registry import Registry, registry
 from genxpy.ir import Module
 from genxpy.view.terminal import show
 

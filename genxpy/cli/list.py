@@ -9,11 +9,11 @@ from enum import Enum
 
 from genxpy.cli.inputs import add_plugin_option, plugins_of
 from genxpy.diagnostics import GenxpyError, did_you_mean
-from genxpy.framework.hierarchy import CONTAINER_HOOKS, INSTRUCTION_HOOKS, hooks_for
-from genxpy.framework.hooks import SPECS
-from genxpy.framework.loading import FILE_PREFIX
 from genxpy.framework.options import REQUIRED, Option, options_of, summary_of
-from genxpy.framework.plugins import Entry, Registry
+from genxpy.framework.plugins.hooks import SPECS
+from genxpy.framework.plugins.loading import FILE_PREFIX
+from genxpy.framework.plugins.registry import Entry, Registry
+from genxpy.framework.visitors.hierarchy import CONTAINER_HOOKS, INSTRUCTION_HOOKS, hooks_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from string import Template
 
 from genxpy import files
 from genxpy.diagnostics import GenxpyError, Location
-from genxpy.framework.plugins import registry
+from genxpy.framework.plugins.registry import registry
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*")
 _TEMPLATES = Path(__file__).with_name("templates")

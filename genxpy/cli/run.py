@@ -47,11 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     import numpy as np
 
-    from genxpy.execution.interpreter import ExecutionError
-    from genxpy.execution.interpreter.arguments import explicit_parameters
-    from genxpy.execution.interpreter.launch import launch
-    from genxpy.execution.interpreter.launch_files import Launch, parse_argument, read_launch
-    from genxpy.execution.interpreter.machine import MAX_STEPS
+    from genxpy.interpreter import ExecutionError
+    from genxpy.interpreter.arguments import explicit_parameters
+    from genxpy.interpreter.launch import launch
+    from genxpy.interpreter.launch_files import Launch, parse_argument, read_launch
+    from genxpy.interpreter.machine import MAX_STEPS
 
     module, words = load_input(args.file, args), list(args.arguments)
     if args.launch and words:
@@ -108,7 +108,7 @@ def _sizes(text: str) -> tuple[int, ...]:
 
 
 def _choose(module: Module, name: str | None) -> Function:
-    from genxpy.analysis.demangle import demangle
+    from genxpy.analysis.source.demangle import demangle
 
     if name is None:
         found = [kernel.function for kernel in module.kernels] or module.definitions
@@ -130,7 +130,7 @@ def _choose(module: Module, name: str | None) -> Function:
 
 
 def _name(function: Function) -> str:
-    from genxpy.analysis.demangle import demangle
+    from genxpy.analysis.source.demangle import demangle
 
     plain = demangle(function.name or "")
     return function.label if plain in (function.name, "") else plain

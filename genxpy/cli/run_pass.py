@@ -20,7 +20,7 @@ from genxpy.batch.transforming import Transform
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes
 from genxpy.diagnostics import GenxpyError, Location
-from genxpy.framework.manager import build_passes
+from genxpy.framework.passes.manager import build_passes
 from genxpy.view.terminal import counted, show
 
 _SWITCHES = {

@@ -14,13 +14,14 @@ import os
 import sys
 from collections.abc import Sequence
 
-from genxpy import files, reader
+from genxpy import files
 from genxpy.cli.inputs import add_input_options, load_input
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean, printable
+from genxpy.formats import text as reader
 from genxpy.framework import audit
 from genxpy.genx import Target
 from genxpy.ir import Call, Function, Module, RegionCall
-from genxpy.ir.collector import paused
+from genxpy.ir.containers.collector import paused
 from genxpy.view.dot import dot_text
 from genxpy.view.grid import grid_text, picture
 from genxpy.view.page import page_html

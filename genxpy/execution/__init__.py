@@ -1,1 +1,1 @@
-"""Runs IR without a GPU, and checks that a rewrite kept its meaning."""
+"""The public home of the equivalence check. Its code is in `genxpy.checker`."""

@@ -3,7 +3,7 @@
 from genxpy.files.loading import load, load_bytes, parse, read_bytes
 from genxpy.files.saving import save, to_bytes, write_atomically
 from genxpy.files.verifying import verify
-from genxpy.reader.decoding import decode
+from genxpy.formats.text.decoding import decode
 
 __all__ = [
     "decode",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from genxpy.analysis.built_in_names import BUILT_IN
+from genxpy.analysis.divergence.built_in_names import BUILT_IN
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.saving import to_bytes
 from genxpy.framework import audit

@@ -7,16 +7,16 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from genxpy import reader
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean
-from genxpy.framework.plugins import registry
+from genxpy.formats import text as reader
+from genxpy.formats.text.decoding import decode
+from genxpy.formats.text.limits import MAX_FILE_BYTES, refuse_too_large
+from genxpy.framework.plugins.registry import registry
 from genxpy.ir import Module
-from genxpy.ir.module import Host
-from genxpy.reader.decoding import decode
-from genxpy.reader.limits import MAX_FILE_BYTES, refuse_too_large
+from genxpy.ir.containers.module import Host
 
 if TYPE_CHECKING:
-    from genxpy.toolchain.icpx import Lowered
+    from genxpy.formats.esimd.icpx import Lowered
 
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 LITTLE_ENDIAN_SPIRV = b"\x03\x02\x23\x07"
@@ -70,11 +70,11 @@ def load_bytes(
     """As `load`, for a file that has been read."""
     host = registry(plugins)
     if is_cxx(path):
-        from genxpy.toolchain.icpx import compile_esimd
+        from genxpy.formats.esimd.icpx import compile_esimd
 
         return _from_front_end(compile_esimd(data, path, cxxflags), path, host)
     if data.startswith(_SPIRV):
-        from genxpy.spirv import read_spirv
+        from genxpy.formats.spirv import read_spirv
 
         return read_spirv(data, path, host)
     if data.startswith(_BITCODE):
@@ -83,8 +83,8 @@ def load_bytes(
 
 
 def _from_bitcode(data: bytes, path: str, host: Host) -> Module:
-    from genxpy.toolchain import icpx
-    from genxpy.toolchain.bitcode import disassemble
+    from genxpy.formats.bitcode.conversion import disassemble
+    from genxpy.formats.esimd import icpx
 
     text, warning = disassemble(data, path)
     module = reader.parse(text, path, host)

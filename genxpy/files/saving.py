@@ -18,11 +18,11 @@ def save(module: Module, path: str | os.PathLike[str]) -> None:
 def to_bytes(module: Module, name: str) -> bytes:
     """What `save` writes to a file of this name."""
     if name.lower().endswith(".spv"):
-        from genxpy.spirv import write_spirv
+        from genxpy.formats.spirv import write_spirv
 
         return write_spirv(module)
     if name.lower().endswith(".bc"):
-        from genxpy.toolchain.bitcode import assemble
+        from genxpy.formats.bitcode.conversion import assemble
 
         return assemble(module)
     return str(module).encode("utf-8", "surrogateescape")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from genxpy import native
+from genxpy import libllvm as native
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir import ConstantExpr, Instruction, Module
-from genxpy.ir.constants import Literal
-from genxpy.ir.pointees import check_pointees
+from genxpy.ir.containers.pointees import check_pointees
 from genxpy.ir.printer.instructions import instruction_text
 from genxpy.ir.printer.module import module_text
 from genxpy.ir.printer.values import Speller, local_numbers
+from genxpy.ir.values.constants import Literal
 
 _NAMES = re.compile(r'%(?:"[^"]*"|[-\w$.]+)')
 _UNTYPED_ATTRIBUTE = re.compile(r'("[^"]*")|(?<![-\w$.%@])(?:byval|sret|inalloca)(?![-\w$.(:])')
@@ -57,7 +57,7 @@ def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
         else:
             return
     if module.dialect.typed_pointers:
-        from genxpy.toolchain.bitcode import typed_assembler_accepts
+        from genxpy.formats.bitcode.conversion import typed_assembler_accepts
 
         if typed_assembler_accepts(text):
             return

@@ -1,11 +1,13 @@
 """Visitors, passes, rules and rewrite patterns, and the plugin machinery that runs them."""
 
-from genxpy.framework.auditing import audit
+from genxpy.framework.auditing.rules import Rule
+from genxpy.framework.auditing.running import audit
 from genxpy.framework.blame import PassError
 from genxpy.framework.hookspecs import hookimpl
-from genxpy.framework.manager import run_passes
-from genxpy.framework.passes import Pass
-from genxpy.framework.rewrite import (
+from genxpy.framework.passes.base import Pass
+from genxpy.framework.passes.manager import run_passes
+from genxpy.framework.passes.runs import Run
+from genxpy.framework.rewrite.driver import (
     Pattern,
     Rewriter,
     apply_patterns,
@@ -13,9 +15,7 @@ from genxpy.framework.rewrite import (
     pattern,
     plugin_patterns,
 )
-from genxpy.framework.rules import Rule
-from genxpy.framework.runs import Run
-from genxpy.framework.visitor import Visitor
+from genxpy.framework.visitors.visitor import Visitor
 
 __all__ = [
     "Pass",

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 if TYPE_CHECKING:
-    from genxpy.framework.passes import Pass
-    from genxpy.framework.runs import Run
+    from genxpy.framework.passes.base import Pass
+    from genxpy.framework.passes.runs import Run
     from genxpy.genx import Intrinsic, Target
     from genxpy.ir import Instruction, Module, Value
 

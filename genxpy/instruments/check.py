@@ -11,7 +11,7 @@ from genxpy.framework import PassError, Run, hookimpl
 from genxpy.ir import Module
 
 if TYPE_CHECKING:
-    from genxpy.execution.check.verdicts import Outcome
+    from genxpy.checker.verdicts import Outcome
 
 
 class _Progress:
@@ -40,14 +40,14 @@ def genxpy_run_pass(module: Module, run: Run) -> Generator[None, object, object]
 @hookimpl
 def genxpy_finish_run(run: Run) -> None:
     if run.settings.get("check"):
-        from genxpy.execution.check.verdicts import tally
+        from genxpy.checker.verdicts import tally
 
         outcomes = list(run.state.get("check", _Progress()).outcomes.values())
         run.remarks.append(f"checked: {tally(outcomes) if outcomes else 'nothing changed'}")
 
 
 def _remember(progress: _Progress, module: Module) -> None:
-    from genxpy.reader import copy_module
+    from genxpy.formats.text import copy_module
 
     # The text tells of every change, where `module.version` misses those inside a metadata node.
     if (text := str(module)) != progress.text:
@@ -56,8 +56,8 @@ def _remember(progress: _Progress, module: Module) -> None:
 
 def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None:
     """Check all that happened since the last copy, and take a new one."""
-    from genxpy.execution.check import check
-    from genxpy.execution.check.verdicts import OUTCOMES
+    from genxpy.checker import check
+    from genxpy.checker.verdicts import OUTCOMES
 
     before = progress.copy
     if before is None or progress.text == str(module):

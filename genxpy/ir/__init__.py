@@ -1,10 +1,15 @@
 """The IR: mutable, typed objects with use lists, which print back as they were read."""
 
-from genxpy.ir.attributes import NO_ATTRIBUTES, Attribute, Attributes
-from genxpy.ir.block import Block
-from genxpy.ir.builder import Builder
-from genxpy.ir.caching import analysis
-from genxpy.ir.calls import (
+from genxpy.ir.building.builder import Builder
+from genxpy.ir.containers.block import Block
+from genxpy.ir.containers.caching import analysis
+from genxpy.ir.containers.dialect import Dialect
+from genxpy.ir.containers.function import Argument, Function
+from genxpy.ir.containers.globals import GlobalAlias, GlobalValue, GlobalVariable
+from genxpy.ir.containers.kernels import Kernel, KernelArgument
+from genxpy.ir.containers.module import Module
+from genxpy.ir.containers.walk import visit_operands
+from genxpy.ir.instructions.calls import (
     Call,
     CallSite,
     GenXIntrinsic,
@@ -18,7 +23,50 @@ from genxpy.ir.calls import (
     WritePredefReg,
     WrRegion,
 )
-from genxpy.ir.constants import (
+from genxpy.ir.instructions.computations import (
+    BinaryOp,
+    Cast,
+    Compare,
+    ExtractElement,
+    ExtractValue,
+    Freeze,
+    FuncletPad,
+    InsertElement,
+    InsertValue,
+    LandingPad,
+    Phi,
+    Select,
+    ShuffleVector,
+    UnaryOp,
+    VAArg,
+)
+from genxpy.ir.instructions.effects import Effect, effect, is_debug_intrinsic
+from genxpy.ir.instructions.instruction import Instruction, erase_all
+from genxpy.ir.instructions.memory import (
+    Access,
+    Alloca,
+    Allocation,
+    AtomicRMW,
+    CmpXchg,
+    Fence,
+    GetElementPtr,
+    Load,
+    MemoryAccess,
+    Store,
+    strip_casts,
+)
+from genxpy.ir.instructions.pinning import can_use, is_simd_control_flow, names_register
+from genxpy.ir.instructions.terminators import (
+    Branch,
+    IndirectBranch,
+    Return,
+    Switch,
+    Terminator,
+    Unreachable,
+    Unwind,
+)
+from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attribute, Attributes
+from genxpy.ir.values.constants import (
     FALSE,
     TRUE,
     Constant,
@@ -36,56 +84,9 @@ from genxpy.ir.constants import (
     constant,
     zero,
 )
-from genxpy.ir.dialect import Dialect
-from genxpy.ir.effects import Effect, effect, is_debug_intrinsic
-from genxpy.ir.function import Argument, Function
-from genxpy.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
-from genxpy.ir.instruction import Instruction, erase_all
-from genxpy.ir.kernels import Kernel, KernelArgument
-from genxpy.ir.layout import DataLayout
-from genxpy.ir.memory import (
-    Access,
-    Alloca,
-    Allocation,
-    AtomicRMW,
-    CmpXchg,
-    Fence,
-    GetElementPtr,
-    Load,
-    MemoryAccess,
-    Store,
-    strip_casts,
-)
-from genxpy.ir.metadata import DebugRecord, MDNode, MetadataOperand
-from genxpy.ir.module import Module
-from genxpy.ir.operations import (
-    BinaryOp,
-    Cast,
-    Compare,
-    ExtractElement,
-    ExtractValue,
-    Freeze,
-    FuncletPad,
-    InsertElement,
-    InsertValue,
-    LandingPad,
-    Phi,
-    Select,
-    ShuffleVector,
-    UnaryOp,
-    VAArg,
-)
-from genxpy.ir.pinning import can_use, is_simd_control_flow, names_register
-from genxpy.ir.terminators import (
-    Branch,
-    IndirectBranch,
-    Return,
-    Switch,
-    Terminator,
-    Unreachable,
-    Unwind,
-)
-from genxpy.ir.types import (
+from genxpy.ir.values.layout import DataLayout
+from genxpy.ir.values.metadata import DebugRecord, MDNode, MetadataOperand
+from genxpy.ir.values.types import (
     BFLOAT,
     DOUBLE,
     FLOAT,
@@ -106,8 +107,7 @@ from genxpy.ir.types import (
     Type,
     VectorType,
 )
-from genxpy.ir.values import Use, User, Value
-from genxpy.ir.walk import visit_operands
+from genxpy.ir.values.value import Use, User, Value
 
 __all__ = [
     "BFLOAT",

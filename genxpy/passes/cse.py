@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 
 from genxpy.framework import Pass
-from genxpy.framework.rewrite_phis import Replacements
+from genxpy.framework.rewrite.phis import Replacements
 from genxpy.ir import (
     BinaryOp,
     Block,

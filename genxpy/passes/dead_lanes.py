@@ -67,7 +67,7 @@ class DeadLanes(Pass):
     def _erase_unread(self, function: Function, live: LiveLanes) -> list[Instruction]:
         """Returns the reachable instructions that are left."""
         from genxpy.analysis import reverse_postorder
-        from genxpy.framework.rewrite import is_removable
+        from genxpy.framework.rewrite.driver import is_removable
 
         ops = [op for block in reverse_postorder(function) for op in block.instructions]
         mask = live.mask

@@ -37,7 +37,8 @@ class LLVM(Pass):
     """As in -O0 to -O3."""
 
     def run(self, module: Module) -> None:
-        from genxpy import native, reader
+        from genxpy import libllvm as native
+        from genxpy.formats import text as reader
 
         self._warn_of_conventions(module)
         before = module.to_text()

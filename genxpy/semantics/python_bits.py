@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 from genxpy.ir import DOUBLE, FloatType
-from genxpy.ir.numbers import double_bits, double_value, narrow, widen
+from genxpy.ir.values.numbers import double_bits, double_value, narrow, widen
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.lanes import signed_value
 

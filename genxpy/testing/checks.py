@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from genxpy.execution.check import Verdict
+    from genxpy.checker import Verdict
     from genxpy.ir import Module
 
     Program = Module | PathLike[str] | str
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def _module(program: Program, plugins: Any = ()) -> Module:
     """A module of its own, which a pass may change."""
     from genxpy import files
-    from genxpy.reader import copy_module
+    from genxpy.formats.text import copy_module
 
     if isinstance(program, PathLike):
         return files.load(program, plugins=plugins)
@@ -40,7 +40,7 @@ def assert_refines(
     A program is a module, a `Path`, or LLVM text.
     """
     __tracebackhide__ = True
-    from genxpy.execution.check import check
+    from genxpy.checker import check
 
     verdicts = check(_module(before), _module(after), ulps=ulps)
     if objections := _objections(verdicts, proved):
@@ -63,7 +63,7 @@ def assert_pass_refines(
     """
     __tracebackhide__ = True
     from genxpy import files
-    from genxpy.execution.check import check
+    from genxpy.checker import check
     from genxpy.framework import run_passes
     from genxpy.ir import Module
     from genxpy.testing.generate import random_program

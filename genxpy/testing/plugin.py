@@ -12,8 +12,6 @@ from typing import Any
 
 import pytest
 
-from genxpy.testing.checks import check_pass as check_pass  # a fixture
-
 # Another project's lit tests, and Intel's own, are not ours to run.
 _OURS = re.compile(rb"^[ \t]*;+[ \t]*RUN:(?:.*\\\r?\n)*.*(?<![-\w./])genxpy\s", re.MULTILINE)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from genxpy.analysis.demangle import demangle
+from genxpy.analysis.source.demangle import demangle
 from genxpy.diagnostics import printable
 
 _HEADINGS = ("kernel", "instructions", "spill bytes", "registers")

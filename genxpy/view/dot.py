@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from genxpy.analysis.demangle import demangle
+from genxpy.analysis.source.demangle import demangle
 from genxpy.diagnostics import printable
 from genxpy.ir import Function
 from genxpy.view.flow import DIVERGENT, flow

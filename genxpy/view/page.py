@@ -16,7 +16,7 @@ from string import Template
 from typing import Any
 
 from genxpy.analysis import function_groups, register_pressure, uniformity
-from genxpy.analysis.source_location import source_location
+from genxpy.analysis.source.location import source_location
 from genxpy.diagnostics import Diagnostic, printable
 from genxpy.genx import Target
 from genxpy.ir import Function, Module, RegionCall, Value

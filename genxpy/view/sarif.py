@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from genxpy import __version__
 from genxpy.diagnostics import Diagnostic, Location
-from genxpy.framework.findings import gist
+from genxpy.framework.auditing.findings import gist
 from genxpy.view.reports import JsonReport
 
 _SCHEMA = (

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from genxpy.analysis import cycles, function_groups, register_pressure, uniformity
-from genxpy.analysis.demangle import demangle
+from genxpy.analysis.source.demangle import demangle
 from genxpy.diagnostics import printable
 from genxpy.genx import Target
 from genxpy.ir import CallSite, Function, Kernel, Module, RegionCall

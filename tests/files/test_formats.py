@@ -7,7 +7,7 @@ import pytest
 
 import genxpy
 from genxpy import GenxpyError
-from genxpy.toolchain.bitstream import origin
+from genxpy.formats.bitcode.bitstream import origin
 from tests.support.cli import genxpy as run
 from tests.support.cli import genxpy_process
 from tests.support.places import SAMPLES, llvm_parse, tool

@@ -47,7 +47,7 @@ def test_pointee_types_must_agree_after_a_change():
 
 def test_what_only_an_older_llvm_has_is_no_error(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    text = (ROOT / "tests/reader/data/typed.ll").read_text()
+    text = (ROOT / "tests/formats/text/data/typed.ll").read_text()
     genxpy.verify(genxpy.parse(text + "declare void @old(i32* sret, i32* byval %p)\n"))
     assert "does not dominate" in refusal(text + USE_BEFORE_DEFINITION.replace("@f", "@h")).message
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import genxpy
 from genxpy import GenxpyError, Target
-from genxpy.framework.manager import build_passes
 from genxpy.framework.options import options_of
-from genxpy.framework.pipeline import parse_pipeline
-from genxpy.framework.plugins import registry
+from genxpy.framework.passes.manager import build_passes
+from genxpy.framework.passes.pipeline import parse_pipeline
+from genxpy.framework.plugins.registry import registry
 
 
 class Order(Enum):

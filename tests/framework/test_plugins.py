@@ -4,8 +4,8 @@ import pytest
 
 import genxpy
 from genxpy import GenxpyError
-from genxpy.framework.installed import from_folders, from_importlib
-from genxpy.framework.plugins import Registry, registry
+from genxpy.framework.plugins.entry_points import from_folders, from_importlib
+from genxpy.framework.plugins.registry import Registry, registry
 from tests.support.snippets import DEAD_ADD, with_lines, write, write_plugin
 
 MINE = 'class Mine(genxpy.Pass):\n    name = "{}"\n'

@@ -5,8 +5,8 @@ import pytest
 
 import genxpy
 from genxpy import GenxpyError, Visitor, hookimpl, ir
-from genxpy.framework.dispatch import walk
-from genxpy.framework.hierarchy import HOOKS, INSTRUCTION_HOOKS, hooks_for
+from genxpy.framework.visitors.dispatch import walk
+from genxpy.framework.visitors.hierarchy import HOOKS, INSTRUCTION_HOOKS, hooks_for
 from tests.support.places import ROOT, corpus_files, llvm_parse
 from tests.support.snippets import DEAD_ADD, read, with_lines
 

@@ -9,7 +9,7 @@ import pytest
 
 import genxpy
 from genxpy import ir
-from genxpy.ir import numbers
+from genxpy.ir.values import numbers
 from tests.support.places import SAMPLES, llvm_parse
 
 

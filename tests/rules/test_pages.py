@@ -5,7 +5,7 @@ import re
 import pytest
 
 import genxpy
-from genxpy.framework.plugins import registry_for
+from genxpy.framework.plugins.registry import registry_for
 from tests.support.places import ROOT
 
 RULES = sorted(

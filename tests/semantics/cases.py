@@ -4,8 +4,8 @@ import re
 import struct
 from typing import NamedTuple
 
-from genxpy.execution.interpreter import ArrayBits
-from genxpy.reader import parse
+from genxpy.formats.text import parse
+from genxpy.interpreter import ArrayBits
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.literals import datum_of
 from genxpy.semantics.table import meaning

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from genxpy.formats.text import parse
 from genxpy.ir import ConstantFloat, ConstantInt, FloatType, Poison, aggregate
-from genxpy.reader import parse
 from genxpy.semantics import fold
 from tests.semantics import llvm_cases
 from tests.semantics.cases import call, evaluate, lanes_of

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from genxpy.execution.interpreter import ArrayBits
+from genxpy.interpreter import ArrayBits
 from genxpy.semantics.entry import Exactness
 from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning, table

@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 
-from genxpy.execution.interpreter import ArrayBits
+from genxpy.interpreter import ArrayBits
 from genxpy.ir import BFLOAT, HALF
 from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import operation_name, table

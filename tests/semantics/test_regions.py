@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from genxpy.execution.interpreter import ArrayBits
+from genxpy.interpreter import ArrayBits
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 from tests.semantics.cases import Case, call, evaluate, lanes_of, signed

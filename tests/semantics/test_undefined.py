@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from genxpy.execution.interpreter import ArrayBits
+from genxpy.interpreter import ArrayBits
 from genxpy.semantics.lanes import Lanes
 from tests.semantics import llvm_cases, test_genx_entries
 from tests.semantics.cases import Case, call, evaluate, lanes_of, width

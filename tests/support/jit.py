@@ -280,7 +280,10 @@ def _host():
     llvm.initialize_native_asmprinter()
     for library in ("libm.so.6", "libgcc_s.so.1"):
         llvm.load_library_permanently(library)
-    return llvm.Target.from_default_triple(), llvm.get_host_cpu_features().flatten()
+    features = llvm.get_host_cpu_features()
+    # At -O0, LLVM aborts on AVX-512's mask registers: "Cannot emit physreg copy instruction".
+    features.update({name: False for name in features if name.startswith(("avx512", "avx10"))})
+    return llvm.Target.from_default_triple(), features.flatten()
 
 
 class Jit:

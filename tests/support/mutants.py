@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 import genxpy
-from genxpy.execution.check import check
+from genxpy.checker import check
 from genxpy.testing.generate import BUFFER_BYTES, random_program
 from tests.support.jit import Jit
 

@@ -8,10 +8,10 @@ import subprocess
 import numpy as np
 
 import genxpy
-from genxpy.spirv import read_spirv, write_spirv
+from genxpy.formats.spirv import read_spirv, write_spirv
 from tests.support.places import ROOT, tool
 
-DATA = ROOT / "tests" / "spirv" / "data"
+DATA = ROOT / "tests" / "formats" / "spirv" / "data"
 
 
 def call(program, *arguments, stdin):

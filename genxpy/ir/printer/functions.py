@@ -6,13 +6,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from genxpy.ir.block import Block
-from genxpy.ir.function import Function
-from genxpy.ir.instruction import Instruction
-from genxpy.ir.metadata import DebugRecord
+from genxpy.ir.containers.block import Block
+from genxpy.ir.containers.function import Function
+from genxpy.ir.instructions.instruction import Instruction
 from genxpy.ir.printer.instructions import instruction_text, record_text
 from genxpy.ir.printer.values import Speller, local_numbers
-from genxpy.ir.values import Stale
+from genxpy.ir.values.metadata import DebugRecord
+from genxpy.ir.values.value import Stale
 
 _NUMBER = re.compile(r'"[^"]*"|;.*|%(\d+)')
 _LABEL_NUMBER = re.compile(r"\s*(\d+):")

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from genxpy.ir import memory, operations, terminators
-from genxpy.ir.calls import CallSite
-from genxpy.ir.instruction import Instruction
-from genxpy.ir.metadata import DebugRecord
-from genxpy.ir.names import quote
+from genxpy.ir.instructions import computations as operations
+from genxpy.ir.instructions import memory, terminators
+from genxpy.ir.instructions.calls import CallSite
+from genxpy.ir.instructions.instruction import Instruction
 from genxpy.ir.printer.values import Speller
-from genxpy.ir.types import LABEL, VOID, PointerType
+from genxpy.ir.values.metadata import DebugRecord
+from genxpy.ir.values.names import quote
+from genxpy.ir.values.types import LABEL, VOID, PointerType
 
 _CONTINUED = "\n          "
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from genxpy.ir.attributes import AttributeGroup
-from genxpy.ir.constants import Composite, ConstantExpr
-from genxpy.ir.function import Function
-from genxpy.ir.globals import GlobalValue, GlobalVariable
-from genxpy.ir.metadata import MDNode, NamedMetadata
-from genxpy.ir.module import Directive, Module, Statement, TypeDefinition
-from genxpy.ir.names import quote, spell, spell_metadata
+from genxpy.ir.containers.function import Function
+from genxpy.ir.containers.globals import GlobalValue, GlobalVariable
+from genxpy.ir.containers.module import Directive, Module, Statement, TypeDefinition
 from genxpy.ir.printer.functions import FunctionPrinter, property_text, respelt
 from genxpy.ir.printer.values import Speller
-from genxpy.ir.types import StructType, struct_text
+from genxpy.ir.values.attributes import AttributeGroup
+from genxpy.ir.values.constants import Composite, ConstantExpr
+from genxpy.ir.values.metadata import MDNode, NamedMetadata
+from genxpy.ir.values.names import quote, spell, spell_metadata
+from genxpy.ir.values.types import StructType, struct_text
 
 _GLOBAL_NUMBER = re.compile(r'"[^"]*"|;.*|@(\d+)')
 _ORDER = (Directive, TypeDefinition, GlobalVariable, GlobalValue, AttributeGroup, NamedMetadata)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from genxpy.ir.constants import (
+from genxpy.ir.containers.dialect import Dialect
+from genxpy.ir.instructions.computations import CAST_OPCODES
+from genxpy.ir.values.constants import (
     ConstantAggregate,
     ConstantExpr,
     ConstantFloat,
@@ -16,17 +18,15 @@ from genxpy.ir.constants import (
     Poison,
     Zero,
 )
-from genxpy.ir.dialect import Dialect
-from genxpy.ir.metadata import Attachments, MDNode, Metadata, MetadataOperand, Word
-from genxpy.ir.names import quote, spell_metadata
-from genxpy.ir.numbers import float_text, integer_text
-from genxpy.ir.operations import CAST_OPCODES
-from genxpy.ir.types import I1, TOKEN, VOID, ArrayType, PointerType, StructType, VectorType
-from genxpy.ir.values import Value
+from genxpy.ir.values.metadata import Attachments, MDNode, Metadata, MetadataOperand, Word
+from genxpy.ir.values.names import quote, spell_metadata
+from genxpy.ir.values.numbers import float_text, integer_text
+from genxpy.ir.values.types import I1, TOKEN, VOID, ArrayType, PointerType, StructType, VectorType
+from genxpy.ir.values.value import Value
 
 if TYPE_CHECKING:
-    from genxpy.ir.function import Function
-    from genxpy.ir.module import Module
+    from genxpy.ir.containers.function import Function
+    from genxpy.ir.containers.module import Module
 
 
 def local_numbers(function: Function, *, keep: bool = False) -> dict[Value, int]:

@@ -14,7 +14,7 @@ class CollapseRegions(Pass):
     """Sweep once, not to a fixed point: for a pipeline that repeats anyway."""
 
     def run(self, module: Module) -> None:
-        from genxpy.framework.rewrite import apply_patterns
+        from genxpy.framework.rewrite.driver import apply_patterns
         from genxpy.passes.collapse_regions import offsets, reads, writes
         from genxpy.passes.region_shapes import settle, unsettled_functions
 

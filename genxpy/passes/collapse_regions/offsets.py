@@ -7,7 +7,7 @@ lane, but it must not turn a lost write into one that lands, nor move a region's
 from __future__ import annotations
 
 from genxpy.analysis import footprint
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework.rewrite.driver import Rewriter, pattern
 from genxpy.genx import Region
 from genxpy.ir import (
     I16,

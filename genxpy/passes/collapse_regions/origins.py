@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from genxpy.analysis import Footprint, footprint, lane_mask
-from genxpy.framework.rewrite import Rewriter
+from genxpy.framework.rewrite.driver import Rewriter
 from genxpy.ir import Cast, Function, Poison, RdRegion, Undef, Value, WrRegion
 from genxpy.passes.region_shapes import element_bytes
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from genxpy.analysis import footprint
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework.rewrite.driver import Rewriter, pattern
 from genxpy.ir import Cast, Constant, RdRegion, Type, Value, VectorType, WrRegion
 from genxpy.passes.collapse_regions.lifetimes import within_reach
 from genxpy.passes.collapse_regions.origins import Origins, Place

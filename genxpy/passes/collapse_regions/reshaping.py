@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from genxpy.framework.rewrite import Rewriter
+from genxpy.framework.rewrite.driver import Rewriter
 from genxpy.genx import Region
 from genxpy.ir import I16, I32, ConstantInt, RdRegion, RegionCall, Value, WrRegion
 from genxpy.passes.collapse_regions.origins import Origins

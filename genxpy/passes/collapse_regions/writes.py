@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from genxpy.analysis import Footprint, footprint
-from genxpy.framework.rewrite import Rewriter, pattern
+from genxpy.framework.rewrite.driver import Rewriter, pattern
 from genxpy.ir import (
     I1,
     TRUE,

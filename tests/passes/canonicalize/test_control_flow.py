@@ -219,8 +219,8 @@ def random_graph(rng, name):
 @pytest.mark.parametrize("many_edges", [2, 64])
 def test_random_graphs_compute_the_same(many_edges, monkeypatch):
     # Blocks and phis with many edges are mended late, which small graphs would never show.
-    monkeypatch.setattr("genxpy.framework.rewrite_phis._WIDE", many_edges - 1)
-    monkeypatch.setattr("genxpy.framework.rewrite_edges._MANY_EDGES", many_edges)
+    monkeypatch.setattr("genxpy.framework.rewrite.phis._WIDE", many_edges - 1)
+    monkeypatch.setattr("genxpy.framework.rewrite.edges._MANY_EDGES", many_edges)
     rng, names = Random(many_edges), [f"f{i}" for i in range(150)]
     text = "".join(random_graph(rng, name) for name in names)
     after = rewritten(text, "canonicalize")

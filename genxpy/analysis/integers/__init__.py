@@ -1,0 +1,1 @@
+"""The numbers that integers can take: ranges, known bits and loop counters."""

@@ -1,0 +1,1 @@
+"""How instructions address and touch memory."""

@@ -1,0 +1,1 @@
+"""How much of the register file a function needs."""

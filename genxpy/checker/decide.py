@@ -1,0 +1,171 @@
+"""Gives each function its verdict: by a proof if there is one, and else by trials."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from genxpy.checker.bodies import Body, Limits, SolverTime
+from genxpy.checker.initial_globals import CONSTRUCTORS
+from genxpy.checker.interfaces import Change, Interfaces, mentioned
+from genxpy.checker.verdicts import Verdict, name_of, note_at
+from genxpy.diagnostics import GenxpyError
+from genxpy.ir import Function, GlobalValue, GlobalVariable, Module
+from genxpy.ir.containers.collector import paused
+
+INPUTS = 64
+SECONDS = 10.0
+
+
+def check(
+    before: Module, after: Module, *, ulps: int = 0, inputs: int = INPUTS, seconds: float = SECONDS
+) -> list[Verdict]:
+    """Whether `after` refines `before`: one verdict for each function that `before` defines.
+
+    A variable that other modules can see gets one too, if it changed. `ulps` is how far apart two
+    floats may be, `inputs` how many to try where there is no proof, and `seconds` the time that z3
+    gets for one function; 0 leaves z3 out.
+    """
+    if ulps < 0 or inputs < 0 or not seconds >= 0:
+        raise GenxpyError("ulps, inputs and seconds cannot be negative")
+    with paused():  # the collector would walk millions of terms again and again
+        return _Decision(before, after, Limits(ulps, inputs, seconds)).verdicts()
+
+
+class _Decision:
+    def __init__(self, before: Module, after: Module, limits: Limits) -> None:
+        self._limits = limits
+        self._interfaces = Interfaces(before, after)
+        self._before, self._after = self._interfaces.globals
+        self._pairs: dict[str, tuple[Function, Function]] = {}
+        for function in before.definitions:
+            other = self._after.get(function.label)
+            key = self._interfaces.spelling.key
+            if (
+                isinstance(other, Function)
+                and not other.is_declaration
+                and key(function.value_type) == key(other.value_type)
+            ):
+                self._pairs[function.label] = function, other
+        self._users: dict[str, list[str]] = {}
+        for label, value in self._after.items():
+            for used in mentioned(value):
+                self._users.setdefault(used, []).append(label)
+
+    def _spread(self, sources: dict[str, str]) -> dict[str, str]:
+        """Each of `sources` and each global that reaches one, with that one's text."""
+        found, pending = dict(sources), list(sources)
+        for label in pending:
+            for user in self._users.get(label, ()):
+                if user not in found:
+                    found[user] = found[label]
+                    pending.append(user)
+        return found
+
+    def verdicts(self) -> list[Verdict]:
+        interfaces = self._interfaces
+        changes: dict[str, Change] = {}
+        for label in self._after:
+            if label != f"@{CONSTRUCTORS}" and (
+                change := interfaces.change(label)
+                or (label in self._pairs and interfaces.of_modules())
+            ):
+                changes[label] = change
+        solver = SolverTime(self._limits.seconds)
+        bodies = {
+            label: Body(*pair, interfaces, self._limits, solver)
+            for label, pair in self._pairs.items()
+        }
+        obstacles = {label: change.what for label, change in changes.items()}
+        obstacles |= {
+            label: f"{label} is not proved" for label, body in bodies.items() if not body.is_proved
+        }
+        edited = self._spread(
+            {**obstacles, **{label: "" for label, body in bodies.items() if not body.is_same}}
+        )
+        obstacles = self._spread(obstacles)
+        unseen = self._spread(
+            {label: c.what for label, c in changes.items() if not c.shows_in_a_run}
+        )
+        found: dict[str, Verdict] = {}
+        for label, body in bodies.items():
+            if label in obstacles:
+                found[label] = body.by_trials(obstacles[label], unseen.get(label))
+            else:
+                found[label] = Verdict(
+                    name_of(body.before),
+                    "proved",
+                    body.method if label in edited else "unchanged",
+                    label in edited,
+                )
+        self._weigh_callees(found)
+        rest = {
+            label: self._without_pair(value)
+            for label, value in self._before.items()
+            if label not in found
+        }
+        return [verdict for label in self._before if (verdict := found.get(label) or rest[label])]
+
+    def _weigh_callees(self, found: dict[str, Verdict]) -> None:
+        """A pass may fit an internal function to its callers, so only they can show it wrong."""
+        differing = [label for label, verdict in found.items() if verdict.outcome == "differs"]
+        for label in differing if len(differing) < len(found) else ():
+            callers = [
+                user for user in self._spread({label: ""}) if user != label and user in found
+            ]
+            if self._before[label].is_internal and callers and not set(callers) & set(differing):
+                reason = (
+                    f"{found[label].reason}; but it is internal, and no caller was seen to differ"
+                )
+                found[label] = replace(found[label], outcome="undecided", reason=reason)
+        open_ones = {
+            label: f"it calls {label}, whose verdict is '{v.outcome}'"
+            for label, v in found.items()
+            if v.outcome in ("undecided", "differs")
+        }
+        for label, reason in self._spread(open_ones).items():
+            if label in found and found[label].outcome == "tested":
+                found[label] = Verdict(found[label].name, "undecided", reason)
+
+    def _without_pair(self, value: GlobalValue) -> Verdict | None:
+        """For a function that AFTER lacks or has with another type, and for a variable."""
+        name, other = name_of(value), self._after.get(value.label)
+        if isinstance(value, Function) and not value.is_declaration:
+            fate = (
+                "has no body in AFTER"
+                if other is None or getattr(other, "is_declaration", True)
+                else "has another type in AFTER"
+            )
+            inlined = value.linkage in (
+                "internal",
+                "private",
+                "linkonce",
+                "linkonce_odr",
+                "available_externally",
+            )
+            if (
+                value.is_kernel
+                or not inlined
+                or (other is not None and getattr(other, "is_declaration", True))
+            ):
+                return Verdict(name, "undecided", f"it {fate}")
+            return None  # its callers answer for it
+        if (
+            not isinstance(value, GlobalVariable)
+            or value.is_internal
+            or value.initializer is None
+            or name.startswith("llvm.")
+        ):
+            return None
+        if not isinstance(other, GlobalVariable):
+            return (
+                None
+                if value.linkage.startswith("linkonce")
+                else Verdict(name, "undecided", "AFTER has no such variable")
+            )
+        change = self._interfaces.change(value.label)
+        if change is None:
+            return None
+        if " at byte " in change.what and not any(s.pending for s in self._interfaces.startups):
+            places = note_at(value, "BEFORE defines it"), note_at(other, "AFTER defines it")
+            return Verdict(name, "differs", change.what, places=places)
+        return Verdict(name, "undecided", change.what)

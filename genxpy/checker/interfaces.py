@@ -1,0 +1,179 @@
+"""Compares what two modules say about a global, beside a function's body."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from genxpy.checker.initial_globals import CONSTRUCTORS, Byte, Startup
+from genxpy.checker.spelling import PROMISES, Spelling
+from genxpy.ir import (
+    Attributes,
+    Constant,
+    Function,
+    GlobalValue,
+    GlobalVariable,
+    MDNode,
+    Module,
+    Poison,
+    Undef,
+    is_debug_intrinsic,
+)
+
+# These steer an optimizer or a linker, and change no result.
+_ADVICE = frozenset({
+    "noinline", "alwaysinline", "inlinehint", "optnone", "optsize", "minsize", "cold", "hot",
+    "uwtable", "dso_local", "unnamed_addr", "local_unnamed_addr", "comdat", "genx_intrinsic_id",
+    "internal_intrinsic_id",
+})  # fmt: skip
+
+
+class Change(NamedTuple):
+    what: str
+    shows_in_a_run: bool
+    """Whether a run can stand in for a proof. The interpreter ignores what the compiler reads."""
+
+
+class Interfaces:
+    def __init__(self, before: Module, after: Module) -> None:
+        self.modules = before, after
+        self.spelling = Spelling()
+        self.startups = Startup(before), Startup(after)
+        self.globals = [{value.label: value for value in module.globals} for module in self.modules]
+        self._changes: dict[str, Change | None] = {}
+        self._entries = [self._kernel_entries(module) for module in self.modules]
+
+    def of_modules(self) -> Change | None:
+        """A change that bears on every function."""
+        before, after = self.modules
+        for key in ("target datalayout", "module asm"):
+            if before.directive(key) != after.directive(key):
+                return Change(f"the {key} changed", True)
+        first, second = [self.spelling.key(tuple(startup.pending)) for startup in self.startups]
+        return None if first == second else Change(f"the list @{CONSTRUCTORS} changed", True)
+
+    def change(self, label: str) -> Change | None:
+        """How a global of AFTER differs from the one of BEFORE that has its name."""
+        if label not in self._changes:
+            self._changes[label] = self._compare(self.globals[0].get(label), self.globals[1][label])
+        return self._changes[label]
+
+    def _compare(self, before: GlobalValue | None, after: GlobalValue) -> Change | None:
+        label, key = after.label, self.spelling.key
+        if isinstance(after, Function) and after.intrinsic and after.is_declaration:
+            return None  # the catalogue says what it does, whatever its declaration does
+        if before is None:
+            is_builtin = label.startswith("@llvm.") and isinstance(after, Function)
+            return None if is_builtin else Change(f"{label} is new", True)
+        if type(before) is not type(after) or before.address_space != after.address_space:
+            return Change(f"{label} is another kind of global", True)
+        if isinstance(before, GlobalVariable) and isinstance(after, GlobalVariable):
+            if what := self.contents(before, after):
+                return Change(what, True)
+        elif key((before.value_type, before.operands)) != key((after.value_type, after.operands)):
+            return Change(f"the type or the target of {label} changed", True)
+        if isinstance(before, Function) and isinstance(after, Function):
+            if before.is_declaration != after.is_declaration:
+                return Change(f"{label} has a body on one side only", True)
+            if self._entries[0].get(label) != self._entries[1].get(label):
+                return Change(f"the kernel metadata of {label} changed", False)
+        (old_promises, old), (new_promises, new) = self._words(before, 0), self._words(after, 1)
+        if old != new:
+            names = sorted({str(word[1]) for word in old ^ new})
+            hidden = before.is_internal and set(names) <= {
+                "fastcc",
+                "spir_func",
+                "private",
+                "internal",
+            }
+            return Change(f"the attributes of {label} changed: {', '.join(names)}", hidden)
+        if not new_promises <= old_promises:
+            names = sorted({str(word[1]) for word in new_promises - old_promises})
+            return Change(f"{label} makes new promises: {', '.join(names)}", True)
+        return None
+
+    def _words(self, value: GlobalValue, side: int) -> tuple[set[_Word], set[_Word]]:
+        """What may be dropped, and what must stay."""
+        lists: list[Attributes] = [value.attributes]
+        if isinstance(value, Function):
+            lists += [value.result_attributes, *[a.attributes for a in value.arguments]]
+        words: set[_Word] = {
+            (index, attribute.name, self.spelling.key(attribute.value))
+            for index, attributes in enumerate(lists)
+            for attribute in attributes
+        }
+        words |= {(None, word, None) for word in value.qualifiers if word != "external"}
+        words |= {(None, name, text) for name, text in value.properties.items()}
+        words |= {(None, kind, key) for kind, key in self.spelling.attachments(value)}
+        if isinstance(value, GlobalVariable):
+            words -= {(None, "global", None), (None, "constant", None)}
+            if self.startups[side].is_unchanging(value) and value.is_constant:
+                known = self.globals[0].get(value.label)
+                if not (
+                    isinstance(known, GlobalVariable) and self.startups[0].is_unchanging(known)
+                ):
+                    words.add((None, "readonly", None))
+        words = {word for word in words if word[1] not in _ADVICE}
+        promises = {word for word in words if word[1] in PROMISES and word[:2] != (None, "align")}
+        return promises, words - promises
+
+    def contents(self, before: GlobalVariable, after: GlobalVariable) -> str | None:
+        """How the first contents of a variable changed."""
+        key = self.spelling.key
+        if key(before.value_type) != key(after.value_type):
+            return f"the type of {after.label} changed"
+        untouched = (
+            before not in self.startups[0].constructed and after not in self.startups[1].constructed
+        )
+        if untouched and key(before.initializer) == key(after.initializer):
+            return None
+        offset = self.first_changed_byte(before, after)
+        if offset is None:
+            return None
+        return f"the initial value of {after.label} changed" + f" at byte {offset}" * (offset >= 0)
+
+    def first_changed_byte(self, before: GlobalVariable, after: GlobalVariable) -> int | None:
+        """-1 if the bytes are not known."""
+        old, new = self.startups[0].image(before), self.startups[1].image(after)
+        if old is None or new is None:
+            return -1
+        offsets = sorted(old.keys() | new.keys())
+        return next(
+            (at for at in offsets if not self._refines(old.get(at, 0), new.get(at, 0))), None
+        )
+
+    def _refines(self, before: Byte, after: Byte) -> bool:
+        if isinstance(before, tuple) and isinstance(before[0], Undef):
+            return (
+                isinstance(before[0], Poison)
+                or isinstance(after, int)
+                or type(after[0]) is not Poison
+            )
+        return self.spelling.key(before) == self.spelling.key(after)
+
+    def _kernel_entries(self, module: Module) -> dict[str, list[Hashable]]:
+        """For each global, the named metadata that lists it, such as `!genx.kernels`."""
+        found: dict[str, list[Hashable]] = {}
+        for name, nodes in sorted(module.named_metadata.items()):
+            for node in () if name.startswith("llvm.dbg") else nodes:
+                for item in node.operands if isinstance(node, MDNode) else ():
+                    for value in item.globals if isinstance(item, Constant) else ():
+                        found.setdefault(value.label, []).append(
+                            (name, self.spelling.metadata(node))
+                        )
+        return found
+
+
+_Word = tuple[int | None, str, Hashable]
+
+
+def mentioned(value: GlobalValue) -> list[str]:
+    """The globals that a body, an initializer or an alias names."""
+    found = {g.label: None for v in value.operands if isinstance(v, Constant) for g in v.globals}
+    seen = set()
+    for op in value.instructions if isinstance(value, Function) else ():
+        for operand in op.operands:
+            if isinstance(operand, Constant) and operand not in seen and not is_debug_intrinsic(op):
+                seen.add(operand)
+                found.update({g.label: None for g in operand.globals})
+    return list(found)

@@ -1,0 +1,230 @@
+"""Gives terms to the instructions of a block, those with effects included.
+
+Memory is a term too: each side effect makes a new state from the one before, and whatever reads
+memory takes the state as an operand. Equal states therefore mean equal effects, in equal order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from genxpy.checker.initial_globals import Startup
+from genxpy.checker.prover.algebra import Algebra
+from genxpy.checker.prover.lanes import LaneTerms
+from genxpy.checker.prover.loads import Loads
+from genxpy.checker.prover.terms import MAY_BE_POISON, MAY_BE_UNDEF, TOKEN_BITS, Kind, Row
+from genxpy.checker.spelling import PROMISES, Spelling
+from genxpy.ir import (
+    Alloca,
+    ArrayType,
+    Call,
+    Effect,
+    Function,
+    Instruction,
+    Load,
+    RegionCall,
+    Store,
+    StructType,
+    Value,
+    WritePredefReg,
+    effect,
+    is_debug_intrinsic,
+    names_register,
+)
+from genxpy.semantics.lanes import Lanes
+from genxpy.semantics.python_bits import PythonBits
+from genxpy.semantics.table import meaning, operation_name
+
+
+class InstructionTerms:
+    """`state` and `guard` say where it is: after which effects, and under which condition."""
+
+    def __init__(
+        self, function: Function, algebra: Algebra, spelling: Spelling, startup: Startup
+    ) -> None:
+        self._terms, self._spelling = algebra.terms, spelling
+        self.lanes = LaneTerms(algebra, spelling)
+        self._loads = Loads(self.lanes, function.module, startup)
+        self.hazards: dict[int, Instruction] = {}
+        """Terms (what, guard, state) for each place where behaviour may be undefined."""
+        self._tied = function.module.has_registers_or_simd_flow
+        self._mode_varies = self._tied and _writes_float_mode(function)
+        self.state = self._terms.input("memory", TOKEN_BITS)
+        self.guard = self._terms.true
+
+    def read(self, value: Value, state: int | None = None) -> Row:
+        """A value that names a register is read where it is used, not where it was loaded."""
+        row = self.lanes.row(value)
+        if self._tied and isinstance(value, Instruction) and names_register(value):
+            return self._in_state(row, state or self.state)
+        return row
+
+    def _in_state(self, row: Row, state: int) -> Row:
+        terms = self._terms
+        heads = [terms.head(Kind.CALL, "in state", terms.bits(x), doubt=MAY_BE_POISON) for x in row]
+        return tuple([terms.term((head, x, state)) for head, x in zip(heads, row, strict=True)])
+
+    def hazard(self, op: Instruction, name: str, what: int) -> None:
+        head = self._terms.head(Kind.CALL, "hazard", TOKEN_BITS, name)
+        self.hazards.setdefault(self._terms.term((head, what, self.guard, self.state)), op)
+
+    def run(self, op: Instruction, operands: list[Row]) -> Row:
+        terms = self._terms
+        does = Effect.NONE if isinstance(op, RegionCall) else effect(op)
+        if does is Effect.NONE:
+            return self._pure(op, operands)
+        if isinstance(op, Alloca):
+            size = (
+                terms.layout.size(op.allocated_type),
+                op.align,
+                op.flags,
+                self._spelling.key(op.type),
+            )
+            return (self._fresh(op, 0, self.lanes.widths(op.type)[0], size, *sum(operands, ())),)
+        if isinstance(op, Call):
+            if is_debug_intrinsic(op) or op.callee_name == "llvm.debugtrap":
+                return ()
+            if op.callee_name == "llvm.assume" and not op.detail.bundles:
+                if operands[0] != (terms.true,):
+                    self.hazard(op, "assumption", operands[0][0])
+                return ()
+        if isinstance(op, (Load, Store)) and op.is_simple:
+            return self._access(op, operands)
+        call = self._call(op, "effect", (self.state,), operands)
+        if does is Effect.WRITES:
+            self.state = call
+        else:
+            self.hazard(op, "access", call)
+        return self._result(op, call)
+
+    def _access(self, op: Load | Store, operands: list[Row]) -> Row:
+        terms, loads = self._terms, self._loads
+        pointer, space = loads.direct(operands[-1][0], getattr(op.pointer.type, "address_space", 0))
+        type = op.value.type if isinstance(op, Store) else op.type
+        promises, demands = self._attachments(op)
+        align = op.align or terms.layout.alignment(type)
+        promises |= {("align", 1 << power) for power in range(1, align.bit_length())}
+        nested = isinstance(type, (StructType, ArrayType))
+        detail = (
+            op.opcode,
+            space,
+            self._spelling.key(type) if nested else self.lanes.widths(type),
+            demands,
+        )
+        head = terms.head(Kind.CALL, "access", TOKEN_BITS, detail, promises)
+        if isinstance(op, Store):
+            self.state = terms.term((head, self.state, pointer, terms.vector(operands[0])))
+            return ()
+        known = loads.constant(pointer, type)
+        if known is not None and not op.metadata.keys() & _NARROWING:
+            return known
+        state = terms.input("memory", TOKEN_BITS) if loads.is_unchanging(pointer) else self.state
+        load = terms.term((head, state, pointer))
+        self.hazard(op, "access", load)
+        return self._result(op, load)
+
+    def _pure(self, op: Instruction, operands: list[Row]) -> Row:
+        terms = self._terms
+        if op.opcode == "freeze":
+            return tuple([
+                self._fresh(op, lane, terms.bits(x), None, x) if terms.doubts[x] else x
+                for lane, x in enumerate(operands[0])
+            ])  # fmt: skip
+        row = self.lanes.compute(op, operands)
+        if row is None:
+            row = self._whole(op, operands)
+        elif op.opcode[1:] in ("div", "rem") and op.opcode[0] != "f":
+            for x, y in zip(*operands, strict=True):
+                signed, number = op.opcode[0] == "s", terms.numbers.get(y)
+                if not number:
+                    self.hazard(op, "divisor", y)
+                if signed and number in (None, (1 << terms.bits(y)) - 1):
+                    self.hazard(op, "overflow", terms.vector((x, y)))
+        if op.opcode == "call" and (op.detail.argument_attributes or op.detail.result_attributes):
+            lists = (op.detail.result_attributes, *op.detail.argument_attributes)
+            for attributes, lanes in zip(lists, (row, *operands), strict=False):
+                if "noundef" in attributes:
+                    self.hazard(op, "undefined", terms.vector(lanes))
+        if self._mode_varies and (found := meaning(op)) and found.exactness:
+            return self._in_state(row, self.state)
+        return row
+
+    def _whole(self, op: Instruction, operands: list[Row]) -> Row:
+        """A pure operation that is not taken lane by lane."""
+        terms, found = self._terms, meaning(op)
+        if found and terms.is_exact(found.exactness) and not self.lanes.flags(op):
+            rows = [self.lanes.row(value) for value in found.operands]
+            simple = all(value.type.scalar.depth == 0 for value in found.operands)
+            if simple and not found.hazard and all(x in terms.numbers for r in rows for x in r):
+                given = [PythonBits(terms.bits(r[0]), [terms.numbers[x] for x in r]) for r in rows]
+                result = found.apply(*map(Lanes, given))
+                parts = result if isinstance(result, tuple) else (result,)
+                if all(part.is_defined for part in parts):
+                    values = [part.value for part in parts]
+                    return tuple([terms.constant(v.width, n) for v in values for n in v.values])
+        call = self._call(op, "pure", (), operands)
+        if isinstance(op, Call) and not (op.intrinsic or found):
+            self.hazard(op, "access", call)
+        return self._result(op, call)
+
+    def _call(self, op: Instruction, name: str, state: Row, operands: Sequence[Row]) -> int:
+        terms, key = self._terms, self._spelling.key
+        promises, demands = self._attachments(op)
+        values, detail = op.operands, op.detail
+        if isinstance(op, Call):
+            *values, _ = values  # type: ignore[assignment]
+            lists = (detail.attributes, detail.result_attributes, *detail.argument_attributes)
+            for index, attributes in enumerate(lists):
+                for attribute in attributes if index or not op.intrinsic else ():
+                    said = {(index, key(tuple(attribute)))}
+                    if attribute.name in PROMISES:
+                        promises |= said
+                    else:
+                        demands |= said
+            promises |= {*op.flags, *filter(None, [detail.tail])}
+            known = operation_name(op) if op.intrinsic else None
+            operands = operands[:-1] if known else operands
+            detail = (known, detail.convention, detail.bundles, detail.tail == "musttail")
+        else:
+            detail = (op.flags, key(detail))
+        types = tuple([key(value.type) for value in (op, *values)])
+        head = terms.head(
+            Kind.CALL, name, TOKEN_BITS, (op.opcode, detail, types, demands), promises
+        )
+        return terms.term(
+            (head, *state, *[r[0] if len(r) == 1 else terms.vector(r) for r in operands])
+        )
+
+    def _attachments(self, op: Instruction) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
+        """The metadata that may be dropped, and the rest."""
+        found = self._spelling.attachments(op)
+        promises = frozenset([pair for pair in found if pair[0] in PROMISES])
+        return promises, found - promises
+
+    def _result(self, op: Instruction, call: int) -> Row:
+        """A message may leave lanes undefined. A load or a function can hand on poison too."""
+        terms = self._terms
+        clean = isinstance(op, Call) and op.intrinsic and not names_register(op)
+        doubt, pure = MAY_BE_UNDEF if clean else MAY_BE_POISON, terms.nodes[call][0].name == "pure"
+        name = "lane" if pure else "result"
+        return tuple([
+            terms.term((terms.head(Kind.CALL, name, bits, lane, doubt=doubt), call))
+            for lane, bits in enumerate(self.lanes.widths(op.type))
+        ])  # fmt: skip
+
+    def _fresh(self, op: Instruction, lane: int, bits: int, what: Hashable, *operands: int) -> int:
+        """The guard is an operand so that counterparts run equally often."""
+        head = self._terms.head(Kind.FRESH, op.opcode, bits, (what, op, lane))
+        return self._terms.term((head, self.guard, *operands))
+
+
+_NARROWING = frozenset({"range", "nonnull", "noundef", "align", "dereferenceable"})
+
+
+def _writes_float_mode(function: Function) -> bool:
+    return any(
+        isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
+        for callee in function.module.functions
+        if callee.intrinsic and callee.intrinsic.short_name == "write.predef.reg"
+        for user in callee.users
+    )

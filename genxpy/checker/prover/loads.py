@@ -1,0 +1,80 @@
+"""What is known of a load from its address alone."""
+
+from __future__ import annotations
+
+from genxpy.checker.initial_globals import Byte, Image, Startup, member_offsets
+from genxpy.checker.prover.lanes import LaneTerms
+from genxpy.checker.prover.terms import Row
+from genxpy.ir import ArrayType, GlobalVariable, Module, Poison, StructType, Type, Undef, VectorType
+from genxpy.semantics.lanes import signed_value
+
+_GENERIC_SPACE = 4
+_MOST_STEPS = 32  # from an address back to its variable
+
+
+class Loads:
+    def __init__(self, lanes: LaneTerms, module: Module, startup: Startup) -> None:
+        self._lanes, self._terms, self._startup = lanes, lanes.terms, startup
+        self._variables = {variable.label: variable for variable in module.variables}
+
+    def direct(self, pointer: int, space: int) -> tuple[int, int]:
+        """The same place in its own address space, if `pointer` is a generic copy."""
+        node = self._terms.nodes[pointer]
+        if node[0].name == "space" and (space == _GENERIC_SPACE or self._locate(node[1])[0]):
+            return node[1], node[0].detail[0]
+        return pointer, space
+
+    def _locate(self, pointer: int) -> tuple[GlobalVariable | None, int | None]:
+        """The variable that `pointer` was computed from, and its offset if that is constant."""
+        terms = self._terms
+        offset: int | None = 0
+        for _ in range(_MOST_STEPS):
+            node = terms.nodes[pointer]
+            if node[0].name == "global":
+                return self._variables.get(node[0].detail), offset
+            if node[0].name == "advance":
+                step = terms.numbers.get(node[2])
+                known = offset is not None and step is not None
+                offset = (offset or 0) + signed_value(step or 0, node[0].bits) if known else None
+            elif node[0].name != "space":
+                break
+            pointer = node[1]
+        return None, None
+
+    def is_unchanging(self, pointer: int) -> bool:
+        variable, _ = self._locate(pointer)
+        return variable is not None and self._startup.is_unchanging(variable)
+
+    def constant(self, pointer: int, loaded: Type) -> Row | None:
+        """The lanes that every load of this type at `pointer` gives."""
+        variable, offset = self._locate(pointer)
+        if variable is None or offset is None or not self._startup.is_unchanging(variable):
+            return None
+        image, layout = self._startup.image(variable), self._terms.layout
+        # An `undef` initializer holds the place of what comes from outside.
+        unset = type(variable.initializer) is Undef and variable not in self._startup.constructed
+        if image is None or unset:
+            return None
+        inside = 0 <= offset <= layout.size(variable.value_type) - layout.store_size(loaded)
+        return self._read(image, offset, loaded) if inside else None
+
+    def _read(self, image: Image, offset: int, type: Type) -> Row | None:
+        if isinstance(type, (StructType, ArrayType, VectorType)):
+            offsets = member_offsets(self._terms.layout, type)
+            if offsets is None:
+                return None
+            types = type.fields if isinstance(type, StructType) else (type.element,) * type.count
+            rows = [self._read(image, offset + at, t) for at, t in zip(offsets, types, strict=True)]
+            return None if None in rows else tuple([lane for row in rows for lane in row or ()])
+        (bits,), a = self._lanes.widths(type), self._lanes.algebra
+        data = [self._byte(image.get(offset + i, 0)) for i in range(-(-bits // 8))]
+        return (a.slice(a.concat(data), 0, bits),)
+
+    def _byte(self, byte: Byte) -> int:
+        if isinstance(byte, int):
+            return self._terms.constant(8, byte)
+        value, index = byte
+        if isinstance(value, Undef):
+            return self._terms.poison(8) if isinstance(value, Poison) else self._terms.undef(8)
+        a, (whole,) = self._lanes.algebra, self._lanes.row(value)
+        return a.slice(a.resize(whole, -(-self._terms.bits(whole) // 8) * 8), 8 * index, 8)

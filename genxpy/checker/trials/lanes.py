@@ -1,0 +1,94 @@
+"""Compares and shows the interpreter's values, lane by lane."""
+
+from __future__ import annotations
+
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+
+from genxpy.interpreter.values import Vector, leaves, to_python
+from genxpy.ir import FloatType, IntType, PointerType, Type, VectorType
+from genxpy.semantics.floats import absolute, infinity, is_nan
+
+_SHOWN = 16  # lanes of one value
+
+
+def first_wrong(before: Vector, after: Vector, element: Type | None, ulps: int = 0) -> int | None:
+    """The first lane that is defined in `before`, and is something else in `after`."""
+    wrong = np.flatnonzero(wrong_lanes(before, after, element, ulps))
+    return int(wrong[0]) if len(wrong) else None
+
+
+def wrong_lanes(before: Vector, after: Vector, element: Type | None, ulps: int = 0) -> Any:
+    x: Any = before.value
+    y: Any = after.value
+    fixed = ~before.undef_bits()
+    changed = ((x ^ y) & fixed).differs(0)
+    if isinstance(element, FloatType):
+        changed &= ~(is_nan(element, x) & is_nan(element, y))
+        if ulps:
+            a, b = [v.is_negative().select(-absolute(v), v).resize(66, True) for v in (x, y)]
+            near = ~(a - b + ulps).above(2 * ulps) & ~is_nan(element, x) & ~is_nan(element, y)
+            changed &= ~near
+    lost = (after.undef_bits() & fixed).differs(0) | after.poison_lanes() & fixed.differs(0)
+    return ((changed | lost) & ~before.poison_lanes()).array
+
+
+def refines(before: Any, after: Any) -> bool:
+    pairs = zip(leaves(before), leaves(after), strict=True)
+    return all(first_wrong(x, y, None) is None for x, y in pairs)
+
+
+def digest(datum: Any) -> bytes:
+    """Equal for values with the same defined bits, and the same undefined ones."""
+    hashed = blake2b(digest_size=12)
+    for lanes in leaves(datum):
+        open_bits = lanes.tainted(lanes.poison, None).undef_bits()
+        for array in ((lanes.value & ~open_bits).array, open_bits.array):
+            hashed.update(
+                repr(array.tolist()).encode() if array.dtype == object else array.tobytes()
+            )
+    return hashed.digest()
+
+
+def count_undefined(datum: Any) -> int:
+    marks = filter(None, [lanes.undefined() for lanes in leaves(datum)])
+    return sum(int(lanes.array.sum()) for lanes in marks)
+
+
+def has_special(datum: Any, type: Type, *, nan: bool = False) -> bool:
+    """Whether a float lane is a NaN or, unless `nan` is set, infinite."""
+    element = type.scalar
+    if not isinstance(element, FloatType):
+        return False
+    sizes: Any = absolute(datum.value)
+    return int(sizes.array.max()) >= infinity(element) + nan
+
+
+def lane_text(lanes: Vector, element: Type, lane: int) -> str:
+    one = lanes.take((lane,))
+    if one.poison:
+        return "poison"
+    if one.undef:
+        return "undef" if (~one.undef).is_zero() else "partly undef"
+    value = to_python(one, element)
+    large = isinstance(element, IntType) and element.bits == 64 and value >= 1 << 32
+    return f"{value:#x}" if isinstance(element, PointerType) or large else str(value)
+
+
+def value_text(datum: Any, type: Type, around: int = 0) -> str:
+    """A long vector is cut to the lanes near `around`."""
+    if isinstance(datum, tuple):
+        types = getattr(type, "fields", None) or [type.element] * len(datum)  # type: ignore[attr-defined]
+        return (
+            "{"
+            + ", ".join(map(value_text, datum[:_SHOWN], types))
+            + ", ..." * (len(datum) > _SHOWN)
+            + "}"
+        )
+    count, first = datum.value.count, around // _SHOWN * _SHOWN
+    texts = [lane_text(datum, type.scalar, i) for i in range(first, min(first + _SHOWN, count))]
+    if not isinstance(type, VectorType):
+        return texts[0]
+    return "<" + ", ".join(["..."] * bool(first) + texts + ["..."] * (first + _SHOWN < count)) + ">"

@@ -1,0 +1,1 @@
+"""ESIMD C++, through Intel's front end."""

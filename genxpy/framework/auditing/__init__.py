@@ -1,0 +1,1 @@
+"""Audit rules, and how their reports become findings."""

@@ -1,0 +1,107 @@
+"""The pass manager: turns a pipeline into passes, and runs each through the wrapper hook."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from genxpy.diagnostics import GenxpyError
+from genxpy.framework.blame import PassError, explained
+from genxpy.framework.hookspecs import hookimpl
+from genxpy.framework.options import instantiate, name_of
+from genxpy.framework.passes.base import Pass, Pipeline
+from genxpy.framework.passes.pipeline import parse_pipeline
+from genxpy.framework.passes.runs import Run
+from genxpy.framework.plugins.registry import Plugins, Registry, registry_for
+from genxpy.ir import Function, Module
+from genxpy.ir.containers.collector import paused
+
+_DEEPEST = 32
+
+
+def run_passes(
+    module: Module,
+    pipeline: Pipeline = "default",
+    *,
+    plugins: Plugins = (),
+    settings: Mapping[str, Any] | None = None,
+) -> Run:
+    """Change `module` in place. The pipeline is text, or passes as classes or instances.
+
+    `settings` switches instruments on, as in `{"verify_each": True}`.
+    """
+    registry = registry_for(module, plugins)
+    passes = build_passes(pipeline, registry)
+    run = Run(settings)
+    before = {f: f.is_declaration and f.use_count > 0 for f in module.functions}
+    try:
+        _run_each(passes, module, registry, run)
+    finally:
+        module.warnings += run.warnings
+    _drop_orphans(module, before)
+    registry.hook.genxpy_finish_run(module=module, run=run)
+    return run
+
+
+def run_nested(module: Module, pipeline: Pipeline, run: Run | None) -> None:
+    if run is None:
+        run_passes(module, pipeline)
+        return
+    if len(run.active) >= _DEEPEST:
+        raise PassError(f"pass '{run.active[-1]}' is in a pipeline that runs itself without end")
+    registry = registry_for(module)
+    _run_each(build_passes(pipeline, registry), module, registry, run)
+
+
+def build_passes(pipeline: Pipeline, registry: Registry) -> list[Pass]:
+    """All the passes of a pipeline, so that a mistake in it shows before any of them runs."""
+    passes = []
+    for item in (pipeline,) if isinstance(pipeline, (str, Pass, type)) else pipeline:
+        if isinstance(item, str):
+            steps = [(registry.find_pass(name), given) for name, given in parse_pipeline(item)]
+        elif isinstance(item, type) and issubclass(item, Pass):
+            steps = [(item, {})]
+        elif isinstance(item, Pass):
+            passes.append(item)
+            continue
+        else:
+            raise GenxpyError(f"{item!r} is not a pass, a subclass of Pass, or a pipeline")
+        for cls, given in steps:
+            who = f"pass '{cls.name or cls.__name__}'"
+            passes.append(instantiate(cls, given, registry.catalogue, who))
+    return passes
+
+
+def _run_each(passes: list[Pass], module: Module, registry: Registry, run: Run) -> None:
+    for pass_ in passes:
+        pass_._current_run, pass_._current_module = run, module
+        run.active.append(name_of(pass_))
+        try:
+            registry.hook.genxpy_run_pass(pass_=pass_, module=module, run=run)
+        finally:
+            run.active.pop()
+            pass_._current_run = pass_._current_module = None
+
+
+@hookimpl(trylast=True)
+def genxpy_run_pass(pass_: Pass, module: Module) -> bool:
+    try:
+        with paused():  # erased instructions go by their reference counts
+            pass_.run(module)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        failure = explained(error, f"pass '{name_of(pass_)}'", module)
+        if failure is error:
+            raise
+        raise failure from error
+    return True
+
+
+def _drop_orphans(module: Module, before: dict[Function, bool]) -> None:
+    """Erase the declarations that lost their last use, and intrinsics declared in vain."""
+    for function in module.functions:
+        if function.is_declaration and not function.use_count and not function.is_mentioned:
+            is_intrinsic = (function.name or "").startswith("llvm.")
+            if before.get(function, is_intrinsic):
+                function.erase()

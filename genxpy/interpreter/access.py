@@ -1,0 +1,138 @@
+"""A thread's reads and writes of memory, with the sanitizer's checks on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from genxpy.interpreter.errors import UndefinedBehavior
+from genxpy.interpreter.memory import GLOBAL, Index, Kind, Segment, Space
+from genxpy.interpreter.values import Vector, first_undefined
+from genxpy.semantics.lanes import Lanes
+
+if TYPE_CHECKING:
+    from genxpy.interpreter.thread import Thread
+
+_NEAR = 1 << 32
+
+
+class Request(NamedTuple):
+    """`size` bytes at each of `addresses`. Its data is those bytes, one address after another."""
+
+    space: str
+    addresses: Sequence[int]
+    size: int
+    lane_of: Callable[[int], int] = lambda _: 0
+    """For a message: the lane that a byte of the data belongs to."""
+    atomic: bool = False
+
+
+class _Piece(NamedTuple):
+    segment: Segment
+    at: Index
+    first: int
+    """Its bytes in the request's data."""
+    last: int
+
+
+def read(thread: Thread, request: Request) -> Vector:
+    parts = []
+    for piece in _pieces(thread, request, "read"):
+        _check_race(thread, request, piece, None)
+        parts.append(piece.segment.read(piece.at))
+    return reduce(Lanes.concat, parts)
+
+
+def write(thread: Thread, request: Request, data: Vector, *, padded: bool = False) -> None:
+    """`padded` says that undefined bytes may be a struct's padding."""
+    pieces = list(_pieces(thread, request, "write"))
+    for piece in pieces:
+        segment = piece.segment
+        part = data if len(pieces) == 1 else data.take(tuple(range(piece.first, piece.last)))
+        if not segment.writable:
+            lane = request.lane_of(piece.first)
+            raise UndefinedBehavior(f"write to {segment.name}, which is read-only", lane)
+        if not part.is_defined and segment.kind in (Kind.BUFFER, Kind.SHARED) and not padded:
+            lane = request.lane_of(piece.first + (first_undefined(part) or 0))
+            reason = f"store of an undefined lane to {segment.name}"
+            raise UndefinedBehavior(reason, lane, rule="undefined-store")
+        _check_race(thread, request, piece, part)
+        segment.write(piece.at, part)
+    if any(piece.segment.kind is not Kind.STACK for piece in pieces):
+        thread.machine.stored(thread, request)
+
+
+def _check_race(thread: Thread, request: Request, piece: _Piece, written: Vector | None) -> None:
+    races = thread.group.races
+    if piece.segment.kind is not Kind.SHARED or not races:
+        return
+    kind = "atomic " * request.atomic + ("write" if written else "read")
+    at = np.arange(piece.at.start, piece.at.stop) if isinstance(piece.at, slice) else piece.at
+    if written:
+        old = piece.segment.read(at)
+        changed = old.value.differs(written.value) | (old.undefined() or 0) | request.atomic
+        races.change(at[changed.array != 0])
+    races.note(thread, kind, at, lambda byte: request.lane_of(piece.first + byte))
+
+
+def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | None:
+    if name == GLOBAL and (own := thread.private.find(address)):
+        return own
+    segment = space.find(address)
+    if segment and segment.kind is Kind.PER_THREAD and not thread.machine.is_starting:
+        return thread.private.add(thread.machine.copy_for(thread, segment))
+    return segment and segment.ready()
+
+
+def _pieces(thread: Thread, request: Request, action: str) -> Iterator[_Piece]:
+    name, addresses, size = request[:3]
+    space = thread.machine.space(name, thread)
+    low, high = min(addresses), max(addresses) + size
+    segment = _find(thread, name, space, low)
+    if segment and high <= segment.end:
+        if len(addresses) == 1:
+            yield _Piece(segment, slice(low - segment.base, high - segment.base), 0, size)
+        else:
+            starts = np.array([address - segment.base for address in addresses])
+            index = (starts[:, None] + np.arange(size)).ravel()
+            yield _Piece(segment, index, 0, len(index))
+        return
+    for position, address in enumerate(addresses):
+        done = 0
+        while done < size:
+            at = address + done
+            segment = _find(thread, name, space, at)
+            if segment is None or done:
+                segment = space.page(at)
+            if segment is None or (segment.name and address + size > segment.end):
+                outside = segment.end - address if segment else done
+                lane = request.lane_of(position * size + outside)
+                near = [*space.neighbours(at), *(thread.private.neighbours(at) * (name == GLOBAL))]
+                raise _outside(action, name, address, size, near, lane)
+            count = min(size - done, segment.end - at)
+            first, start = position * size + done, at - segment.base
+            yield _Piece(segment, slice(start, start + count), first, first + count)
+            done += count
+
+
+def _outside(
+    action: str, space: str, address: int, size: int, near: list[Segment], lane: int
+) -> UndefinedBehavior:
+    def distance(segment: Segment) -> int:
+        return max(segment.base - address, address - segment.end, 0)
+
+    segment = min(near, key=distance, default=None)
+    if space != GLOBAL and address >> 31 == 1:  # an offset that wrapped round
+        address -= 1 << 32
+    if segment and (space != GLOBAL or distance(segment) < min(_NEAR, segment.base // 2)):
+        start = address - segment.base
+        reason = (
+            f"{action} of bytes {start}..{start + size - 1} of {segment.name}, "
+            f"which has {len(segment.data)}"
+        )
+    else:
+        reason = f"{action} of {size} bytes at address {address:#x}, which is in no buffer"
+    return UndefinedBehavior(reason, lane, rule="out-of-bounds")

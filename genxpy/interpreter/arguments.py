@@ -1,0 +1,192 @@
+"""Binds Python values to a function's parameters: numbers, buffers and implicit arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from genxpy.diagnostics import GenxpyError
+from genxpy.interpreter.array_bits import Array, ArrayBits
+from genxpy.interpreter.device import Device
+from genxpy.interpreter.errors import NoModel
+from genxpy.interpreter.memory import Kind, Segment
+from genxpy.interpreter.models.ids import builtin, fit
+from genxpy.interpreter.thread import Thread
+from genxpy.interpreter.values import (
+    Vector,
+    as_bytes,
+    copied_type,
+    from_bytes,
+    from_python,
+    leaves,
+    placed,
+    scalar,
+)
+from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
+from genxpy.semantics.casts import LOCAL_SPACE
+from genxpy.semantics.lanes import Lanes
+
+_STACK_BYTES = 64 << 10
+_PRIVATE_BASE, _OTHER = "private", "other"
+_SCALAR = "__arg_lin_"
+# The arguments that IGC appends to a kernel: by their kind in `!genx.kernels`, and by their name.
+_IMPLICIT_KINDS = {
+    1: "WorkgroupSize",
+    2: "NumWorkgroups",
+    3: "LocalInvocationId",
+    12: _PRIVATE_BASE,
+}
+_IMPLICIT_NAMES = {
+    "local.size": "WorkgroupSize",
+    "group.count": "NumWorkgroups",
+    "local.id": "LocalInvocationId",
+    "local.id16": "LocalInvocationId",
+    "private.base": _PRIVATE_BASE,
+}
+
+
+def _implicit_arguments(function: Function) -> dict[Argument, str]:
+    """Those that the runtime passes, not the user, with what each stands for."""
+    kernel = next((k for k in function.module.kernels if k.function is function), None)
+    kinds = {a.value: (a.kind or 0) >> 3 for a in kernel.arguments} if kernel else {}
+    found = {}
+    for argument in function.arguments:
+        name = argument.name or ""
+        if name.startswith(("impl.arg.", "__arg_llvm.", _SCALAR)):
+            short = name.removeprefix("impl.arg.").removeprefix("__arg_").removeprefix("llvm.genx.")
+            found[argument] = _IMPLICIT_NAMES.get(short, _OTHER)
+        elif kinds.get(argument) and not copied_type(argument):
+            found[argument] = _IMPLICIT_KINDS.get(kinds[argument], _OTHER)
+    return found
+
+
+def explicit_parameters(function: Function, given: int) -> list[Argument]:
+    """Those that so many arguments stand for: the implicit ones may be given too, all or none."""
+    implicit = _implicit_arguments(function) if given != len(function.arguments) else {}
+    return [parameter for parameter in function.arguments if parameter not in implicit]
+
+
+class Arguments:
+    """The arguments of one launch."""
+
+    def __init__(self, device: Device, function: Function, given: Sequence[Any]) -> None:
+        self._device, self._function = device, function
+        self._buffers: dict[int, Segment] = {}
+        self._fields: list[tuple[Segment, int]] = []
+        """Where each scalar of the `byval` arguments lies."""
+        parameters = function.arguments
+        implicit = _implicit_arguments(function)
+        explicit = explicit_parameters(function, len(given))
+        if len(given) != len(explicit):
+            listed = ", ".join(f"{p.type} {p.label}" for p in explicit)
+            raise GenxpyError(
+                f"{function.label} takes {len(explicit)} argument{'s' * (len(explicit) != 1)}, "
+                f"not {len(given)}",
+                function.location,
+                notes=[f"its parameters: {listed}"] if listed else [],
+            )
+        bound = dict(zip(explicit, map(self._bind, explicit, given), strict=True))
+        # IGC passes each scalar of a struct again, in an argument of its own.
+        scalars = [p for p in parameters if p not in bound and (p.name or "").startswith(_SCALAR)]
+        if len(scalars) == len(self._fields):
+            bound.update(zip(scalars, map(self._field, scalars, self._fields), strict=True))
+        self._sources: list[Any] = [
+            bound[p] if p in bound else self._implicit(p, implicit[p]) for p in parameters
+        ]
+
+    def of(self, thread: Thread) -> list[Any]:
+        return [source(thread) if callable(source) else source for source in self._sources]
+
+    def _bind(self, parameter: Argument, value: Any) -> Any:
+        type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
+        if _is_local(type) and not isinstance(value, np.ndarray):
+            self._device.reserve_local(None)
+        try:
+            if copied := copied_type(parameter):
+                return self._struct(parameter, copied, value)
+            return from_python(value, type, self._device.layout, partial(self._buffer, parameter))
+        except ValueError as error:
+            raise GenxpyError(
+                f"argument {parameter.index + 1} of {self._function.label} "
+                f"({parameter.type} {parameter.label}): {error}",
+                self._function.location,
+            ) from None
+
+    def _struct(self, parameter: Argument, type: Type, value: Any) -> Vector:
+        """The address of a `byval` argument, which is given as its members or as its bytes."""
+        device, layout = self._device, self._device.layout
+        size, bits = layout.size(type), layout.bits(parameter.type)
+        base = device.reserve(size, bits)
+        own = Segment.undefined(f"the argument {parameter.label}", Kind.PER_THREAD, base, size)
+        places = list(placed(type, layout))
+        is_pointer = len(places) == 1 and isinstance(places[0][0], PointerType)
+        if isinstance(value, np.ndarray) and not is_pointer:
+            if value.nbytes < size or value.dtype.hasobject:
+                raise ValueError(f"it takes the members of {type}, or an array of its {size} bytes")
+            data = np.frombuffer(value.tobytes()[:size], np.uint8)
+            own.write(slice(None), Lanes(ArrayBits(8, data)))
+        else:
+            datum = from_python(value, type, layout, partial(self._buffer, parameter))
+            for (_, at), member in zip(places, map(as_bytes, leaves(datum)), strict=True):
+                own.write(slice(at, at + member.value.count), member)
+        self._fields += [(own, at) for _, at in places]
+        return scalar(bits, device.memory.add(own).base)
+
+    def _field(self, parameter: Argument, place: tuple[Segment, int]) -> Vector:
+        (struct, at), layout = place, self._device.layout
+        size = layout.store_size(parameter.type)
+        if at + size > len(struct.data):
+            raise NoModel(f"{parameter.label} is no member of {struct.name}")
+        return from_bytes(struct.read(slice(at, at + size)), parameter.type, layout)
+
+    def _buffer(self, parameter: Argument, array: Array, type: Type) -> int:
+        """The address of an array or, for an `i32`, the index of a surface."""
+        device = self._device
+        bits = device.layout.bits(type)
+        if array.dtype.hasobject or array.dtype.byteorder == ">":
+            raise ValueError(f"a buffer holds little-endian numbers, not {array.dtype}")
+        if bits < 32:
+            raise ValueError("it is too narrow for the address of a buffer")
+        if _is_local(type):
+            return device.reserve_local(array.nbytes)
+        if id(array) not in self._buffers:
+            name = f"the buffer {parameter.label}"
+            if copied_type(parameter):
+                name = f"buffer {len(self._buffers) + 1} of the launch, in {parameter.label}"
+            buffer = device.add_buffer(name, _bytes_of(array), bits)
+            buffer.writable = array.flags.writeable
+            if array.ndim > 1 and array.size:
+                buffer.shape = (len(array), array.nbytes // len(array))
+            self._buffers[id(array)] = buffer
+        buffer = self._buffers[id(array)]
+        is_surface = isinstance(type, IntType) and bits == 32
+        return device.add_surface(buffer) if is_surface else buffer.base
+
+    def _implicit(self, parameter: Argument, role: str) -> Any:
+        device, type = self._device, parameter.type
+        if role == _OTHER:
+            if parameter.use_count:
+                error = NoModel(f"the implicit argument {parameter.label} has no model")
+                error.locate(next(u for u in parameter.users if isinstance(u, Instruction)))
+                raise error
+            return from_python(None, type, device.layout)
+        if role == _PRIVATE_BASE:
+            size = _STACK_BYTES * prod(device.local)
+            base = device.reserve(size, device.layout.bits(type))
+            device.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
+            return from_python(base, type, device.layout)
+        return lambda thread: fit(thread, type, builtin(thread, role) or ())
+
+
+def _bytes_of(array: Array) -> Any:
+    """Its bytes in row-major order. They are never a copy, since arguments may overlap."""
+    view = np.asarray(array)[..., None].view(np.uint8)
+    return view.reshape(-1) if array.flags.c_contiguous else view.flat
+
+
+def _is_local(type: Type) -> bool:
+    return isinstance(type, PointerType) and type.address_space == LOCAL_SPACE

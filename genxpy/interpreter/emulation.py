@@ -1,0 +1,30 @@
+"""Shifts in IGC's emulation of 64-bit integers, which count on the hardware's meaning.
+
+To LLVM a shift by the width or more is poison. The hardware takes the low bits of the amount.
+"""
+
+from __future__ import annotations
+
+from genxpy.interpreter.array_bits import ArrayBits
+from genxpy.interpreter.values import Vector
+from genxpy.ir import Instruction, IntType, Module, analysis
+from genxpy.semantics.lanes import marks
+
+
+@analysis("module")
+def hardware_shifts(module: Module) -> dict[Instruction, None]:
+    """The 32-bit shifts of each function that holds emulated code, which IGC names `int_emu.*`."""
+    return {
+        op: None
+        for function in module.definitions
+        if any((op.name or "").startswith("int_emu.") for op in function.instructions)
+        for op in function.instructions
+        if op.opcode in ("shl", "lshr", "ashr") and op.type.scalar is IntType(32)
+    }
+
+
+def shift(op: Instruction, value: Vector, amount: Vector) -> Vector:
+    def move(lanes: ArrayBits) -> ArrayBits:
+        return lanes.binary(op.opcode, amount.value & 31)
+
+    return value.move_bits(move).tainted(*marks((amount,)))

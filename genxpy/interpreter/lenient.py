@@ -1,0 +1,195 @@
+"""Runs one thread leniently, with all that lies outside it made up by a `World`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from hashlib import shake_128
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genxpy.interpreter.access import Request
+from genxpy.interpreter.array_bits import ArrayBits
+from genxpy.interpreter.errors import ExecutionError
+from genxpy.interpreter.group import Group
+from genxpy.interpreter.machine import MAX_STEPS, Machine, space_of
+from genxpy.interpreter.memory import GLOBAL, LOCAL, Segment, Space
+from genxpy.interpreter.models import Model
+from genxpy.interpreter.thread import Thread
+from genxpy.interpreter.values import Vector, build, from_bytes
+from genxpy.ir import (
+    VOID,
+    Block,
+    Call,
+    DataLayout,
+    Function,
+    GlobalValue,
+    GlobalVariable,
+    Instruction,
+    Type,
+    Value,
+)
+from genxpy.semantics.lanes import Datum, Lanes
+
+
+class Effect(NamedTuple):
+    """A write of `data`, a `Lanes` of bytes; or, with no `space`, a call with those arguments."""
+
+    op: Instruction
+    space: str | None
+    address: int
+    data: Any
+
+
+class World:
+    """The surroundings of one run. Every address is valid, and undefined lanes may be stored.
+
+    A space is `"global"`, `"local"` or `"surface N"`. Override any method to take control of it.
+    """
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
+        self.effects: list[Effect] = []
+        self.blocks: dict[Block, None] = {}
+
+    def _noise(self, size: int, *key: object) -> bytes:
+        return shake_128(ascii((self.seed, *key)).encode()).digest(size)
+
+    def make_up(self, type: Type, layout: DataLayout, *key: object) -> Datum:
+        """A value of any type that depends on the seed and `key` alone."""
+        made: list[Type] = []
+
+        def leaf(part: Type, _: int) -> Vector:
+            made.append(part)
+            data = np.frombuffer(self._noise(layout.store_size(part), len(made), *key), np.uint8)
+            return from_bytes(Lanes(ArrayBits(8, data)), part, layout)
+
+        return build(type, layout, leaf)
+
+    def fill(self, space: str, address: int, size: int) -> bytes:
+        """The first contents of a page, or of a global that has no initializer."""
+        return self._noise(size, space, address)
+
+    def address_of(self, value: Value) -> int:
+        """Where a global, a function, an alloca or a `byval` argument's copy lies."""
+        layout = getattr(value, "function", value).module.layout  # type: ignore[union-attr]
+        owner = "" if isinstance(value, GlobalValue) else value.function.label  # type: ignore[attr-defined]
+        hashed = int.from_bytes(shake_128(ascii(owner + value.label).encode()).digest(8), "little")
+        if layout.bits(value.type) > 32:
+            return (1 << 56) + (hashed % (1 << 32) << 24)
+        return (1 << 29) + (hashed % (1 << 15) << 14)
+
+    def takes(self, op: Instruction) -> bool:
+        """Whether `opaque` gets an instruction even though it has a model."""
+        return False
+
+    def opaque(self, op: Instruction, arguments: list[Any]) -> Datum | None:
+        """A call that has no model, or one that asks about or acts on the thread's surroundings."""
+        self.effects.append(Effect(op, None, 0, arguments))
+        if op.type is VOID:
+            return None
+        return self.make_up(op.type, op.module.layout, len(self.effects))
+
+    def stored(self, op: Instruction, space: str, address: int, size: int) -> None:
+        """Called after each write that is not to the stack."""
+        self.effects.append(Effect(op, space, address, self.read(space, address, size)))
+
+    def entered(self, block: Block) -> None:
+        self.blocks[block] = None
+
+    def computed(self, op: Instruction, result: Datum | None) -> None:
+        """Called after each instruction but a terminator."""
+
+    def read(self, space: str, address: int, size: int) -> Vector:
+        """The present contents of memory, during or after the run."""
+        memory, parts, end = self._machine.named(space), [], address + size
+        while address < end:
+            segment = memory.find(address) or memory.page(address)
+            assert segment is not None
+            stop = min(end, segment.end)
+            parts.append(segment.ready().read(slice(address - segment.base, stop - segment.base)))
+            address = stop
+        return reduce(Lanes.concat, parts)
+
+    _machine: _Lenient
+
+
+class _Lenient(Machine):
+    def __init__(self, world: World, function: Function, max_steps: int) -> None:
+        super().__init__(function.module, max_steps)
+        self.world = world
+        self._spaces: dict[str, Space] = {}
+        self._latest: dict[Value, int] = {}
+        self.memory = self.named(GLOBAL)
+        self.diverts |= type(world).takes is not World.takes
+        self.entered = world.entered
+        if type(world).computed is not World.computed:
+            self.computed = lambda _, op, result: world.computed(op, result)
+
+    def named(self, name: str) -> Space:
+        if name not in self._spaces:
+            self._spaces[name] = Space(partial(self.world.fill, name))
+        return self._spaces[name]
+
+    def space(self, name: str, thread: Thread) -> Space:
+        return self.named(name)
+
+    def place(self, value: GlobalValue, size: int) -> int:
+        return self.world.address_of(value)
+
+    def add_variable(self, variable: GlobalVariable, segment: Segment) -> None:
+        self.named(space_of(variable)).add(segment)
+
+    def stack_address(self, thread: Thread, owner: Value, size: int, align: int) -> int:
+        address, step = self.world.address_of(owner), max(align, 64)
+        if thread.private.find(address):
+            address = self._latest.get(owner, address)
+        while taken := thread.private.find(address) or thread.private.find(address + size - 1):
+            address = (taken.end // step + 2) * step
+        self._latest[owner] = address
+        return address
+
+    def fill_external(self, variable: GlobalVariable, segment: Segment) -> None:
+        data = self.world.fill(space_of(variable), segment.base, len(segment.data))
+        segment.write(slice(None), Lanes(ArrayBits(8, np.frombuffer(data, np.uint8))))
+
+    def stored(self, thread: Thread, request: Request) -> None:
+        if thread.op and not self.is_starting:
+            for address in request.addresses:
+                if request.space != GLOBAL or not thread.private.find(address):
+                    self.world.stored(thread.op, request.space, address, request.size)
+
+    def takes(self, op: Instruction) -> bool:
+        return super().takes(op) or self.world.takes(op)
+
+    def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
+        if self.world.takes(op):
+            return self.world.opaque(op, arguments)
+        return super().divert(thread, op, arguments)
+
+    def perform(
+        self, thread: Thread, op: Instruction, model: Model | None, arguments: list[Any]
+    ) -> Any:
+        if model and model.is_external:
+            return self.world.opaque(op, arguments)
+        return super().perform(thread, op, model, arguments)
+
+    def unmodelled(self, op: Instruction, arguments: list[Any], error: ExecutionError) -> Any:
+        if not isinstance(op, Call):
+            raise error
+        return self.world.opaque(op, arguments)
+
+
+def run_in(
+    world: World, function: Function, arguments: Sequence[Any], max_steps: int = MAX_STEPS
+) -> Datum | None:
+    """Run `function` on one `Datum` for each argument. A world serves one run."""
+    machine = world._machine = _Lenient(world, function, max_steps)
+    group = Group((0, 0, 0), 1, machine.named(LOCAL), None)
+    machine.construct(group)
+    thread = Thread(machine, group)
+    thread.start(function, list(arguments))
+    thread.run()
+    result: Datum | None = thread.result
+    return result

@@ -1,0 +1,132 @@
+"""Models of what a thread can ask about itself: ids, sizes and the predefined registers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from genxpy.genx import PREDEFINED_REGISTERS
+from genxpy.interpreter.array_bits import ArrayBits
+from genxpy.interpreter.errors import NoModel, require
+from genxpy.interpreter.models.model import GENX, INTERNAL, Model, gives
+from genxpy.interpreter.models.scattered import size_of
+from genxpy.interpreter.values import Vector, as_bytes, from_bytes, number, width_of
+from genxpy.ir import Call, Type
+from genxpy.semantics.folding import ROUNDING_BITS
+from genxpy.semantics.lanes import Lanes
+from genxpy.semantics.moves import read as read_lanes
+
+if TYPE_CHECKING:
+    from genxpy.interpreter.thread import Thread
+
+_BUILTINS = (
+    "LocalInvocationId", "WorkgroupId", "WorkgroupSize", "EnqueuedWorkgroupSize", "NumWorkgroups",
+    "GlobalInvocationId", "GlobalSize", "GlobalOffset", "LocalInvocationIndex", "GlobalLinearId",
+    "SubgroupId", "NumSubgroups", "SubgroupSize", "SubgroupMaxSize", "SubgroupLocalInvocationId",
+)  # fmt: skip
+
+
+def builtin(thread: Thread, name: str) -> Sequence[int] | None:
+    """The value of one of SPIR-V's built-in variables. Each thread is a subgroup of one."""
+    local, groups = thread.machine.local, thread.machine.groups
+    ids = [g * n + i for g, n, i in zip(thread.group.ids, local, thread.ids, strict=True)]
+    size = [g * n for g, n in zip(groups, local, strict=True)]
+    values: list[Sequence[int]] = [
+        thread.ids, thread.group.ids, local, local, groups,
+        ids, size, (0, 0, 0), [thread.index], [(ids[2] * size[1] + ids[1]) * size[0] + ids[0]],
+        [thread.index], [prod(local)], [1], [1], [0],
+    ]  # fmt: skip
+    return dict(zip(_BUILTINS, values, strict=True)).get(name)
+
+
+def _lanes(width: int, numbers: Sequence[int | None]) -> Vector:
+    ones = (1 << width) - 1
+    value = ArrayBits.of(width, [(n or 0) & ones for n in numbers])
+    return Lanes(value, ArrayBits.of(width, [ones * (n is None) for n in numbers]))
+
+
+def fit(thread: Thread, type: Type, numbers: Sequence[int | None]) -> Vector:
+    """Numbers as the first lanes of a value; any further lanes are undefined."""
+    return _lanes(width_of(type, thread.layout), [*numbers, *[None] * type.lanes][: type.lanes])
+
+
+def _ask(name: str, axis: int | None, thread: Thread, op: Call, *index: Vector) -> Vector:
+    require(len(index) <= 1)
+    numbers = builtin(thread, name) or ()
+    axis = number(index[0], "the dimension") if index else axis
+    return fit(thread, op.type, numbers if axis is None else numbers[axis : axis + 1])
+
+
+def _first_value(thread: Thread, register: str) -> Vector:
+    """A register's bytes before any write. What the launch doesn't fix is undefined."""
+    x, y, z = thread.group.ids
+    dwords: dict[str, list[int | None]] = {
+        "GROUP_ID_X": [x],
+        "GROUP_ID_Y": [y],
+        "GROUP_ID_Z": [z],
+        "R0": [None, x, None, None, None, None, y, z],
+        "HW_TID": [thread.index],
+        "TSC": [thread.steps, thread.steps >> 32],
+    }
+    return as_bytes(_lanes(32, dwords.get(register, [None])))
+
+
+def _first_bytes(data: Any, count: int) -> Any:
+    return read_lanes(data, tuple(range(count)))
+
+
+def _read_register(register: str, thread: Thread, op: Call, *_: Vector) -> Vector:
+    data = thread.registers.get(register) or _first_value(thread, register)
+    return from_bytes(_first_bytes(data, size_of(thread, op.type)), op.type, thread.layout)
+
+
+def _register_name(index: Vector) -> str:
+    require(number(index) < len(PREDEFINED_REGISTERS))
+    return PREDEFINED_REGISTERS[number(index)]
+
+
+def _read_numbered(thread: Thread, op: Call, index: Vector, _: Vector) -> Vector:
+    return _read_register(_register_name(index), thread, op)
+
+
+def _write_numbered(thread: Thread, op: Call, index: Vector, value: Vector) -> Vector:
+    """IGC writes part of a register as a region of `undef`, so undef bytes change nothing."""
+    register, new = _register_name(index), as_bytes(value)
+    if register == "CR0" and (new.value & ~new.undef_bits()).array[0] & ROUNDING_BITS:
+        raise NoModel("this sets a float mode, which has a model only as a function's attribute")
+    old = thread.registers.get(register) or _first_value(thread, register)
+    count = max(old.value.count, new.value.count)
+    old, new = _first_bytes(old, count), _first_bytes(new, count)
+    thread.registers[register] = Lanes(new.undef_bits().equals(255)).select(old, new)
+    return _read_register(register, thread, op)
+
+
+def models() -> Iterator[Model]:
+    summary = "an id or a size of the launch"
+    for name in _BUILTINS:
+        yield Model(
+            f"__spirv_BuiltIn{name}", summary, partial(_ask, name, None), "v:+", is_external=True
+        )
+    asked: dict[str, tuple[str, int | None]] = {
+        GENX + "local.id": ("LocalInvocationId", None),
+        GENX + "local.id16": ("LocalInvocationId", None),
+        GENX + "local.size": ("WorkgroupSize", None),
+        GENX + "group.count": ("NumWorkgroups", None),
+        GENX + "get.hwid": ("LocalInvocationIndex", None),
+        INTERNAL + "logical.thread.id": ("LocalInvocationIndex", None),
+    }
+    for axis, letter in enumerate("xyz"):
+        asked[f"{GENX}group.id.{letter}"] = ("WorkgroupId", axis)
+        asked[f"{GENX}local.id.{letter}"] = ("LocalInvocationId", axis)
+    for name, question in asked.items():
+        yield Model(name, summary, partial(_ask, *question), gives(0), is_external=True)
+    summary = "a predefined register; undefined where neither the launch nor a write sets it"
+    yield Model(GENX + "read.predef.reg", summary, _read_numbered, gives(2), is_external=True)
+    yield Model(GENX + "write.predef.reg", summary, _write_numbered, gives(2), is_external=True)
+    yield Model(GENX + "r0", summary, partial(_read_register, "R0"), gives(0), is_external=True)
+    clocks = {GENX + "timestamp": 0, "llvm.readcyclecounter": 0, "__spirv_ReadClockKHR": 1}
+    for name, arity in clocks.items():
+        run = partial(_read_register, "TSC")
+        yield Model(name, "a clock that counts the thread's steps", run, gives(arity), True)

@@ -1,0 +1,1 @@
+"""Makes new instructions and puts them in place."""

@@ -1,0 +1,1 @@
+"""What holds instructions: blocks, functions, globals and modules."""

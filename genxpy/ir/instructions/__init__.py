@@ -1,0 +1,1 @@
+"""The classes of instruction, and what each does besides giving its result."""

@@ -1,0 +1,212 @@
+"""Instructions that compute a value: arithmetic, casts, compares, vectors, aggregates and phis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from genxpy.diagnostics import GenxpyError
+from genxpy.ir.instructions.instruction import Instruction
+from genxpy.ir.values.constants import Constant, ConstantInt
+from genxpy.ir.values.value import Value
+
+if TYPE_CHECKING:
+    from genxpy.ir.containers.block import Block
+
+INTEGER_OPCODES = frozenset(
+    {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"}
+)
+FLOAT_OPCODES = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
+CAST_OPCODES = frozenset({
+    "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp",
+    "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast",
+})  # fmt: skip
+PREDICATES = {
+    "icmp": frozenset({"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"}),
+    "fcmp": frozenset({
+        "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+        "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true",
+    }),
+}  # fmt: skip
+
+
+class _OneOperand(Instruction):
+    __slots__ = ()
+
+    @property
+    def source(self) -> Value:
+        return self.operands[0]
+
+
+class _TwoOperands(Instruction):
+    __slots__ = ()
+    __match_args__ = ("opcode", "lhs", "rhs")
+
+    @property
+    def lhs(self) -> Value:
+        return self.operands[0]
+
+    @property
+    def rhs(self) -> Value:
+        return self.operands[1]
+
+
+class UnaryOp(_OneOperand):
+    """`fneg`."""
+
+    __slots__ = ()
+
+
+class Freeze(_OneOperand):
+    __slots__ = ()
+
+
+class Cast(_OneOperand):
+    __slots__ = ()
+    __match_args__ = ("opcode", "source")
+
+
+class BinaryOp(_TwoOperands):
+    __slots__ = ()
+
+
+class Compare(_TwoOperands):
+    """`icmp` or `fcmp`. `detail` is the predicate."""
+
+    __slots__ = ()
+    detail: str
+
+    @property
+    def predicate(self) -> str:
+        return self.detail
+
+
+class Select(Instruction):
+    __slots__ = ()
+    __match_args__ = ("condition", "if_true", "if_false")
+
+    @property
+    def condition(self) -> Value:
+        return self.operands[0]
+
+    @property
+    def if_true(self) -> Value:
+        return self.operands[1]
+
+    @property
+    def if_false(self) -> Value:
+        return self.operands[2]
+
+
+class ExtractElement(_OneOperand):
+    """Operands: the vector and the index."""
+
+    __slots__ = ()
+
+    @property
+    def index(self) -> Value:
+        return self.operands[1]
+
+
+class InsertElement(_OneOperand):
+    """Operands: the vector, the element and the index."""
+
+    __slots__ = ()
+
+    @property
+    def element(self) -> Value:
+        return self.operands[1]
+
+    @property
+    def index(self) -> Value:
+        return self.operands[2]
+
+
+class ShuffleVector(_TwoOperands):
+    """Operands: two vectors and the constant mask."""
+
+    __slots__ = ()
+
+    @property
+    def mask(self) -> tuple[int | None, ...]:
+        """For each lane, its index in the two vectors side by side; `None` if it is undefined."""
+        mask = self.operands[2]
+        lanes = mask.lanes if isinstance(mask, Constant) else None
+        if lanes is None:
+            raise GenxpyError("the mask of a shufflevector must be a constant", self.location)
+        return tuple([lane.unsigned if isinstance(lane, ConstantInt) else None for lane in lanes])
+
+
+class ExtractValue(_OneOperand):
+    """`detail` is the indices."""
+
+    __slots__ = ()
+    detail: tuple[int, ...]
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        return self.detail
+
+
+class InsertValue(_OneOperand):
+    """Operands: the aggregate and the element. `detail` is the indices."""
+
+    __slots__ = ()
+    detail: tuple[int, ...]
+
+    @property
+    def element(self) -> Value:
+        return self.operands[1]
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        return self.detail
+
+
+class Phi(Instruction):
+    """The operands are the incoming values, one an edge. `detail` is their blocks."""
+
+    __slots__ = ()
+    detail: tuple[Block, ...]
+    _may_use_itself = True
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.detail
+
+    @property
+    def incoming(self) -> list[tuple[Value, Block]]:
+        return list(zip(self.operands, self.detail, strict=True))
+
+    def value_from(self, block: Block) -> Value:
+        return self.operands[self.detail.index(block)]
+
+    def set_incoming(self, incoming: Iterable[tuple[Value, Block]]) -> None:
+        pairs = list(incoming)
+        values, blocks = tuple([v for v, _ in pairs]), tuple([b for _, b in pairs])
+        if values != self.operands or blocks != self.detail:
+            self.detail = blocks
+            self._operands_changed(self._link(values))
+
+    def add_incoming(self, value: Value, block: Block) -> None:
+        self.operands += (value,)
+        self.detail += (block,)
+        if value._users is not None:
+            value._users.append(self)
+        self._touch()
+
+
+class VAArg(_OneOperand):
+    __slots__ = ()
+
+
+class LandingPad(Instruction):
+    """`detail` is `catch` or `filter` for each operand, after any `cleanup`."""
+
+    __slots__ = ()
+
+
+class FuncletPad(Instruction):
+    """`catchpad` or `cleanuppad`. Operands: the parent, then the arguments."""
+
+    __slots__ = ()

@@ -1,0 +1,1 @@
+"""Types, values, constants, attributes and metadata: what instructions are made of."""

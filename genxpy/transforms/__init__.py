@@ -1,0 +1,1 @@
+"""Edits of whole functions and modules, on which passes and formats build."""
