@@ -48,10 +48,10 @@ def main(args: argparse.Namespace) -> int:
     import numpy as np
 
     from genxpy.interpreter import ExecutionError
-    from genxpy.interpreter.arguments import explicit_parameters
-    from genxpy.interpreter.launch import launch
-    from genxpy.interpreter.launch_files import Launch, parse_argument, read_launch
-    from genxpy.interpreter.machine import MAX_STEPS
+    from genxpy.interpreter.stepping.executor import MAX_STEPS
+    from genxpy.interpreter.strict.launch import launch
+    from genxpy.runtime.arguments import explicit_parameters
+    from genxpy.runtime.launch_files import Launch, parse_argument, read_launch
 
     module, words = load_input(args.file, args), list(args.arguments)
     if args.launch and words:

@@ -1,9 +1,9 @@
-"""The interpreter: `execute` runs a launch under the sanitizer, `run_in` a thread in a `World`."""
+"""The interpreter: `execute` runs a launch strictly, and `run_in` one thread leniently."""
 
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import ExecutionError, NoModel, StepLimit, Trap, UndefinedBehavior
-from genxpy.interpreter.launch import execute
-from genxpy.interpreter.lenient import Effect, World, run_in
+from genxpy.interpreter.lenient import Effect, Surroundings, run_in
+from genxpy.interpreter.strict.launch import execute
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import ExecutionError, NoModel, StepLimit, Trap, UndefinedBehavior
 
 __all__ = [
     "ArrayBits",
@@ -11,9 +11,9 @@ __all__ = [
     "ExecutionError",
     "NoModel",
     "StepLimit",
+    "Surroundings",
     "Trap",
     "UndefinedBehavior",
-    "World",
     "execute",
     "run_in",
 ]

@@ -1,4 +1,4 @@
-"""Runs one thread leniently, with all that lies outside it made up by a `World`."""
+"""Runs one thread leniently, with all that lies outside it made up by its `Surroundings`."""
 
 from __future__ import annotations
 
@@ -9,15 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import ExecutionError
-from genxpy.interpreter.group import Group
-from genxpy.interpreter.machine import MAX_STEPS, Machine, space_of
-from genxpy.interpreter.memory import GLOBAL, LOCAL, Segment, Space
 from genxpy.interpreter.models import Model
-from genxpy.interpreter.thread import Thread
-from genxpy.interpreter.values import Vector, build, from_bytes
+from genxpy.interpreter.state.group import Group
+from genxpy.interpreter.state.machine import PrivateSpace
+from genxpy.interpreter.state.thread import Thread
+from genxpy.interpreter.stepping.executor import MAX_STEPS, Executor
+from genxpy.interpreter.stepping.running import RunningThread, construct
 from genxpy.ir import (
     VOID,
     Block,
@@ -30,6 +27,11 @@ from genxpy.ir import (
     Type,
     Value,
 )
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import ExecutionError
+from genxpy.runtime.grid import Grid, Position
+from genxpy.runtime.memory import GLOBAL, Segment, Space, space_of
+from genxpy.runtime.values import Vector, build, from_bytes
 from genxpy.semantics.lanes import Datum, Lanes
 
 
@@ -42,8 +44,8 @@ class Effect(NamedTuple):
     data: Any
 
 
-class World:
-    """The surroundings of one run. Every address is valid, and undefined lanes may be stored.
+class Surroundings:
+    """All that lies outside one run. Every address is valid, and undefined lanes may be stored.
 
     A space is `"global"`, `"local"` or `"surface N"`. Override any method to take control of it.
     """
@@ -115,81 +117,76 @@ class World:
     _machine: _Lenient
 
 
-class _Lenient(Machine):
-    def __init__(self, world: World, function: Function, max_steps: int) -> None:
+class _Lenient(Executor):
+    def __init__(self, surroundings: Surroundings, function: Function, max_steps: int) -> None:
         super().__init__(function.module, max_steps)
-        self.world = world
+        self.surroundings = surroundings
         self._spaces: dict[str, Space] = {}
         self._latest: dict[Value, int] = {}
         self.memory = self.named(GLOBAL)
-        self.diverts |= type(world).takes is not World.takes
-        self.entered = world.entered
-        if type(world).computed is not World.computed:
-            self.computed = lambda _, op, result: world.computed(op, result)
+        self.diverts |= type(surroundings).takes is not Surroundings.takes
+        self.entered, self.stored = surroundings.entered, surroundings.stored
+        if type(surroundings).computed is not Surroundings.computed:
+            self.computed = lambda _, op, result: surroundings.computed(op, result)
 
     def named(self, name: str) -> Space:
         if name not in self._spaces:
-            self._spaces[name] = Space(partial(self.world.fill, name))
+            self._spaces[name] = Space(partial(self.surroundings.fill, name))
         return self._spaces[name]
 
-    def space(self, name: str, thread: Thread) -> Space:
+    def space(self, name: str, group: Group) -> Space:
         return self.named(name)
 
     def place(self, value: GlobalValue, size: int) -> int:
-        return self.world.address_of(value)
+        return self.surroundings.address_of(value)
 
     def add_variable(self, variable: GlobalVariable, segment: Segment) -> None:
         self.named(space_of(variable)).add(segment)
 
-    def stack_address(self, thread: Thread, owner: Value, size: int, align: int) -> int:
-        address, step = self.world.address_of(owner), max(align, 64)
-        if thread.private.find(address):
+    def stack_address(self, private: PrivateSpace, owner: Value, size: int, align: int) -> int:
+        address, step = self.surroundings.address_of(owner), max(align, 64)
+        if private.find(address):
             address = self._latest.get(owner, address)
-        while taken := thread.private.find(address) or thread.private.find(address + size - 1):
+        while taken := private.find(address) or private.find(address + size - 1):
             address = (taken.end // step + 2) * step
         self._latest[owner] = address
         return address
 
     def fill_external(self, variable: GlobalVariable, segment: Segment) -> None:
-        data = self.world.fill(space_of(variable), segment.base, len(segment.data))
+        data = self.surroundings.fill(space_of(variable), segment.base, len(segment.data))
         segment.write(slice(None), Lanes(ArrayBits(8, np.frombuffer(data, np.uint8))))
 
-    def stored(self, thread: Thread, request: Request) -> None:
-        if thread.op and not self.is_starting:
-            for address in request.addresses:
-                if request.space != GLOBAL or not thread.private.find(address):
-                    self.world.stored(thread.op, request.space, address, request.size)
-
     def takes(self, op: Instruction) -> bool:
-        return super().takes(op) or self.world.takes(op)
+        return super().takes(op) or self.surroundings.takes(op)
 
     def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
-        if self.world.takes(op):
-            return self.world.opaque(op, arguments)
+        if self.surroundings.takes(op):
+            return self.surroundings.opaque(op, arguments)
         return super().divert(thread, op, arguments)
 
     def perform(
         self, thread: Thread, op: Instruction, model: Model | None, arguments: list[Any]
     ) -> Any:
         if model and model.is_external:
-            return self.world.opaque(op, arguments)
+            return self.surroundings.opaque(op, arguments)
         return super().perform(thread, op, model, arguments)
 
     def unmodelled(self, op: Instruction, arguments: list[Any], error: ExecutionError) -> Any:
         if not isinstance(op, Call):
             raise error
-        return self.world.opaque(op, arguments)
+        return self.surroundings.opaque(op, arguments)
 
 
 def run_in(
-    world: World, function: Function, arguments: Sequence[Any], max_steps: int = MAX_STEPS
+    surroundings: Surroundings,
+    function: Function,
+    arguments: Sequence[Any],
+    max_steps: int = MAX_STEPS,
 ) -> Datum | None:
-    """Run `function` on one `Datum` for each argument. A world serves one run."""
-    machine = world._machine = _Lenient(world, function, max_steps)
-    group = Group((0, 0, 0), 1, machine.named(LOCAL), None)
-    machine.construct(group)
-    thread = Thread(machine, group)
-    thread.start(function, list(arguments))
+    """Run `function` on one `Datum` for each argument. The surroundings serve one run."""
+    machine = surroundings._machine = _Lenient(surroundings, function, max_steps)
+    construct(machine, Group(), Grid())
+    thread = RunningThread(machine, Group(), Position(), function, list(arguments))
     thread.run()
     result: Datum | None = thread.result
     return result

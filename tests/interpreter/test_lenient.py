@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import genxpy
-from genxpy.interpreter import StepLimit, UndefinedBehavior, World, run_in
-from genxpy.interpreter.values import from_python, to_python
+from genxpy.interpreter import StepLimit, Surroundings, UndefinedBehavior, run_in
+from genxpy.runtime.values import from_python, to_python
 from tests.interpreter.kernels import module
 
 
 def lenient(parsed, *arguments, world=None, **options):
-    function, world = parsed.function("f"), world or World()
+    function, world = parsed.function("f"), world or Surroundings()
     given = [
         from_python(x, a.type, parsed.layout)
         for x, a in zip(arguments, function.arguments, strict=True)
@@ -23,7 +23,7 @@ def test_memory_depends_on_the_seed_and_the_address_alone():
     whole = module("ptr %p", "%r = load <8 x i8>, ptr %p\nret <8 x i8> %r", "<8 x i8>")
     across_pages = lenient(whole, 4092)[0]
     assert across_pages[4:] == lenient(whole, 4096)[0][:4]
-    assert across_pages != lenient(whole, 4092, world=World(seed=1))[0]
+    assert across_pages != lenient(whole, 4092, world=Surroundings(seed=1))[0]
 
 
 def test_stores_and_unmodelled_calls_are_logged_in_order():
@@ -46,7 +46,7 @@ def test_stores_and_unmodelled_calls_are_logged_in_order():
 
 
 def test_a_world_can_answer_calls_and_take_over_modelled_ones():
-    class Sevens(World):
+    class Sevens(Surroundings):
         def takes(self, op):
             return "volatile" in op.flags
 

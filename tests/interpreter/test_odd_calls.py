@@ -4,10 +4,10 @@ import random
 
 import genxpy
 from genxpy.genx import builtin_catalogue
-from genxpy.interpreter import ExecutionError, World, run_in
+from genxpy.interpreter import ExecutionError, Surroundings, run_in
 from genxpy.interpreter.models import models
-from genxpy.interpreter.values import leaves
 from genxpy.ir import VOID
+from genxpy.runtime.values import leaves
 from genxpy.semantics import fold
 from genxpy.semantics.table import table
 
@@ -66,7 +66,7 @@ def try_calls(seed, rounds):
         try:
             constant = fold(function.instructions[0])
             assert constant is None or constant.type is type
-            result = run_in(World(), function, [])
+            result = run_in(Surroundings(), function, [])
             if type is not VOID and type.text not in OTHERS:
                 shapes = [(x.value.width, x.value.count) for x in leaves(result)]
                 assert shapes == [(module.layout.bits(type.scalar), type.lanes)]

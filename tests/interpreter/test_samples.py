@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import genxpy
-from genxpy.interpreter import ExecutionError, UndefinedBehavior, World, run_in
+from genxpy.interpreter import ExecutionError, Surroundings, UndefinedBehavior, run_in
 from tests.support.ocloc import STAGES, compile_kernel
 from tests.support.places import SAMPLES, accepted, corpus_files
 
@@ -99,7 +99,7 @@ def test_every_corpus_function_returns_or_stops_with_a_located_error():
     for path in accepted(corpus_files()):
         module = genxpy.load(path)
         for function in module.definitions[:4]:
-            world = World()
+            world = Surroundings()
             try:
                 arguments = [
                     world.make_up(a.type, module.layout, a.index) for a in function.arguments

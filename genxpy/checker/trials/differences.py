@@ -11,7 +11,6 @@ import numpy as np
 from genxpy.checker.trials.lanes import first_wrong, lane_text, value_text, wrong_lanes
 from genxpy.checker.trials.runs import Event, Run, Span, Stretch
 from genxpy.interpreter import Trap, UndefinedBehavior
-from genxpy.interpreter.values import Vector, members
 from genxpy.ir import (
     I8,
     FloatType,
@@ -21,6 +20,7 @@ from genxpy.ir import (
     VectorType,
     strip_casts,
 )
+from genxpy.runtime.values import Vector, members
 
 
 class Side(NamedTuple):

@@ -8,7 +8,6 @@ from random import Random
 from typing import Any
 
 from genxpy.interpreter import ArrayBits
-from genxpy.interpreter.values import build
 from genxpy.ir import (
     FLOAT,
     HALF,
@@ -27,6 +26,7 @@ from genxpy.ir import (
     Type,
     constant,
 )
+from genxpy.runtime.values import build
 from genxpy.semantics.floats import infinity
 from genxpy.semantics.lanes import Datum, Lanes
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from genxpy.interpreter.values import Vector, leaves, to_python
 from genxpy.ir import FloatType, IntType, PointerType, Type, VectorType
+from genxpy.runtime.values import Vector, leaves, to_python
 from genxpy.semantics.floats import absolute, infinity, is_nan
 
 _SHOWN = 16  # lanes of one value

@@ -10,8 +10,7 @@ from zlib import crc32
 from genxpy.checker.spelling import Spelling
 from genxpy.checker.trials.inputs import Inputs
 from genxpy.checker.trials.lanes import digest, has_special, refines
-from genxpy.interpreter import ExecutionError, World, run_in
-from genxpy.interpreter.values import Vector, leaves
+from genxpy.interpreter import ExecutionError, Surroundings, run_in
 from genxpy.ir import (
     VOID,
     Alloca,
@@ -34,6 +33,7 @@ from genxpy.ir import (
     effect,
     strip_casts,
 )
+from genxpy.runtime.values import Vector, leaves
 from genxpy.semantics.lanes import Datum, Lanes
 from genxpy.semantics.table import operation_name
 
@@ -63,7 +63,7 @@ class Stretch:
         self.memory: dict[Span, Vector] = {}
 
 
-class Run(World):
+class Run(Surroundings):
     def __init__(
         self,
         function: Function,

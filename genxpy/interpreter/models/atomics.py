@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.errors import require
-from genxpy.interpreter.memory import GLOBAL
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives
 from genxpy.interpreter.models.pointers import load, locate, store
 from genxpy.interpreter.models.scattered import (
@@ -19,16 +15,18 @@ from genxpy.interpreter.models.scattered import (
     size_of,
     surface,
 )
-from genxpy.interpreter.values import Vector, as_bytes, undefined_bytes
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import DOUBLE, FLOAT, HALF, AtomicRMW, Call, CmpXchg, FloatType, Type
+from genxpy.runtime.errors import require
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import Vector, as_bytes, undefined_bytes
 from genxpy.semantics import floats
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.integers import least, most
 from genxpy.semantics.lanes import Lanes, marks
 from genxpy.semantics.moves import write as write_lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 # Each takes the float type of that width, the old value, and its own operands.
 _OPERATIONS: dict[str, tuple[int, Callable[..., Bits]]] = {

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter.errors import UndefinedBehavior, require
-from genxpy.interpreter.group import Phase
 from genxpy.interpreter.models.model import GENX, Model, acts, gives, nothing
-from genxpy.interpreter.values import Vector, number, scalar, width_of
+from genxpy.interpreter.state.group import Phase
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
+from genxpy.runtime.errors import UndefinedBehavior, require
+from genxpy.runtime.values import Vector, number, scalar, width_of
 
 _WORK_GROUP = 2  # SPIR-V's scope; those above it lie within one thread
 _PRODUCER, _CONSUMER = 1, 2
 
 
 def _barrier(thread: Thread, _: Call) -> Phase:
-    thread.group.arrive(thread)
+    thread.arrive()
     return _wait(thread, None)
 
 
@@ -36,13 +34,13 @@ def _control_barrier(thread: Thread, op: Call, scope: Vector, *_: Vector) -> Pha
 
 
 def _signal(thread: Thread, *_: object) -> None:
-    thread.group.arrive(thread)
+    thread.arrive()
 
 
 def _split_barrier(thread: Thread, op: Call, signals: Vector) -> Phase | None:
     if not number(signals):
         return _wait(thread, None)
-    thread.group.arrive(thread)
+    thread.arrive()
     return None
 
 
@@ -51,13 +49,13 @@ def _named_barrier(
 ) -> Phase | None:
     if not number(signals):
         return _wait(thread, number(id, "the barrier"))
-    thread.group.arrive(thread, number(id, "the barrier"), (number(count),) * 2)
+    thread.arrive(number(id, "the barrier"), (number(count),) * 2)
     return None
 
 
 def _named_arrive(thread: Thread, _: Call, *operands: Vector) -> None:
     id, role, producers, consumers = map(number, operands)
-    thread.group.arrive(thread, id, (producers, consumers), role != _CONSUMER, role != _PRODUCER)
+    thread.arrive(id, (producers, consumers), role != _CONSUMER, role != _PRODUCER)
 
 
 def _all_enabled(thread: Thread, op: Call) -> Vector:

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import require
-from genxpy.interpreter.memory import GLOBAL
 from genxpy.interpreter.models.lsc import DATA_SIZES
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives, nothing
 from genxpy.interpreter.models.scattered import byte_count, size_of
-from genxpy.interpreter.values import Vector, as_bytes, defined, from_bytes, number, undefined_bytes
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import VOID, Call
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import require
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import Vector, as_bytes, defined, from_bytes, number, undefined_bytes
 from genxpy.semantics.lanes import Lanes, signed_value
 from genxpy.semantics.moves import write as write_lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 
 class _Tile(NamedTuple):

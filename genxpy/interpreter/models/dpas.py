@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from genxpy.interpreter.array_bits import Array, ArrayBits
-from genxpy.interpreter.errors import require
 from genxpy.interpreter.models.model import GENX, Model, gives
-from genxpy.interpreter.values import Vector, number, width_of
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import BFLOAT, FLOAT, HALF, Call, FloatType, Type
+from genxpy.runtime.array_bits import Array, ArrayBits
+from genxpy.runtime.errors import require
+from genxpy.runtime.values import Vector, number, width_of
 from genxpy.semantics.lanes import Lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 _INTEGERS = {3: (2, False), 4: (2, True), 5: (4, False), 6: (4, True), 7: (8, False), 8: (8, True)}
 """For each precision, its bits and whether it is signed."""

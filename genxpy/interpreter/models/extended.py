@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter.errors import require
 from genxpy.interpreter.models.model import Model
 from genxpy.interpreter.models.pointers import locate, store
-from genxpy.interpreter.values import Vector
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import VOID, Call, IntType
+from genxpy.runtime.errors import require
+from genxpy.runtime.values import Vector
 from genxpy.semantics.genx_integers import add_with_carry, subtract_with_borrow, wide_product
 from genxpy.semantics.lanes import Datum, Lanes, marks
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 _HIGH_AND_LOW: dict[str, Callable[..., Any]] = {
     "IAddCarry": add_with_carry,

@@ -2,75 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from genxpy.genx import PREDEFINED_REGISTERS
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import NoModel, require
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, gives
 from genxpy.interpreter.models.scattered import size_of
-from genxpy.interpreter.values import Vector, as_bytes, from_bytes, number, width_of
-from genxpy.ir import Call, Type
+from genxpy.interpreter.state.thread import Thread
+from genxpy.ir import Call
+from genxpy.runtime.errors import NoModel, require
+from genxpy.runtime.grid import BUILTINS
+from genxpy.runtime.values import Vector, as_bytes, fit, from_bytes, number, of_numbers
 from genxpy.semantics.folding import ROUNDING_BITS
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.moves import read as read_lanes
 
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
-
-_BUILTINS = (
-    "LocalInvocationId", "WorkgroupId", "WorkgroupSize", "EnqueuedWorkgroupSize", "NumWorkgroups",
-    "GlobalInvocationId", "GlobalSize", "GlobalOffset", "LocalInvocationIndex", "GlobalLinearId",
-    "SubgroupId", "NumSubgroups", "SubgroupSize", "SubgroupMaxSize", "SubgroupLocalInvocationId",
-)  # fmt: skip
-
-
-def builtin(thread: Thread, name: str) -> Sequence[int] | None:
-    """The value of one of SPIR-V's built-in variables. Each thread is a subgroup of one."""
-    local, groups = thread.machine.local, thread.machine.groups
-    ids = [g * n + i for g, n, i in zip(thread.group.ids, local, thread.ids, strict=True)]
-    size = [g * n for g, n in zip(groups, local, strict=True)]
-    values: list[Sequence[int]] = [
-        thread.ids, thread.group.ids, local, local, groups,
-        ids, size, (0, 0, 0), [thread.index], [(ids[2] * size[1] + ids[1]) * size[0] + ids[0]],
-        [thread.index], [prod(local)], [1], [1], [0],
-    ]  # fmt: skip
-    return dict(zip(_BUILTINS, values, strict=True)).get(name)
-
-
-def _lanes(width: int, numbers: Sequence[int | None]) -> Vector:
-    ones = (1 << width) - 1
-    value = ArrayBits.of(width, [(n or 0) & ones for n in numbers])
-    return Lanes(value, ArrayBits.of(width, [ones * (n is None) for n in numbers]))
-
-
-def fit(thread: Thread, type: Type, numbers: Sequence[int | None]) -> Vector:
-    """Numbers as the first lanes of a value; any further lanes are undefined."""
-    return _lanes(width_of(type, thread.layout), [*numbers, *[None] * type.lanes][: type.lanes])
-
 
 def _ask(name: str, axis: int | None, thread: Thread, op: Call, *index: Vector) -> Vector:
     require(len(index) <= 1)
-    numbers = builtin(thread, name) or ()
+    numbers = thread.position.builtin(name) or ()
     axis = number(index[0], "the dimension") if index else axis
-    return fit(thread, op.type, numbers if axis is None else numbers[axis : axis + 1])
+    return fit(op.type, thread.layout, numbers if axis is None else numbers[axis : axis + 1])
 
 
 def _first_value(thread: Thread, register: str) -> Vector:
     """A register's bytes before any write. What the launch doesn't fix is undefined."""
-    x, y, z = thread.group.ids
+    x, y, z = thread.position.group
     dwords: dict[str, list[int | None]] = {
         "GROUP_ID_X": [x],
         "GROUP_ID_Y": [y],
         "GROUP_ID_Z": [z],
         "R0": [None, x, None, None, None, None, y, z],
-        "HW_TID": [thread.index],
+        "HW_TID": [thread.position.rank],
         "TSC": [thread.steps, thread.steps >> 32],
     }
-    return as_bytes(_lanes(32, dwords.get(register, [None])))
+    return as_bytes(of_numbers(32, dwords.get(register, [None])))
 
 
 def _first_bytes(data: Any, count: int) -> Any:
@@ -105,7 +72,7 @@ def _write_numbered(thread: Thread, op: Call, index: Vector, value: Vector) -> V
 
 def models() -> Iterator[Model]:
     summary = "an id or a size of the launch"
-    for name in _BUILTINS:
+    for name in BUILTINS:
         yield Model(
             f"__spirv_BuiltIn{name}", summary, partial(_ask, name, None), "v:+", is_external=True
         )

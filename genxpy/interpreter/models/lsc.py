@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
-from genxpy.interpreter.errors import require
-from genxpy.interpreter.memory import GLOBAL, LOCAL
 from genxpy.interpreter.models.atomics import LSC_OPERATIONS, update_lanes
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives, nothing
 from genxpy.interpreter.models.scattered import (
@@ -18,11 +15,11 @@ from genxpy.interpreter.models.scattered import (
     size_of,
     surface,
 )
-from genxpy.interpreter.values import Vector, number
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
+from genxpy.runtime.errors import require
+from genxpy.runtime.memory import GLOBAL, LOCAL
+from genxpy.runtime.values import Vector, number
 
 DATA_SIZES = {1: (1, 1), 2: (2, 2), 3: (4, 4), 4: (8, 8), 5: (1, 4), 6: (2, 4)}
 """For each code, an element's bytes in memory and in the register."""

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.errors import NoModel, require
-from genxpy.interpreter.memory import GLOBAL
 from genxpy.interpreter.models.model import GENX, Model, acts, gives
 from genxpy.interpreter.models.pointers import load, store
 from genxpy.interpreter.models.scattered import (
@@ -20,12 +16,14 @@ from genxpy.interpreter.models.scattered import (
     size_of,
     surface,
 )
-from genxpy.interpreter.values import Vector, as_bytes, from_bytes, number, scalar, width_of
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call, Type, Value
+from genxpy.runtime.errors import NoModel, require
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import Vector, as_bytes, from_bytes, number, scalar, width_of
 from genxpy.semantics.moves import read as read_lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 _Layout = Callable[..., Scattered]
 """From the register's bytes and its elements' bytes, then the operands that say where."""
@@ -116,7 +114,7 @@ def _media_block(
     modifiers, index, plane, width = operands[:4]
     x, y = (number(operand, "the position", signed=True) for operand in operands[4:])
     require(not number(modifiers) and not number(plane) and 0 < number(width) <= 64)
-    image = thread.machine.space(surface(index), thread).find(0)
+    image = thread.space(surface(index)).find(0)
     require(image)
     if image is None or image.shape is None:
         raise NoModel("a media block needs an image", notes=["pass an array of two dimensions"])

@@ -5,23 +5,21 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import ExecutionError
-from genxpy.interpreter.memory import GLOBAL
-from genxpy.interpreter.values import defined, from_python, to_python
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import VOID, Call, Function, Instruction, IntType, Module, Type
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import ExecutionError
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import defined, from_python, to_python
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.spirv_functions import builtin_name
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 
 class Memory:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.errors import require
-from genxpy.interpreter.memory import GLOBAL, LOCAL
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives, nothing
-from genxpy.interpreter.values import (
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
+from genxpy.ir import Alloca, ArrayType, Call, Instruction, PointerType, Type, Value, strip_casts
+from genxpy.runtime.errors import require
+from genxpy.runtime.memory import GLOBAL, LOCAL
+from genxpy.runtime.values import (
     Vector,
     as_bytes,
     build,
@@ -22,13 +24,9 @@ from genxpy.interpreter.values import (
     scalar,
     width_of,
 )
-from genxpy.ir import Alloca, ArrayType, Call, Instruction, PointerType, Type, Value, strip_casts
 from genxpy.semantics.casts import LOCAL_SPACE, local_window
 from genxpy.semantics.lanes import Datum, Lanes
 from genxpy.semantics.moves import write as write_lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 _GENERIC_SPACE = 4
 _LARGEST_COPY = 1 << 26

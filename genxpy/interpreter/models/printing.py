@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.errors import NoModel, UndefinedBehavior, require
 from genxpy.interpreter.models.model import Model
 from genxpy.interpreter.models.pointers import locate
-from genxpy.interpreter.values import Vector, number, scalar, to_python, width_of
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call, PointerType, Type
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
+from genxpy.runtime.errors import NoModel, UndefinedBehavior, require
+from genxpy.runtime.values import Vector, number, scalar, to_python, width_of
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(?:v\d+)?(?:hh|hl|h|ll|l|z)?([a-zA-Z%])")
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from genxpy.interpreter import access
-from genxpy.interpreter.access import Request
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import UndefinedBehavior, require
-from genxpy.interpreter.memory import GLOBAL, LOCAL
-from genxpy.interpreter.values import (
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.access import Request
+from genxpy.interpreter.state.thread import Thread
+from genxpy.ir import Type
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import UndefinedBehavior, require
+from genxpy.runtime.memory import GLOBAL, LOCAL
+from genxpy.runtime.values import (
     Vector,
     as_bytes,
     defined,
@@ -19,12 +21,8 @@ from genxpy.interpreter.values import (
     undefined_bytes,
     width_of,
 )
-from genxpy.ir import Type
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.moves import write as write_lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 _SPECIAL_SURFACES = {254: LOCAL, 255: GLOBAL}
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
-from genxpy.interpreter.errors import Trap, require
 from genxpy.interpreter.models.model import Model, acts, nothing
-from genxpy.interpreter.values import Vector, defined
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import VOID, Call, FloatType
+from genxpy.runtime.errors import Trap, require
+from genxpy.runtime.values import Vector, defined
 from genxpy.semantics.floats import compare
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 
 def _trap(*_: object) -> None:

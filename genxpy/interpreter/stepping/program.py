@@ -6,15 +6,12 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import UndefinedBehavior
 from genxpy.interpreter.models import find_model
 from genxpy.ir import (
     BinaryOp,
     Block,
     Call,
     Compare,
-    Constant,
     Function,
     InlineAsm,
     Instruction,
@@ -25,6 +22,8 @@ from genxpy.ir import (
     is_debug_intrinsic,
     strip_casts,
 )
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import UndefinedBehavior
 from genxpy.semantics.entry import Meaning
 from genxpy.semantics.table import meaning, operation_name
 
@@ -56,8 +55,6 @@ class Program(dict[Block, Prepared]):
     """One function's blocks, each prepared when it is first entered."""
 
     def __init__(self) -> None:
-        self.constants: dict[Constant, Any] = {}
-        """The values of those that name no global, and so are the same in every run."""
         self._alike: dict[object, Callable[..., Any]] = {}
         self._cases: dict[Switch, dict[int, Block]] = {}
 

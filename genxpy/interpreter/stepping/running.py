@@ -1,90 +1,56 @@
-"""One thread: its frames, and the loop that steps through them."""
+"""The loop that steps a thread through its frames, and the turns that threads take."""
 
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from genxpy.interpreter import access
-from genxpy.interpreter.errors import ExecutionError, Ids, NoModel, StepLimit, UndefinedBehavior
-from genxpy.interpreter.group import Group, Phase
-from genxpy.interpreter.memory import GLOBAL, Kind, Segment, Space
-from genxpy.interpreter.program import Action, Step, program
-from genxpy.interpreter.values import Vector, copied_type, leaves, number, scalar
+from genxpy.interpreter.state import access
+from genxpy.interpreter.state.group import Group, Phase
+from genxpy.interpreter.state.thread import Frame, Thread
+from genxpy.interpreter.stepping.executor import Executor
+from genxpy.interpreter.stepping.program import Action, Program, Step, program
 from genxpy.ir import (
     VOID,
     Block,
     Branch,
-    Constant,
     Function,
+    GlobalVariable,
     Instruction,
     Return,
     Switch,
     Type,
     Unreachable,
     Value,
+    as_int,
+    strip_casts,
 )
-from genxpy.ir.values.types import LABEL, METADATA, same_but_for_pointees
+from genxpy.ir.values.types import same_but_for_pointees
+from genxpy.runtime.errors import ExecutionError, NoModel, StepLimit, UndefinedBehavior
+from genxpy.runtime.grid import Grid, Position
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import Vector, copied_type, number, scalar
 from genxpy.semantics.lanes import Lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.machine import Machine
 
 _DEEPEST = 100_000
 _Activation = Generator[Any, Any, Any]
 """Yields a `Frame` to call it, and a `Phase` to wait for it."""
 
 
-class Frame(dict[Value, Any]):
-    """The values of one call of a function."""
+class RunningThread(Thread):
+    machine: Executor
 
-    def __init__(self, machine: Machine, function: Function, arguments: list[Any]) -> None:
-        super().__init__(zip(function.arguments, arguments, strict=False))
-        self.machine, self.function, self.program = machine, function, program(function)
-        self.allocations: list[Segment] = []
-        self.op: Instruction | None = None
-
-    def __missing__(self, value: Value) -> Any:
-        if value.type in (METADATA, LABEL):
-            return None
-        if not isinstance(value, Constant):
-            raise UndefinedBehavior(f"{value.label} is used before it is computed")
-        known = self.machine.constants if value.globals else self.program.constants
-        if value not in known:
-            known[value] = self.machine.constant(value)
-        self[value] = known[value]
-        return known[value]
-
-
-class Thread:
     def __init__(
-        self, machine: Machine, group: Group, ids: Ids = (0, 0, 0), index: int = 0
+        self, machine: Executor, group: Group, at: Position, entry: Function, arguments: list[Any]
     ) -> None:
-        self.machine, self.layout, self.group = machine, machine.layout, group
-        self.ids, self.index = ids, index
-        self.private = Space()
-        self.stack_bytes = 0
-        self.registers: dict[str, Vector] = {}
-        self.signalled: dict[int | None, Phase] = {}
-        self.barriers: list[Instruction] = []
-        """Where it has signalled the work-group's barrier."""
-        self.waiting: Phase | None = None
-        self.op: Instruction | None = None
-        self.steps = 0
+        super().__init__(machine, group, at)
         self.result: Any = None
-        self.frames: list[Frame] = []
         self._activations: list[_Activation] = []
-
-    @property
-    def label(self) -> str:
-        return self.machine.thread_label(self)
+        self._push(Frame(machine, entry, arguments))
 
     @property
     def can_run(self) -> bool:
         return bool(self.frames) and (self.waiting is None or self.waiting.is_open)
-
-    def start(self, function: Function, arguments: list[Any]) -> None:
-        self._push(Frame(self.machine, function, arguments))
 
     def run(self) -> None:
         """Go on until it returns, or has to wait at a barrier."""
@@ -92,8 +58,7 @@ class Thread:
         try:
             while self.can_run:
                 if self.waiting:
-                    self.group.leave(self, self.waiting)
-                    self.waiting = None
+                    self.leave(self.waiting)
                 try:
                     request, sent = self._activations[-1].send(sent), None
                 except StopIteration as returned:
@@ -107,41 +72,6 @@ class Thread:
         except ExecutionError as error:
             raise self.blame(error) from None
 
-    def blame(self, error: ExecutionError) -> ExecutionError:
-        """Give an error this thread's place."""
-        if error.op is None and self.op is not None:
-            calls = [frame.op for frame in self.frames[-2:-6:-1] if frame.op]
-            notes = [f"called from {call.function.label} on line {call.line}" for call in calls]
-            if error.rule in ("undefined-store", "undefined-use"):
-                notes[:0] = self._origin_of_undefined(self.op)
-            error.group, error.thread = self.group.ids, self.ids
-            error.locate(self.op, self.machine.who(self), notes)
-        return error
-
-    def _origin_of_undefined(self, op: Instruction) -> list[str]:
-        """Follow the undefined operand back, for as long as there is just one."""
-        frame, seen = self.frames[-1], {op}
-        while True:
-            undefined = [
-                value
-                for value in dict.fromkeys(op.operands)
-                if not all(lanes.is_defined for lanes in leaves(frame.get(value)))
-            ]
-            if not undefined and len(seen) > 1:
-                return [f"{op.label} on line {op.line} has the first undefined lanes"]
-            if len(undefined) != 1 or not isinstance(undefined[0], Instruction):
-                return []
-            if (op := undefined[0]) in seen or op.opcode == "phi":
-                return []
-            seen.add(op)
-
-    def allocate(self, owner: Value, size: int, align: int, frame: Frame | None = None) -> int:
-        """Stack memory, which lasts until the frame returns."""
-        base = self.machine.stack_address(self, owner, size, align)
-        segment = Segment.undefined(owner.label, Kind.STACK, base, size)
-        (self.frames[-1] if frame is None else frame).allocations.append(self.private.add(segment))
-        return base
-
     def _push(self, frame: Frame) -> None:
         if len(self.frames) >= _DEEPEST:
             raise StepLimit(f"calls nest more than {_DEEPEST} deep")
@@ -154,7 +84,7 @@ class Thread:
             self.private.remove(segment)
 
     def _activate(self, frame: Frame) -> _Activation:
-        machine, blocks, value_of = self.machine, frame.program, frame.__getitem__
+        machine, blocks, value_of = self.machine, program(frame.function), frame.__getitem__
         computed, entered, compute = machine.computed, machine.entered, Action.COMPUTE
         plain = not machine.diverts
         block, previous = frame.function.entry, None
@@ -170,7 +100,7 @@ class Thread:
                 arriving = [(phi, frame[value]) for phi, value in phis[previous]]
                 frame.update(arriving)
                 for phi, datum in arriving if computed else ():
-                    computed(self, phi, datum)  # type: ignore[misc]
+                    computed(self.position, phi, datum)  # type: ignore[misc]
             for step in steps:
                 op, action, target, operands = step
                 self.op = op
@@ -183,11 +113,11 @@ class Thread:
                         result = yield result
                 frame[op] = result
                 if computed:
-                    computed(self, op, result)
+                    computed(self.position, op, result)
             self.op = terminator
             if isinstance(terminator, Return):
                 return frame[terminator.operands[0]] if terminator.operands else None
-            block, previous = self._successor(frame, terminator), block
+            block, previous = self._successor(frame, blocks, terminator), block
 
     def _perform(self, frame: Frame, step: Step) -> Any:
         op, action, target, operands = step
@@ -224,7 +154,7 @@ class Thread:
         access.write(self, access.Request(GLOBAL, [address], size), data)
         return scalar(source.value.width, address)
 
-    def _successor(self, frame: Frame, op: Instruction) -> Block:
+    def _successor(self, frame: Frame, blocks: Program, op: Instruction) -> Block:
         operands: Any = op.operands
         if isinstance(op, (Branch, Switch)):
             if len(operands) == 1:
@@ -235,7 +165,60 @@ class Thread:
             value = condition.value.array[0]
             if isinstance(op, Branch):
                 return operands[1 if value else 2]  # type: ignore[no-any-return]
-            return frame.program.cases(op).get(int(value), op.default)
+            return blocks.cases(op).get(int(value), op.default)
         if isinstance(op, Unreachable):
             raise UndefinedBehavior("`unreachable` is reached")
         raise NoModel(f"`{op.opcode}` has no model")
+
+
+def construct(machine: Executor, group: Group, grid: Grid) -> None:
+    """Run the functions that `llvm.global_ctors` lists."""
+    listed = machine.module.symbol("llvm.global_ctors")
+    if not isinstance(listed, GlobalVariable):
+        return
+    rows: list[Any] = [
+        getattr(row, "operands", ()) for row in getattr(listed.initializer, "operands", ())
+    ]
+    machine.is_starting = True
+    for row in sorted((row for row in rows if len(row) > 1), key=lambda r: as_int(r[0]) or 0):
+        function = strip_casts(row[1])
+        if isinstance(function, Function) and not function.is_declaration:
+            RunningThread(machine, group, Position(grid), function, []).run()
+    machine.is_starting = False
+
+
+def run_group(threads: list[RunningThread]) -> None:
+    """Threads take turns, each until it returns or has to wait."""
+    while any(thread.frames for thread in threads):
+        if not any(thread.can_run for thread in threads):
+            raise _deadlock(threads)
+        for thread in threads:
+            thread.run()
+
+
+def _deadlock(threads: list[RunningThread]) -> ExecutionError:
+    """The error for a group in which no thread can go on."""
+    waiter = next(thread for thread in threads if thread.waiting)
+    assert waiter.waiting is not None
+    absent = [thread for thread in threads if thread.position.rank not in waiter.waiting.arrived]
+    notes = [
+        f"{other.position.label} {'waits' if other.waiting else 'returned'} on line {other.op.line}"
+        for other in absent[:4]
+        if other.op
+    ]
+    if len(absent) > 4:
+        notes.append(f"and {len(absent) - 4} more")
+    reason = "not all threads reach this barrier"
+    if absent and waiter.barriers[-1:] == [waiter.op]:
+        skipped = _skipped(waiter.barriers, absent[0].barriers)
+        if skipped is not waiter.op:
+            line = waiter.barriers[-1].line
+            notes.append(f"{waiter.position.label} is left waiting on line {line}")
+            waiter.op, waiter.frames = skipped, []
+    return waiter.blame(UndefinedBehavior(reason, notes=notes, rule="divergent-barrier"))
+
+
+def _skipped(longer: list[Instruction], shorter: list[Instruction]) -> Instruction:
+    """The hardware only counts arrivals, so a thread that skips a barrier hangs a later one."""
+    pairs = zip(reversed(longer), [*reversed(shorter), None], strict=False)
+    return next((mine for mine, theirs in pairs if mine is not theirs), longer[-1])

@@ -8,11 +8,11 @@ from fractions import Fraction
 from math import isfinite
 from typing import Any
 
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import NoModel
-from genxpy.interpreter.thread import Thread
-from genxpy.interpreter.values import Vector
+from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import FloatType, Instruction, Module, analysis
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import NoModel
+from genxpy.runtime.values import Vector
 from genxpy.semantics.entry import Exactness, Meaning
 from genxpy.semantics.folding import rounding_mode
 from genxpy.semantics.lanes import Lanes

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from genxpy.interpreter.errors import UndefinedBehavior
-from genxpy.interpreter.memory import GLOBAL, Index, Kind, Segment, Space
-from genxpy.interpreter.values import Vector, first_undefined
+from genxpy.interpreter.state.thread import Thread
+from genxpy.runtime.errors import UndefinedBehavior
+from genxpy.runtime.memory import GLOBAL, Index, Kind, Segment, Space
+from genxpy.runtime.values import Vector, first_undefined
 from genxpy.semantics.lanes import Lanes
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
 
 _NEAR = 1 << 32
 
@@ -61,8 +59,11 @@ def write(thread: Thread, request: Request, data: Vector, *, padded: bool = Fals
             raise UndefinedBehavior(reason, lane, rule="undefined-store")
         _check_race(thread, request, piece, part)
         segment.write(piece.at, part)
-    if any(piece.segment.kind is not Kind.STACK for piece in pieces):
-        thread.machine.stored(thread, request)
+    stored, op = thread.machine.stored, thread.op
+    if stored and op and not thread.machine.is_starting:
+        for address in request.addresses:
+            if request.space != GLOBAL or not thread.private.find(address):
+                stored(op, request.space, address, request.size)
 
 
 def _check_race(thread: Thread, request: Request, piece: _Piece, written: Vector | None) -> None:
@@ -75,7 +76,9 @@ def _check_race(thread: Thread, request: Request, piece: _Piece, written: Vector
         old = piece.segment.read(at)
         changed = old.value.differs(written.value) | (old.undefined() or 0) | request.atomic
         races.change(at[changed.array != 0])
-    races.note(thread, kind, at, lambda byte: request.lane_of(piece.first + byte))
+    races.note(
+        thread.position, thread.op, kind, at, lambda byte: request.lane_of(piece.first + byte)
+    )
 
 
 def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | None:
@@ -83,13 +86,13 @@ def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | No
         return own
     segment = space.find(address)
     if segment and segment.kind is Kind.PER_THREAD and not thread.machine.is_starting:
-        return thread.private.add(thread.machine.copy_for(thread, segment))
+        return thread.private.add(thread.machine.copy_for(thread.position, segment))
     return segment and segment.ready()
 
 
 def _pieces(thread: Thread, request: Request, action: str) -> Iterator[_Piece]:
     name, addresses, size = request[:3]
-    space = thread.machine.space(name, thread)
+    space = thread.space(name)
     low, high = min(addresses), max(addresses) + size
     segment = _find(thread, name, space, low)
     if segment and high <= segment.end:

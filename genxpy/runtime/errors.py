@@ -8,8 +8,7 @@ from dataclasses import replace
 from genxpy.analysis.source.location import source_location
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Instruction
-
-Ids = tuple[int, int, int]
+from genxpy.runtime.grid import Ids
 
 
 class ExecutionError(GenxpyError):

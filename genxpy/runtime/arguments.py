@@ -10,23 +10,23 @@ from typing import Any
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.interpreter.array_bits import Array, ArrayBits
-from genxpy.interpreter.device import Device
-from genxpy.interpreter.errors import NoModel
-from genxpy.interpreter.memory import Kind, Segment
-from genxpy.interpreter.models.ids import builtin, fit
-from genxpy.interpreter.thread import Thread
-from genxpy.interpreter.values import (
+from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
+from genxpy.runtime.allocations import Allocations
+from genxpy.runtime.array_bits import Array, ArrayBits
+from genxpy.runtime.errors import NoModel
+from genxpy.runtime.grid import Grid, Position
+from genxpy.runtime.memory import Kind, Segment
+from genxpy.runtime.values import (
     Vector,
     as_bytes,
     copied_type,
+    fit,
     from_bytes,
     from_python,
     leaves,
     placed,
     scalar,
 )
-from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
 from genxpy.semantics.casts import LOCAL_SPACE
 from genxpy.semantics.lanes import Lanes
 
@@ -73,8 +73,11 @@ def explicit_parameters(function: Function, given: int) -> list[Argument]:
 class Arguments:
     """The arguments of one launch."""
 
-    def __init__(self, device: Device, function: Function, given: Sequence[Any]) -> None:
-        self._device, self._function = device, function
+    def __init__(
+        self, allocations: Allocations, function: Function, given: Sequence[Any], grid: Grid
+    ) -> None:
+        self._allocations, self._function, self._grid = allocations, function, grid
+        self._layout = function.module.layout
         self._buffers: dict[int, Segment] = {}
         self._fields: list[tuple[Segment, int]] = []
         """Where each scalar of the `byval` arguments lies."""
@@ -98,17 +101,17 @@ class Arguments:
             bound[p] if p in bound else self._implicit(p, implicit[p]) for p in parameters
         ]
 
-    def of(self, thread: Thread) -> list[Any]:
-        return [source(thread) if callable(source) else source for source in self._sources]
+    def of(self, position: Position) -> list[Any]:
+        return [source(position) if callable(source) else source for source in self._sources]
 
     def _bind(self, parameter: Argument, value: Any) -> Any:
         type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
         if _is_local(type) and not isinstance(value, np.ndarray):
-            self._device.reserve_local(None)
+            self._allocations.reserve_local(None)
         try:
             if copied := copied_type(parameter):
                 return self._struct(parameter, copied, value)
-            return from_python(value, type, self._device.layout, partial(self._buffer, parameter))
+            return from_python(value, type, self._layout, partial(self._buffer, parameter))
         except ValueError as error:
             raise GenxpyError(
                 f"argument {parameter.index + 1} of {self._function.label} "
@@ -118,9 +121,9 @@ class Arguments:
 
     def _struct(self, parameter: Argument, type: Type, value: Any) -> Vector:
         """The address of a `byval` argument, which is given as its members or as its bytes."""
-        device, layout = self._device, self._device.layout
+        allocations, layout = self._allocations, self._layout
         size, bits = layout.size(type), layout.bits(parameter.type)
-        base = device.reserve(size, bits)
+        base = allocations.reserve(size, bits)
         own = Segment.undefined(f"the argument {parameter.label}", Kind.PER_THREAD, base, size)
         places = list(placed(type, layout))
         is_pointer = len(places) == 1 and isinstance(places[0][0], PointerType)
@@ -134,10 +137,10 @@ class Arguments:
             for (_, at), member in zip(places, map(as_bytes, leaves(datum)), strict=True):
                 own.write(slice(at, at + member.value.count), member)
         self._fields += [(own, at) for _, at in places]
-        return scalar(bits, device.memory.add(own).base)
+        return scalar(bits, allocations.memory.add(own).base)
 
     def _field(self, parameter: Argument, place: tuple[Segment, int]) -> Vector:
-        (struct, at), layout = place, self._device.layout
+        (struct, at), layout = place, self._layout
         size = layout.store_size(parameter.type)
         if at + size > len(struct.data):
             raise NoModel(f"{parameter.label} is no member of {struct.name}")
@@ -145,41 +148,41 @@ class Arguments:
 
     def _buffer(self, parameter: Argument, array: Array, type: Type) -> int:
         """The address of an array or, for an `i32`, the index of a surface."""
-        device = self._device
-        bits = device.layout.bits(type)
+        allocations = self._allocations
+        bits = self._layout.bits(type)
         if array.dtype.hasobject or array.dtype.byteorder == ">":
             raise ValueError(f"a buffer holds little-endian numbers, not {array.dtype}")
         if bits < 32:
             raise ValueError("it is too narrow for the address of a buffer")
         if _is_local(type):
-            return device.reserve_local(array.nbytes)
+            return allocations.reserve_local(array.nbytes)
         if id(array) not in self._buffers:
             name = f"the buffer {parameter.label}"
             if copied_type(parameter):
                 name = f"buffer {len(self._buffers) + 1} of the launch, in {parameter.label}"
-            buffer = device.add_buffer(name, _bytes_of(array), bits)
+            buffer = allocations.add_buffer(name, _bytes_of(array), bits)
             buffer.writable = array.flags.writeable
             if array.ndim > 1 and array.size:
                 buffer.shape = (len(array), array.nbytes // len(array))
             self._buffers[id(array)] = buffer
         buffer = self._buffers[id(array)]
         is_surface = isinstance(type, IntType) and bits == 32
-        return device.add_surface(buffer) if is_surface else buffer.base
+        return allocations.add_surface(buffer) if is_surface else buffer.base
 
     def _implicit(self, parameter: Argument, role: str) -> Any:
-        device, type = self._device, parameter.type
+        allocations, type = self._allocations, parameter.type
         if role == _OTHER:
             if parameter.use_count:
                 error = NoModel(f"the implicit argument {parameter.label} has no model")
                 error.locate(next(u for u in parameter.users if isinstance(u, Instruction)))
                 raise error
-            return from_python(None, type, device.layout)
+            return from_python(None, type, self._layout)
         if role == _PRIVATE_BASE:
-            size = _STACK_BYTES * prod(device.local)
-            base = device.reserve(size, device.layout.bits(type))
-            device.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
-            return from_python(base, type, device.layout)
-        return lambda thread: fit(thread, type, builtin(thread, role) or ())
+            size = _STACK_BYTES * prod(self._grid.local)
+            base = allocations.reserve(size, self._layout.bits(type))
+            allocations.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
+            return from_python(base, type, self._layout)
+        return lambda position: fit(type, self._layout, position.builtin(role) or ())
 
 
 def _bytes_of(array: Array) -> Any:

@@ -5,9 +5,9 @@ To LLVM a shift by the width or more is poison. The hardware takes the low bits 
 
 from __future__ import annotations
 
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.values import Vector
 from genxpy.ir import Instruction, IntType, Module, analysis
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.values import Vector
 from genxpy.semantics.lanes import marks
 
 

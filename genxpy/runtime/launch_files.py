@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError, Location
-from genxpy.interpreter.array_bits import Array
+from genxpy.runtime.array_bits import Array
 
 _TOKEN = re.compile(r"[^\s,\[\]{}]+|[\[\]{}]")
 _ZEROS = re.compile(r"\w+:\d{1,10}(x\d{1,10}){0,7}", re.ASCII)

@@ -1,4 +1,4 @@
-"""Converts the interpreter's values to and from Python's, and to and from bytes."""
+"""Converts values with undefined lanes to and from Python's, and to and from bytes."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from genxpy.interpreter.array_bits import ArrayBits
-from genxpy.interpreter.errors import NoModel, UndefinedBehavior
 from genxpy.ir import (
     VOID,
     Argument,
@@ -22,6 +20,8 @@ from genxpy.ir import (
     Type,
     VectorType,
 )
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import NoModel, UndefinedBehavior
 from genxpy.semantics.entry import has_lanes
 from genxpy.semantics.lanes import Datum, Lanes
 from genxpy.semantics.table import MOST_LANES
@@ -71,6 +71,17 @@ def leaves(datum: Any) -> Iterator[Vector]:
 
 def scalar(width: int, number: int) -> Vector:
     return Lanes(ArrayBits.filled(width, 1, number))
+
+
+def of_numbers(width: int, numbers: Sequence[int | None]) -> Vector:
+    ones = (1 << width) - 1
+    value = ArrayBits.of(width, [(n or 0) & ones for n in numbers])
+    return Lanes(value, ArrayBits.of(width, [ones * (n is None) for n in numbers]))
+
+
+def fit(type: Type, layout: DataLayout, numbers: Sequence[int | None]) -> Vector:
+    """Numbers as the first lanes of a value; any further lanes are undefined."""
+    return of_numbers(width_of(type, layout), [*numbers, *[None] * type.lanes][: type.lanes])
 
 
 def first_undefined(lanes: Vector) -> int | None:

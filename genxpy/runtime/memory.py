@@ -9,9 +9,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from genxpy.interpreter.array_bits import Array, ArrayBits
-from genxpy.interpreter.errors import NoModel
-from genxpy.interpreter.values import Vector
+from genxpy.ir import GlobalValue
+from genxpy.runtime.array_bits import Array, ArrayBits
+from genxpy.runtime.errors import NoModel
+from genxpy.runtime.values import Vector
+from genxpy.semantics.casts import LOCAL_SPACE
 from genxpy.semantics.lanes import Lanes
 
 GLOBAL, LOCAL = "global", "local"
@@ -135,3 +137,7 @@ class Space:
     def neighbours(self, address: int) -> list[Segment]:
         at = bisect_right(self._bases, address)
         return self._segments[max(at - 1, 0) : at + 1]
+
+
+def space_of(variable: GlobalValue) -> str:
+    return LOCAL if variable.address_space == LOCAL_SPACE else GLOBAL

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from genxpy.interpreter.array_bits import Array
-from genxpy.interpreter.errors import UndefinedBehavior
 from genxpy.ir import Instruction
-
-if TYPE_CHECKING:
-    from genxpy.interpreter.thread import Thread
+from genxpy.runtime.array_bits import Array
+from genxpy.runtime.errors import UndefinedBehavior
+from genxpy.runtime.grid import Position
 
 _OLD = {"read": "old read", "write": "old write"}
 """What a plain access becomes once the byte has another value than the one it read or wrote."""
@@ -38,7 +35,7 @@ class Races:
     """
 
     def __init__(self, threads: int) -> None:
-        self._events: list[tuple[Thread, Instruction | None] | None] = [None]
+        self._events: list[tuple[Position, Instruction | None] | None] = [None]
         self._latest: dict[str, Array] = {}
         """For each kind of access, byte and thread, the number of the last one."""
         self.seen = np.zeros((threads, threads), np.int32)
@@ -60,8 +57,15 @@ class Races:
                 past[at] = np.maximum(past[at], present[at])
                 present[at] = 0
 
-    def note(self, thread: Thread, kind: str, at: Array, lane_of: Callable[[int], int]) -> None:
-        me, now = thread.index, len(self._events)
+    def note(
+        self,
+        thread: Position,
+        op: Instruction | None,
+        kind: str,
+        at: Array,
+        lane_of: Callable[[int], int],
+    ) -> None:
+        me, now = thread.rank, len(self._events)
         for other_kind in filter(self._latest.__contains__, _CONFLICTS[kind]):
             latest = self._table(other_kind, at)[at]
             unordered = latest > self.seen[me]
@@ -72,12 +76,13 @@ class Races:
                 position = int(racing.argmax())
                 event = self._events[latest[position, unordered[position].argmax()]]
                 assert event is not None
-                other, op = event
+                other, earlier = event
                 raise UndefinedBehavior(
                     f"race on byte {at[position]} of shared local memory, which {other.label} "
-                    f"{_DONE[other_kind]} on line {op and op.line}, with no barrier between",
+                    f"{_DONE[other_kind]} on line {earlier and earlier.line}, "
+                    "with no barrier between",
                     lane_of(position),
                     rule="slm-race",
                 )
-        self._events.append((thread, thread.op))
+        self._events.append((thread, op))
         self._table(kind, at)[at, me] = self.seen[me, me] = now

@@ -1,0 +1,1 @@
+"""The state of a run, which is all that a model sees: a machine, its groups and their threads."""

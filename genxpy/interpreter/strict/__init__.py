@@ -1,0 +1,1 @@
+"""Runs a whole launch, and stops at whatever a GPU leaves undefined."""

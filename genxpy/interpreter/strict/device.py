@@ -1,0 +1,113 @@
+"""The strict machine: only what the launch provides exists, and all else is an error."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from genxpy.interpreter.state.group import Group
+from genxpy.interpreter.state.machine import PrivateSpace
+from genxpy.interpreter.state.thread import Thread
+from genxpy.interpreter.stepping.executor import Executor
+from genxpy.interpreter.strict.emulation import hardware_shifts, shift
+from genxpy.interpreter.strict.rounding import mode_dependent, rounded
+from genxpy.ir import Function, GlobalValue, GlobalVariable, Instruction, Value
+from genxpy.runtime.allocations import Allocations, round_up
+from genxpy.runtime.array_bits import ArrayBits
+from genxpy.runtime.errors import NoModel, StepLimit, UndefinedBehavior
+from genxpy.runtime.grid import Position
+from genxpy.runtime.memory import GLOBAL, LOCAL, Kind, Segment, Space, space_of
+from genxpy.semantics.lanes import Lanes
+
+_BUILTIN = "@__spirv_BuiltIn"
+
+
+class Device(Executor):
+    def __init__(self, function: Function, max_steps: int) -> None:
+        super().__init__(function.module, max_steps)
+        self.allocations = Allocations(function)
+        self.memory = self.allocations.memory
+        self._builtins: dict[Segment, GlobalVariable] = {}
+        self._shifts = hardware_shifts(self.module) if self.allocations.kernel else {}
+        self._rounding = mode_dependent(self.module)
+        self.diverts |= bool(self._shifts or self._rounding)
+
+    def takes(self, op: Instruction) -> bool:
+        return op in self._shifts or op in self._rounding or super().takes(op)
+
+    def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
+        if super().takes(op):
+            return super().divert(thread, op, arguments)
+        if op in self._shifts:
+            return shift(op, *arguments)
+        return rounded(thread, op, self._rounding[op], arguments)
+
+    def space(self, name: str, group: Group) -> Space:
+        if name == GLOBAL:
+            return self.memory
+        if name == LOCAL:
+            return group.local_memory()
+        if name not in self.allocations.surfaces:
+            note = "pass a NumPy array for a surface argument"
+            raise UndefinedBehavior(f"{name} has no buffer", notes=[note], rule="out-of-bounds")
+        return self.allocations.surfaces[name]
+
+    def surface_at(self, address: int) -> int:
+        buffer = self.memory.find(address)
+        return (
+            self.allocations.add_surface(buffer) if buffer and buffer.base == address else address
+        )
+
+    def place(self, value: GlobalValue, size: int) -> int:
+        if value in self.allocations.local_places:
+            return self.allocations.local_places[value]
+        bits = 32 if isinstance(value, Function) else self.layout.bits(value.type)
+        return self.allocations.reserve(size, bits)
+
+    def add_variable(self, variable: GlobalVariable, segment: Segment) -> None:
+        if space_of(variable) == LOCAL:
+            return
+        if variable.initializer is None and variable.label.startswith(_BUILTIN):
+            segment.kind, self._builtins[segment] = Kind.PER_THREAD, variable
+        elif variable.is_volatile or not (variable.address_space or variable.is_constant):
+            segment.kind = Kind.PER_THREAD
+        self.memory.add(segment)
+
+    def copy_for(self, position: Position, segment: Segment) -> Segment:
+        if segment not in self._builtins:
+            return super().copy_for(position, segment)
+        variable = self._builtins[segment]
+        numbers = position.builtin(variable.label.removeprefix(_BUILTIN))
+        if numbers is None:
+            raise NoModel(f"{variable.label} has no model")
+        width = self.layout.bits(variable.value_type.scalar)
+        data = ArrayBits.of(64, numbers).resize(width).regroup(8).array[: len(segment.data)]
+        own = Segment.undefined(segment.name, Kind.VARIABLE, segment.base, len(segment.data))
+        own.write(slice(len(data)), Lanes(ArrayBits(8, np.array(data))))
+        own.writable = False
+        return own
+
+    def stack_address(self, private: PrivateSpace, owner: Value, size: int, align: int) -> int:
+        wide = self.layout.bits(owner.type) > 48
+        offset = round_up(private.stack_bytes, max(align, 256))
+        # Addresses are not reused until they run out, which shows up a use after return.
+        private.stack_bytes = (offset + size + (1 << 16 if wide else 256)) % (
+            1 << (46 if wide else 28)
+        )
+        return (1 << 47 if wide else 3 << 28) + offset
+
+    def fill_external(self, variable: GlobalVariable, segment: Segment) -> None:
+        if not variable.is_volatile:
+            raise NoModel(f"the contents of {variable.label} are not in this module")
+
+    def print(self, text: str) -> None:
+        sys.stdout.write(text)
+
+    def who(self, position: Position) -> str:
+        return str(position)
+
+    def step_limit(self) -> StepLimit:
+        note = "if the loop does end, raise the limit with --max-steps or max_steps="
+        return StepLimit(f"the step limit of {self.max_steps} is reached", notes=[note])

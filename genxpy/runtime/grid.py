@@ -1,0 +1,86 @@
+"""The grid of threads in a launch, and one thread's position in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genxpy.diagnostics import GenxpyError
+
+Ids = tuple[int, int, int]
+
+_MOST_THREADS = 1024
+BUILTINS = (
+    "LocalInvocationId", "WorkgroupId", "WorkgroupSize", "EnqueuedWorkgroupSize", "NumWorkgroups",
+    "GlobalInvocationId", "GlobalSize", "GlobalOffset", "LocalInvocationIndex", "GlobalLinearId",
+    "SubgroupId", "NumSubgroups", "SubgroupSize", "SubgroupMaxSize", "SubgroupLocalInvocationId",
+)  # fmt: skip
+
+
+class Grid(NamedTuple):
+    """`groups` work-groups of `local` threads each."""
+
+    groups: Ids = (1, 1, 1)
+    local: Ids = (1, 1, 1)
+
+    @classmethod
+    def of(cls, groups: Any, local: Any) -> Grid:
+        """From what a user gives: one to three numbers for each."""
+        grid = cls(_extent("groups", groups), _extent("local", local))
+        if prod(grid.local) > _MOST_THREADS:
+            raise GenxpyError(f"a work-group has at most {_MOST_THREADS} threads, not {local}")
+        return grid
+
+    def by_group(self) -> Iterator[list[Position]]:
+        local = list(enumerate(_each(self.local)))
+        for group in _each(self.groups):
+            yield [Position(self, group, ids, rank) for rank, ids in local]
+
+
+class Position(NamedTuple):
+    grid: Grid = Grid()
+    group: Ids = (0, 0, 0)
+    ids: Ids = (0, 0, 0)
+    rank: int = 0
+    """The thread's number within its group."""
+
+    @property
+    def label(self) -> str:
+        return f"thread {_spell(self.ids, self.grid.local)}"
+
+    def __str__(self) -> str:
+        return f"{self.label} of group {_spell(self.group, self.grid.groups)}"
+
+    def builtin(self, name: str) -> Sequence[int] | None:
+        """The value of one of SPIR-V's built-in variables. Each thread is a subgroup of one."""
+        groups, local = self.grid
+        ids = [g * n + i for g, n, i in zip(self.group, local, self.ids, strict=True)]
+        size = [g * n for g, n in zip(groups, local, strict=True)]
+        values: list[Sequence[int]] = [
+            self.ids, self.group, local, local, groups,
+            ids, size, (0, 0, 0), [self.rank], [(ids[2] * size[1] + ids[1]) * size[0] + ids[0]],
+            [self.rank], [prod(local)], [1], [1], [0],
+        ]  # fmt: skip
+        return dict(zip(BUILTINS, values, strict=True)).get(name)
+
+
+def _extent(name: str, given: Any) -> Ids:
+    sizes = given.tolist() if isinstance(given, np.ndarray) else given
+    sizes = list(sizes) if isinstance(sizes, (list, tuple)) else [sizes]
+    if not 0 < len(sizes) <= 3 or not all(isinstance(n, Integral) and int(n) > 0 for n in sizes):
+        raise GenxpyError(f"{name} must be one to three positive numbers, not {given!r}")
+    x, y, z = [*map(int, sizes), 1, 1][:3]
+    return x, y, z
+
+
+def _each(sizes: Ids) -> Iterator[Ids]:
+    return ((x, y, z) for z in range(sizes[2]) for y in range(sizes[1]) for x in range(sizes[0]))
+
+
+def _spell(ids: Ids, sizes: Ids) -> str:
+    used = max([1, *[axis + 1 for axis in range(3) if sizes[axis] > 1]])
+    return str(ids[0]) if used == 1 else str(ids[:used])
