@@ -1,0 +1,40 @@
+from .cfg.cycles import Cycle as Cycle, Cycles as Cycles, cycles as cycles
+from .cfg.dominators import (
+    Dominators as Dominators,
+    dominators as dominators,
+    post_dominators as post_dominators,
+)
+from .cfg.groups import FunctionGroup as FunctionGroup, function_groups as function_groups
+from .cfg.order import reverse_postorder as reverse_postorder
+from .cfg.structure.tree import (
+    Construct as Construct,
+    Structure as Structure,
+    structure as structure,
+)
+from .divergence import Reason as Reason, Uniformity as Uniformity, uniformity as uniformity
+from .divergence.barriers import BarrierHazard as BarrierHazard, barrier_hazards as barrier_hazards
+from .integers.intervals import Range as Range
+from .integers.ranges import Ranges as Ranges, ranges as ranges
+from .integers.sure_values import sure_cases as sure_cases
+from .lanes.defined_lanes import (
+    DefinedLanes as DefinedLanes,
+    Undefined as Undefined,
+    defined_lanes as defined_lanes,
+)
+from .lanes.demand import operand_demand as operand_demand
+from .lanes.footprints import (
+    Footprint as Footprint,
+    enabled_positions as enabled_positions,
+    footprint as footprint,
+    lane_mask as lane_mask,
+)
+from .lanes.live_lanes import LiveLanes as LiveLanes, live_lanes as live_lanes
+from .lanes.strip import lane_list as lane_list, lane_strip as lane_strip
+from .memory.messages import Message as Message, memory_message as memory_message
+from .moved import structurize as structurize
+from .registers.pressure import (
+    RegisterPressure as RegisterPressure,
+    register_pressure as register_pressure,
+)
+from .source.demangle import demangle as demangle
+from .source.location import source_location as source_location
