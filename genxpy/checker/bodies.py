@@ -32,7 +32,7 @@ class SolverTime:
         self._each, self._left = seconds, _PATIENCE * seconds
 
     def prove(self, proof: Proof) -> bool:
-        from genxpy.checker.prover.lemmas import Z3Lemmas
+        from genxpy.checker.prover.solving.lemmas import Z3Lemmas
 
         start, seconds = monotonic(), min(self._each, max(self._left, self._each / 40))
         proved = proof.by_lemmas(
@@ -54,7 +54,7 @@ class Body:
         solver: SolverTime,
     ) -> None:
         self.before, self._after, self._limits = before, after, limits
-        self._spelling, startups = interfaces.spelling, interfaces.startups
+        self._spelling, initials = interfaces.spelling, interfaces.initials
         self.is_same = self.is_proved = self._spelling.same_body(before, after)
         self.method = "its body is unchanged, and what it reaches is proved"
         self._obstacle = ""
@@ -63,7 +63,7 @@ class Body:
         self._possible: tuple[set[Block], set[Block]] | None = None
         if self.is_same:
             return
-        proof = Proof(before, after, self._spelling, startups)
+        proof = Proof(before, after, self._spelling, initials)
         self.is_proved, self.method = proof.by_numbering(), "by lane numbering"
         self._possible = proof.reachable()
         if not self.is_proved and not self._try(min(limits.inputs, _QUICK_INPUTS)):

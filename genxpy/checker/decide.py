@@ -165,7 +165,7 @@ class _Decision:
         change = self._interfaces.change(value.label)
         if change is None:
             return None
-        if " at byte " in change.what and not any(s.pending for s in self._interfaces.startups):
+        if " at byte " in change.what and not any(s.pending for s in self._interfaces.initials):
             places = note_at(value, "BEFORE defines it"), note_at(other, "AFTER defines it")
             return Verdict(name, "differs", change.what, places=places)
         return Verdict(name, "undecided", change.what)

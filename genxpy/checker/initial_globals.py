@@ -52,7 +52,7 @@ _HARMLESS = ("VCGlobalVariable", "VCSingleElementVector")
 _ADDRESSING = ("getelementptr", "bitcast", "addrspacecast")
 
 
-class Startup:
+class InitialGlobals:
     def __init__(self, module: Module) -> None:
         self._layout = module.layout
         self._images: dict[GlobalVariable, Image | None] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from genxpy.checker.initial_globals import CONSTRUCTORS, Byte, Startup
+from genxpy.checker.initial_globals import CONSTRUCTORS, Byte, InitialGlobals
 from genxpy.checker.spelling import PROMISES, Spelling
 from genxpy.ir import (
     Attributes,
@@ -38,7 +38,7 @@ class Interfaces:
     def __init__(self, before: Module, after: Module) -> None:
         self.modules = before, after
         self.spelling = Spelling()
-        self.startups = Startup(before), Startup(after)
+        self.initials = InitialGlobals(before), InitialGlobals(after)
         self.globals = [{value.label: value for value in module.globals} for module in self.modules]
         self._changes: dict[str, Change | None] = {}
         self._entries = [self._kernel_entries(module) for module in self.modules]
@@ -49,7 +49,7 @@ class Interfaces:
         for key in ("target datalayout", "module asm"):
             if before.directive(key) != after.directive(key):
                 return Change(f"the {key} changed", True)
-        first, second = [self.spelling.key(tuple(startup.pending)) for startup in self.startups]
+        first, second = [self.spelling.key(tuple(initial.pending)) for initial in self.initials]
         return None if first == second else Change(f"the list @{CONSTRUCTORS} changed", True)
 
     def change(self, label: str) -> Change | None:
@@ -107,10 +107,10 @@ class Interfaces:
         words |= {(None, kind, key) for kind, key in self.spelling.attachments(value)}
         if isinstance(value, GlobalVariable):
             words -= {(None, "global", None), (None, "constant", None)}
-            if self.startups[side].is_unchanging(value) and value.is_constant:
+            if self.initials[side].is_unchanging(value) and value.is_constant:
                 known = self.globals[0].get(value.label)
                 if not (
-                    isinstance(known, GlobalVariable) and self.startups[0].is_unchanging(known)
+                    isinstance(known, GlobalVariable) and self.initials[0].is_unchanging(known)
                 ):
                     words.add((None, "readonly", None))
         words = {word for word in words if word[1] not in _ADVICE}
@@ -123,7 +123,7 @@ class Interfaces:
         if key(before.value_type) != key(after.value_type):
             return f"the type of {after.label} changed"
         untouched = (
-            before not in self.startups[0].constructed and after not in self.startups[1].constructed
+            before not in self.initials[0].constructed and after not in self.initials[1].constructed
         )
         if untouched and key(before.initializer) == key(after.initializer):
             return None
@@ -134,7 +134,7 @@ class Interfaces:
 
     def first_changed_byte(self, before: GlobalVariable, after: GlobalVariable) -> int | None:
         """-1 if the bytes are not known."""
-        old, new = self.startups[0].image(before), self.startups[1].image(after)
+        old, new = self.initials[0].image(before), self.initials[1].image(after)
         if old is None or new is None:
             return -1
         offsets = sorted(old.keys() | new.keys())

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from math import lcm
 
-from genxpy.checker.initial_globals import Startup
-from genxpy.checker.prover.algebra import Algebra, Refining
-from genxpy.checker.prover.bounds import values
-from genxpy.checker.prover.flow import Loop
-from genxpy.checker.prover.indirect import Promise
-from genxpy.checker.prover.numbering import Facts, Numbering
-from genxpy.checker.prover.search import Lemmas, Search
-from genxpy.checker.prover.terms import Terms, Unsupported
+from genxpy.checker.initial_globals import InitialGlobals
+from genxpy.checker.prover.encoding.flow import Loop
+from genxpy.checker.prover.encoding.numbering import Facts, Numbering
+from genxpy.checker.prover.solving.search import Lemmas, Search
+from genxpy.checker.prover.terms.algebra import Algebra, Refining
+from genxpy.checker.prover.terms.bounds import values
+from genxpy.checker.prover.terms.equalities import EQUALITIES
+from genxpy.checker.prover.terms.graph import Terms, Unsupported
+from genxpy.checker.prover.terms.indirect import Promise
+from genxpy.checker.prover.terms.refinements import REFINEMENTS
 from genxpy.checker.spelling import Spelling
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Block, Function
@@ -39,9 +41,9 @@ class Proof:
         before: Function,
         after: Function,
         spelling: Spelling,
-        startups: tuple[Startup, Startup],
+        initials: tuple[InitialGlobals, InitialGlobals],
     ) -> None:
-        self._functions, self._spelling, self._startups = (before, after), spelling, startups
+        self._functions, self._spelling, self._initials = (before, after), spelling, initials
         self._facts = (Facts(), Facts())
         self._sides: tuple[Numbering, Numbering] | None = None
         self._algebra: Algebra
@@ -91,10 +93,10 @@ class Proof:
     def _number(self, *, eager: bool) -> None:
         before, after = self._functions
         terms = Terms(before.module.layout, rounds_to_nearest=rounds_to_nearest(before))
-        exact = self._algebra = Algebra(terms)
-        second = Numbering(after, (exact, exact), self._spelling, self._startups[1], self._facts[1])
+        exact = self._algebra = Algebra(terms, EQUALITIES, REFINEMENTS)
+        second = Numbering(after, (exact, exact), self._spelling, self._initials[1], self._facts[1])
         algebras = exact, Refining(exact, set(terms.shapes)) if eager else exact
-        first = Numbering(before, algebras, self._spelling, self._startups[0], self._facts[0])
+        first = Numbering(before, algebras, self._spelling, self._initials[0], self._facts[0])
         self._sides = first, second
 
     def _search(self, lemmas: Lemmas | None) -> bool:

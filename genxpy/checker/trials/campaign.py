@@ -8,10 +8,10 @@ from collections.abc import Hashable
 from typing import Any
 
 from genxpy.checker.spelling import Spelling
+from genxpy.checker.trials.comparing import count_undefined
 from genxpy.checker.trials.coverage import Coverage, first_unreached_change
 from genxpy.checker.trials.differences import Difference, describe_input, first_difference
 from genxpy.checker.trials.inputs import Inputs, named_numbers
-from genxpy.checker.trials.lanes import count_undefined
 from genxpy.checker.trials.runs import Run
 from genxpy.checker.verdicts import Verdict, name_of, note_at
 from genxpy.diagnostics import Diagnostic, GenxpyError

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 
 from genxpy.analysis import reverse_postorder
 from genxpy.checker.spelling import Spelling
-from genxpy.checker.trials.lanes import digest
+from genxpy.checker.trials.comparing import digest
 from genxpy.checker.trials.runs import Run
 from genxpy.ir import (
     Argument,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genxpy.checker.trials.lanes import first_wrong, lane_text, value_text, wrong_lanes
+from genxpy.checker.trials.comparing import first_wrong, lane_text, value_text, wrong_lanes
 from genxpy.checker.trials.runs import Event, Run, Span, Stretch
 from genxpy.interpreter import Trap, UndefinedBehavior
 from genxpy.ir import (

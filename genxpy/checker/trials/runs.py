@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from genxpy.checker.spelling import Spelling
+from genxpy.checker.trials.comparing import digest, has_special, refines
 from genxpy.checker.trials.inputs import Inputs
-from genxpy.checker.trials.lanes import digest, has_special, refines
 from genxpy.interpreter import ExecutionError, Surroundings, run_in
 from genxpy.ir import (
     VOID,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any, TypeAlias
 
-from genxpy.checker.prover.algebra import TABLE_FLAGS
-from genxpy.checker.prover.indirect import Place
-from genxpy.checker.prover.terms import Head, Kind
+from genxpy.checker.prover.terms.algebra import TABLE_FLAGS
+from genxpy.checker.prover.terms.graph import Head, Kind
+from genxpy.checker.prover.terms.indirect import Place
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.lanes import Lanes
 

@@ -6,15 +6,11 @@ operand of a commutative operation is already on the right.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from genxpy.checker.prover.terms import MAY_BE_POISON, Head, Kind
+from genxpy.checker.prover.terms.algebra import Algebra, Rules
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind
 from genxpy.semantics.lanes import signed_value
-
-if TYPE_CHECKING:
-    from genxpy.checker.prover.algebra import Algebra
 
 
 def ones(bits: int) -> int:
@@ -258,7 +254,7 @@ def _advance(a: Algebra, head: Head, pointer: int, offset: int) -> int | None:
     return None
 
 
-EQUALITIES: dict[str, Callable[..., int | None]] = {
+EQUALITIES: Rules = {
     **{name: partial(_associative, 0) for name in ("add", "or", "xor")},
     "mul": partial(_associative, 1),
     "and": partial(_associative, -1),

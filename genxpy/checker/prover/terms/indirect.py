@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import gcd
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from genxpy.checker.prover.bounds import values
-from genxpy.checker.prover.terms import (
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.bounds import values
+from genxpy.checker.prover.terms.graph import (
     MAY_BE_POISON,
     MAY_BE_UNDEF,
     TOKEN_BITS,
@@ -21,9 +22,6 @@ from genxpy.checker.prover.terms import (
     Row,
 )
 from genxpy.semantics.lanes import signed_value
-
-if TYPE_CHECKING:
-    from genxpy.checker.prover.algebra import Algebra
 
 _DEEPEST = 6  # how far below its root a term is searched for the same offset
 
@@ -185,7 +183,7 @@ def resolve(a: Algebra, node: Node, number: int | None) -> int:
     return lane
 
 
-class Cases:
+class OffsetCases:
     """Replaces the picks and puts near the root of a term by what they are at one offset."""
 
     def __init__(self, algebra: Algebra) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from math import gcd
 
-from genxpy.checker.prover.terms import Node, Terms
+from genxpy.checker.prover.terms.graph import Node, Terms
 
 _BOUNDED = frozenset({"add", "mul", "and", "urem", "lshr", "zext", "sext", "slice", "select"})
 

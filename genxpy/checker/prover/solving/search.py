@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable
 from typing import Protocol, TypeAlias
 
-from genxpy.checker.prover.algebra import Algebra
-from genxpy.checker.prover.flow import Loop
-from genxpy.checker.prover.indirect import Cases
-from genxpy.checker.prover.terms import MAY_BE_POISON, Kind, Node, Unsupported
+from genxpy.checker.prover.encoding.flow import Loop
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Kind, Node, Unsupported
+from genxpy.checker.prover.terms.indirect import OffsetCases
 from genxpy.semantics.lanes import signed_value
 
 Pair: TypeAlias = tuple[int, int, bool]
@@ -34,7 +34,7 @@ class Lemmas(Protocol):
 class Search:
     def __init__(self, algebra: Algebra, lemmas: Lemmas | None, *, reducible: bool) -> None:
         self.algebra, self.terms, self._nodes = algebra, algebra.terms, algebra.nodes
-        self.cases = Cases(algebra)
+        self.cases = OffsetCases(algebra)
         self._lemmas, self._reducible = lemmas, reducible
         self.partners: dict[object, object] = {}
         """Loops, their edges, allocas and freezes of either side, each with its counterpart."""

@@ -7,9 +7,9 @@ from itertools import repeat
 from typing import Any, TypeAlias
 
 from genxpy.checker.initial_globals import address_steps
-from genxpy.checker.prover import indirect
-from genxpy.checker.prover.algebra import Algebra
-from genxpy.checker.prover.terms import MAY_BE_POISON, Kind, Row, Unsupported
+from genxpy.checker.prover.terms import indirect
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Kind, Row, Unsupported
 from genxpy.checker.spelling import Spelling
 from genxpy.ir import (
     ArrayType,
@@ -43,7 +43,7 @@ _OPAQUE_BITS = 64  # for a token, or a type of the target's own
 _NO_FLAGS: frozenset[Hashable] = frozenset()
 
 
-class LaneTerms:
+class ComputationTerms:
     def __init__(self, algebra: Algebra, spelling: Spelling) -> None:
         self.algebra, self.terms, self.spelling = algebra, algebra.terms, spelling
         self.rows: dict[Value, Row] = {}

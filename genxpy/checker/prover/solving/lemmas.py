@@ -11,10 +11,10 @@ from random import Random
 from time import monotonic
 from typing import Any
 
-from genxpy.checker.prover.evaluation import compute, is_computable
-from genxpy.checker.prover.search import Attempt, Pair, Search
-from genxpy.checker.prover.terms import MAY_BE_POISON, Head, Kind, Node, Terms, Unsupported
-from genxpy.checker.prover.z3_bits import Z3Bits, is_impossible, variable
+from genxpy.checker.prover.solving.evaluation import compute, is_computable
+from genxpy.checker.prover.solving.search import Attempt, Pair, Search
+from genxpy.checker.prover.solving.z3_bits import Z3Bits, is_impossible, variable
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms, Unsupported
 from genxpy.ir import FloatType
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.floats import is_nan

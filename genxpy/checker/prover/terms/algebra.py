@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Set
 
-from genxpy.checker.prover.equalities import EQUALITIES
-from genxpy.checker.prover.refinements import REFINEMENTS
-from genxpy.checker.prover.terms import Head, Kind, Node, Terms
+from genxpy.checker.prover.terms.graph import Head, Kind, Node, Terms
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 
-Rule = Callable[..., "int | None"]
+Rules = dict[str, Callable[..., "int | None"]]
+"""By the name of a head. A rule takes the algebra, the head and the operands."""
 
 _MOST_REFINEMENTS = 4  # of one term, in a row
 
@@ -22,8 +21,8 @@ _MOST_REFINEMENTS = 4  # of one term, in a row
 class Algebra:
     """Applies the equalities."""
 
-    def __init__(self, terms: Terms) -> None:
-        self.terms = terms
+    def __init__(self, terms: Terms, equalities: Rules, refinements: Rules) -> None:
+        self.terms, self._equalities, self._refinements = terms, equalities, refinements
         self.nodes, self.numbers = terms.nodes, terms.numbers
         self.made: dict[Node, int] = {}
         self._simplest: dict[int, int] = {}
@@ -45,7 +44,7 @@ class Algebra:
             for operand in node[1:]:
                 if self.nodes[operand][0].kind is Kind.POISON and head.meaning:
                     return self.terms.poison(head.bits)
-        rule = EQUALITIES.get(head.name)
+        rule = self._equalities.get(head.name)
         found = rule(self, *node) if rule else None
         return self.terms.term(node) if found is None else found
 
@@ -67,7 +66,7 @@ class Algebra:
         """A simpler term that refines `term`, if a rule finds one."""
         node = self.nodes[term]
         head = node[0]
-        rule = REFINEMENTS.get(head.name)
+        rule = self._refinements.get(head.name)
         found = rule(self, *node) if rule else None
         if found is None and head.flags and head.kind is Kind.OPERATION:
             plain = self.make((head.bare, *node[1:]))
@@ -141,7 +140,7 @@ class Refining(Algebra):
     """Builds the terms of BEFORE, and simplifies those that AFTER seems not to have kept."""
 
     def __init__(self, exact: Algebra, kept: Set[int]) -> None:
-        super().__init__(exact.terms)
+        super().__init__(exact.terms, exact._equalities, exact._refinements)
         self._exact = exact
         self._kept = kept
 

@@ -12,8 +12,8 @@ from heapq import heapify, heappop, heappush
 from typing import NamedTuple, TypeAlias
 
 from genxpy.analysis import dominators, reverse_postorder
-from genxpy.checker.prover.algebra import Algebra
-from genxpy.checker.prover.terms import TOKEN_BITS, Kind, Row, Unsupported
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.graph import TOKEN_BITS, Kind, Row, Unsupported
 from genxpy.ir import Block, Function
 
 Target: TypeAlias = Block | None

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import partial
 
-from genxpy.checker.initial_globals import Startup
-from genxpy.checker.prover.algebra import Algebra
-from genxpy.checker.prover.flow import Choice, Flow, Loop, Route, Target
-from genxpy.checker.prover.instructions import InstructionTerms
-from genxpy.checker.prover.terms import MAY_BE_POISON, MAY_BE_UNDEF, Kind, Row, Unsupported
+from genxpy.checker.initial_globals import InitialGlobals
+from genxpy.checker.prover.encoding.flow import Choice, Flow, Loop, Route, Target
+from genxpy.checker.prover.encoding.instructions import InstructionTerms
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, MAY_BE_UNDEF, Kind, Row, Unsupported
 from genxpy.checker.spelling import Spelling
 from genxpy.ir import (
     Block,
@@ -45,13 +45,13 @@ class Numbering:
         function: Function,
         algebras: tuple[Algebra, Algebra],
         spelling: Spelling,
-        startup: Startup,
+        initial: InitialGlobals,
         facts: Facts,
     ) -> None:
         exact, self._algebra = algebras
         self._exact = exact
         self._terms, self._facts = exact.terms, facts
-        self._body = InstructionTerms(function, self._algebra, spelling, startup)
+        self._body = InstructionTerms(function, self._algebra, spelling, initial)
         self.lanes, self.hazards = self._body.lanes, self._body.hazards
         self.flow = Flow(function, exact, facts.closed)
         self._states: dict[Block, int] = {}

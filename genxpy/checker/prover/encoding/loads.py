@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from genxpy.checker.initial_globals import Byte, Image, Startup, member_offsets
-from genxpy.checker.prover.lanes import LaneTerms
-from genxpy.checker.prover.terms import Row
+from genxpy.checker.initial_globals import Byte, Image, InitialGlobals, member_offsets
+from genxpy.checker.prover.encoding.computations import ComputationTerms
+from genxpy.checker.prover.terms.graph import Row
 from genxpy.ir import ArrayType, GlobalVariable, Module, Poison, StructType, Type, Undef, VectorType
 from genxpy.semantics.lanes import signed_value
 
@@ -13,8 +13,8 @@ _MOST_STEPS = 32  # from an address back to its variable
 
 
 class Loads:
-    def __init__(self, lanes: LaneTerms, module: Module, startup: Startup) -> None:
-        self._lanes, self._terms, self._startup = lanes, lanes.terms, startup
+    def __init__(self, lanes: ComputationTerms, module: Module, initial: InitialGlobals) -> None:
+        self._lanes, self._terms, self._initial = lanes, lanes.terms, initial
         self._variables = {variable.label: variable for variable in module.variables}
 
     def direct(self, pointer: int, space: int) -> tuple[int, int]:
@@ -43,16 +43,16 @@ class Loads:
 
     def is_unchanging(self, pointer: int) -> bool:
         variable, _ = self._locate(pointer)
-        return variable is not None and self._startup.is_unchanging(variable)
+        return variable is not None and self._initial.is_unchanging(variable)
 
     def constant(self, pointer: int, loaded: Type) -> Row | None:
         """The lanes that every load of this type at `pointer` gives."""
         variable, offset = self._locate(pointer)
-        if variable is None or offset is None or not self._startup.is_unchanging(variable):
+        if variable is None or offset is None or not self._initial.is_unchanging(variable):
             return None
-        image, layout = self._startup.image(variable), self._terms.layout
+        image, layout = self._initial.image(variable), self._terms.layout
         # An `undef` initializer holds the place of what comes from outside.
-        unset = type(variable.initializer) is Undef and variable not in self._startup.constructed
+        unset = type(variable.initializer) is Undef and variable not in self._initial.constructed
         if image is None or unset:
             return None
         inside = 0 <= offset <= layout.size(variable.value_type) - layout.store_size(loaded)

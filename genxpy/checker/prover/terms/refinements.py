@@ -5,16 +5,13 @@ Each takes the algebra, a head and the operands, and gives another term or `None
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
 
-from genxpy.checker.prover.equalities import ones, parts_within
-from genxpy.checker.prover.indirect import resolve
-from genxpy.checker.prover.terms import Head, Kind, Node
+from genxpy.checker.prover.terms.algebra import Algebra, Rules
+from genxpy.checker.prover.terms.equalities import ones, parts_within
+from genxpy.checker.prover.terms.graph import Head, Kind, Node
+from genxpy.checker.prover.terms.indirect import resolve
 from genxpy.semantics.lanes import signed_value
-
-if TYPE_CHECKING:
-    from genxpy.checker.prover.algebra import Algebra
 
 
 def _is_undef(a: Algebra, *operands: int) -> bool:
@@ -177,7 +174,7 @@ def _at_offset(a: Algebra, head: Head, x: int, y: int) -> int | None:
     return lanes.pop() if len(lanes) == 1 else None
 
 
-REFINEMENTS: dict[str, Callable[..., int | None]] = {
+REFINEMENTS: Rules = {
     "add": _add,
     "sub": _subtract,
     "mul": _multiply,

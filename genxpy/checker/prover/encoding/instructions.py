@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from genxpy.checker.initial_globals import Startup
-from genxpy.checker.prover.algebra import Algebra
-from genxpy.checker.prover.lanes import LaneTerms
-from genxpy.checker.prover.loads import Loads
-from genxpy.checker.prover.terms import MAY_BE_POISON, MAY_BE_UNDEF, TOKEN_BITS, Kind, Row
+from genxpy.checker.initial_globals import InitialGlobals
+from genxpy.checker.prover.encoding.computations import ComputationTerms
+from genxpy.checker.prover.encoding.loads import Loads
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, MAY_BE_UNDEF, TOKEN_BITS, Kind, Row
 from genxpy.checker.spelling import PROMISES, Spelling
 from genxpy.ir import (
     Alloca,
@@ -40,11 +40,11 @@ class InstructionTerms:
     """`state` and `guard` say where it is: after which effects, and under which condition."""
 
     def __init__(
-        self, function: Function, algebra: Algebra, spelling: Spelling, startup: Startup
+        self, function: Function, algebra: Algebra, spelling: Spelling, initial: InitialGlobals
     ) -> None:
         self._terms, self._spelling = algebra.terms, spelling
-        self.lanes = LaneTerms(algebra, spelling)
-        self._loads = Loads(self.lanes, function.module, startup)
+        self.lanes = ComputationTerms(algebra, spelling)
+        self._loads = Loads(self.lanes, function.module, initial)
         self.hazards: dict[int, Instruction] = {}
         """Terms (what, guard, state) for each place where behaviour may be undefined."""
         self._tied = function.module.has_registers_or_simd_flow

@@ -1,0 +1,1 @@
+"""Turns a function into terms."""

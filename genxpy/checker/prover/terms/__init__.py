@@ -1,0 +1,1 @@
+"""The terms that stand for lanes, and the rules that simplify them."""
