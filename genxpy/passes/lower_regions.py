@@ -70,19 +70,20 @@ def _read(build: Builder, op: RdRegion) -> Value:
 
 def _write(build: Builder, op: WrRegion) -> Value:
     from genxpy.analysis import enabled_positions
+    from genxpy.analysis.lanes.moves import lane_map
 
     lanes, count = op.region.indices, op.new.type.lanes
     enabled = enabled_positions(op.mask, count)
     if enabled == []:
         return op.old
-    if lanes is None or (enabled is None and op.region.repeats_lanes):
+    moves = lane_map(op, flags=(True,) if enabled is None else None)
+    if lanes is None or moves is None or (enabled is None and op.region.repeats_lanes):
         return _write_each(build, op, enabled)
     old, new, total = op.old, op.new, op.type.lanes
     if enabled is None:
         mask = op.mask if op.mask.type.lanes > 1 else _as_type(build, op.mask, op.mask.type.scalar)
         new = build.select(mask, new, _pick(build, old, lanes, new.type))
-    # Later positions replace earlier ones: the last writer of a lane wins.
-    positions = {lanes[at]: at for at in enabled or range(count) if 0 <= lanes[at] < total}
+    positions = {lane: position for lane, _, position in moves.lanes(1)}
     if not positions:
         return old
     if len(positions) == total:

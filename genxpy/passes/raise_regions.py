@@ -75,14 +75,16 @@ def _one(build: Builder, op: ExtractElement | InsertElement, size: int) -> Value
 
 def _shuffle(build: Builder, op: ShuffleVector, size: int) -> Value | None:
     """One read if that will do, else a write of a read for each operand that moves."""
-    picks, count = op.mask, op.lhs.type.lanes
+    from genxpy.analysis.lanes.moves import lane_map
+
+    if (order := lane_map(op)) is None:
+        return None
     sides: dict[Value, dict[int, int]] = {}  # for each operand, the lane that each position takes
-    for position, pick in enumerate(picks):
-        if pick is not None:
-            sides.setdefault(op.operands[pick // count], {})[position] = pick % count
+    for position, operand, lane in order.lanes(0, 1):
+        sides.setdefault(op.operands[operand], {})[position] = lane
     if len(sides) == 1:
         [(value, taken)] = sides.items()
-        lanes = _completed(taken, len(picks), count, size)
+        lanes = _completed(taken, order.count, op.lhs.type.lanes, size)
         if lanes and (found := read_lanes(build, value, lanes, size, op.type)):
             return found
     old: Value = Undef(op.type)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from genxpy.ir import ArrayType, FloatType, PointerType, StructType, VectorType, as_int
+from genxpy.ir import FloatType, PointerType
+from genxpy.ir.instructions.offsets import address_offset
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.entry import (
     Build,
@@ -70,31 +71,16 @@ def _change_space(site: Site) -> Callable[[Lanes[Bits]], Lanes[Bits]] | None:
 
 
 def _address(site: Site) -> Meaning | None:
-    if not has_lanes(site.type):
+    offset = address_offset(site.layout, site.detail, site.operands)
+    if offset is None or not has_lanes(site.type):
         return None
-    width, count, layout = site.width(), site.type.lanes, site.layout
-    fixed, scales, operands, reached = 0, [], [site.operands[0]], site.detail
-    for position, index in enumerate(site.operands[1:]):
-        known = as_int(index) if index.type.scalar.text != "i1" else None
-        if position and isinstance(reached, StructType):
-            if known is None or not 0 <= known < len(reached.fields):
-                return None
-            fixed, reached = fixed + layout.offsets(reached)[known], reached.fields[known]
-            continue
-        if position:
-            if not isinstance(reached, (ArrayType, VectorType)):
-                return None
-            reached = reached.element
-        if known is None:
-            scales.append(layout.size(reached))
-            operands.append(index)
-        elif known:
-            fixed += known * layout.size(reached)
+    width, count, fixed = site.width(), site.type.lanes, offset.fixed
+    operands = [site.operands[0], *[site.operands[place] for place, _ in offset.scaled]]
 
     def apply(*values: Lanes[Bits]) -> Lanes[Bits]:
         base, *indices = spread = [value.spread(count) for value in values]
         address = base.value + fixed if fixed else base.value
-        for index, scale in zip(indices, scales, strict=True):
+        for index, (_, scale) in zip(indices, offset.scaled, strict=True):
             address += index.value.resize(width, signed=True) * scale
         return Lanes(address).tainted(*marks(spread))
 

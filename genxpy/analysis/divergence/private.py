@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from genxpy.analysis.cfg.cycles import cycles
 from genxpy.analysis.cfg.dominators import dominators
-from genxpy.diagnostics import GenxpyError
 from genxpy.ir import (
     Alloca,
     Call,
@@ -18,13 +17,10 @@ from genxpy.ir import (
     Instruction,
     Load,
     Store,
-    StructType,
-    Type,
     Value,
-    as_int,
     is_debug_intrinsic,
 )
-from genxpy.ir.values.types import member_type
+from genxpy.ir.instructions.offsets import constant_offset
 
 _STEPS = ("bitcast", "addrspacecast", "getelementptr")
 _MOST_STORES = 16  # to one place; more would make the search for each load too long
@@ -112,19 +108,5 @@ class PrivateMemory:
     def _moved(self, op: Instruction, offset: int | None) -> int | None:
         if offset is None or not isinstance(op, GetElementPtr):
             return offset
-        layout = self._function.module.layout
-        outer: Type | None = None
-        try:
-            for operand in op.indices:
-                if (index := as_int(operand)) is None:
-                    return None
-                inner = member_type(outer, index) if isinstance(outer, StructType) else None
-                if inner and isinstance(outer, StructType):
-                    offset += layout.offsets(outer)[index]
-                else:
-                    inner = getattr(outer, "element", None) or op.source_type
-                    offset += index * layout.size(inner)
-                outer = inner
-        except GenxpyError:  # a type without a size
-            return None
-        return offset
+        step = constant_offset(op.module.layout, op.source_type, op.operands)
+        return None if step is None else offset + step

@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from genxpy.analysis.divergence.built_in_names import BUILT_IN, plain_name
-from genxpy.analysis.divergence.lanes import ALL, rescaled
 from genxpy.analysis.divergence.private import PrivateMemory
+from genxpy.analysis.lanes.masks import ALL, rescaled
 from genxpy.analysis.memory.messages import memory_message
 from genxpy.ir import (
     VOID,

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
+from itertools import chain
 from typing import TypeAlias
 
 from genxpy.analysis.cfg.conditions import NEGATED
 from genxpy.analysis.integers.intervals import Range, anything, binary, exactly, resized, satisfying
+from genxpy.analysis.lanes.moves import lane_map
 from genxpy.ir import (
-    ArrayType,
     Call,
     Constant,
     ConstantExpr,
@@ -18,20 +19,15 @@ from genxpy.ir import (
     Instruction,
     IntType,
     PointerType,
-    RdRegion,
-    ShuffleVector,
-    StructType,
     Type,
     Value,
-    VectorType,
-    WrRegion,
-    as_int,
 )
+from genxpy.ir.instructions.offsets import address_offset
 
-Lanes: TypeAlias = tuple[Range, ...]
+LaneRanges: TypeAlias = tuple[Range, ...]
 """A range for each lane, or one for all. Empty for a value that is never computed."""
 _Op: TypeAlias = Instruction | ConstantExpr
-_Transfer: TypeAlias = Callable[[_Op, Sequence[Lanes], int, DataLayout], Lanes | None]
+_Transfer: TypeAlias = Callable[[_Op, Sequence[LaneRanges], int, DataLayout], LaneRanges | None]
 
 MOST_LANES = 64
 """The lanes of a longer vector share one range."""
@@ -54,12 +50,12 @@ def joined(lanes: Sequence[Range]) -> Range:
     return reduce(Range.join, lanes)
 
 
-def _compact(lanes: Sequence[Range]) -> Lanes:
+def _compact(lanes: Sequence[Range]) -> LaneRanges:
     distinct = tuple(dict.fromkeys(lanes))
     return (joined(distinct),) if len(distinct) == 1 or len(lanes) > MOST_LANES else tuple(lanes)
 
 
-def lanewise(function: Callable[..., Range], *operands: Lanes) -> Lanes:
+def lanewise(function: Callable[..., Range], *operands: LaneRanges) -> LaneRanges:
     count = max(map(len, operands))
     if count == 1:
         return (function(*[lanes[0] for lanes in operands]),)
@@ -68,11 +64,11 @@ def lanewise(function: Callable[..., Range], *operands: Lanes) -> Lanes:
 
 
 @lru_cache(maxsize=1 << 10)
-def _literal_lanes(lanes: tuple[ConstantInt | None, ...], bits: int) -> Lanes:
+def _literal_lanes(lanes: tuple[ConstantInt | None, ...], bits: int) -> LaneRanges:
     return _compact([exactly(c.value, bits) if c is not None else anything(bits) for c in lanes])
 
 
-def constant_lanes(value: Constant, bits: int) -> Lanes:
+def constant_lanes(value: Constant, bits: int) -> LaneRanges:
     if value.is_zero:
         return (exactly(0, bits),)
     lanes = value.lanes or (None,)
@@ -81,23 +77,21 @@ def constant_lanes(value: Constant, bits: int) -> Lanes:
 
 def inputs(op: _Op) -> Sequence[Value]:
     """The operands that an operation's range follows from; none if it may be anything."""
-    if op.opcode != "call":
-        return op.operands if op.opcode in _BY_OPCODE else ()
-    if type(op) is RdRegion or type(op) is WrRegion:
-        if not op.is_well_formed:
-            return ()
-        return (op.old, op.new, op.offset_operand) if type(op) is WrRegion else op.operands[0:5:4]
+    if op.opcode in _BY_OPCODE:
+        return op.operands
+    if moves := lane_map(op):
+        index = () if moves.index is None else (op.operands[moves.index],)
+        return (*op.operands[: len(moves.sources)], *index)
     return op.arguments if isinstance(op, Call) and _short_name(op) in _BY_NAME else ()
 
 
-def transfer(op: _Op, operands: Sequence[Lanes], bits: int, layout: DataLayout) -> Lanes:
+def transfer(op: _Op, operands: Sequence[LaneRanges], bits: int, layout: DataLayout) -> LaneRanges:
     """`operands` holds the ranges of `inputs(op)`."""
     if not all(operands):
         return ()
-    rule = _BY_OPCODE.get(op.opcode) or _BY_CLASS.get(type(op))
+    rule = _BY_OPCODE.get(op.opcode)
     if rule is None:
-        assert isinstance(op, Call)
-        rule = _BY_NAME[_short_name(op)]
+        rule = _BY_NAME.get(_short_name(op), _moved) if isinstance(op, Call) else _moved
     return rule(op, operands, bits, layout) or (anything(bits),)
 
 
@@ -109,14 +103,16 @@ def _short_name(op: Call) -> str:
     return name if family == "llvm" and name in _EXTREMES else ""
 
 
-def _arithmetic(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
+def _arithmetic(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:
     opcode, flags, (a, b) = op.opcode, op.flags, operands
     if len(a) == len(b) == 1:
         return (binary(opcode, a[0], b[0], flags),)
     return lanewise(lambda x, y: binary(opcode, x, y, flags), a, b)
 
 
-def _extreme(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
+def _extreme(
+    op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout
+) -> LaneRanges | None:
     assert isinstance(op, Call)
     if [argument.type for argument in op.arguments] != [op.type] * 2:
         return None
@@ -124,16 +120,18 @@ def _extreme(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> La
     return lanewise(lambda a, b: binary(name, a, b), *operands)
 
 
-def _resize(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
+def _resize(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:
     signed = op.opcode == "sext"
     return tuple([resized(lane, bits, signed) for lane in operands[0]])
 
 
-def _copy(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
+def _copy(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges | None:
     return operands[0] if op.operands[0].type is op.type else None
 
 
-def _bitcast(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
+def _bitcast(
+    op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout
+) -> LaneRanges | None:
     source, count = operands[0], op.operands[0].type.lanes
     wide = source[0].bits
     if wide == bits:
@@ -141,11 +139,11 @@ def _bitcast(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> La
     if wide % bits or op.type.lanes > MOST_LANES:
         return None
     shifts = [exactly(shift, wide) for shift in range(0, wide, bits)]
-    lanes = _spread(source, count)
+    lanes = source if len(source) == count else source * count
     return _compact([resized(binary("lshr", lane, s), bits) for lane in lanes for s in shifts])
 
 
-def _sum(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
+def _sum(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges | None:
     """`add3`, and the address arithmetic of late dumps."""
     if any(lanes[0].bits != bits or len(lanes) not in (1, op.type.lanes) for lanes in operands):
         return None
@@ -159,98 +157,48 @@ def decide(a: Range, predicate: str, b: Range) -> Range:
     return exactly(1, 1) if satisfying(a, NEGATED[predicate], b) is None else anything(1)
 
 
-def _compare(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
+def _compare(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:
     return lanewise(lambda a, b: decide(a, op.detail, b), *operands)
 
 
-def _select(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
+def _select(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:
     return lanewise(lambda flag, a, b: a.join(b) if flag.step else a if flag.low else b, *operands)
 
 
-def _spread(lanes: Lanes, count: int) -> Lanes:
-    return lanes if len(lanes) == count else (lanes[0],) * count
-
-
-def _picked(lanes: Lanes, count: int, indices: Sequence[int | None], bits: int) -> Lanes:
-    each, unknown = len(lanes) == count, anything(bits)
-    return _compact(
-        [lanes[i if each else 0] if i is not None and 0 <= i < count else unknown for i in indices]
-    )
-
-
-def _extract(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
-    vector, (index, *_rest) = operands
-    if index.step:
-        return (joined(vector),)
-    return _picked(vector, op.operands[0].type.lanes, [index.low], bits)
-
-
-def _written(old: Lanes, new: Lanes, count: int, indices: Sequence[int] | None) -> Lanes:
-    if indices is None or count > MOST_LANES:
-        return lanewise(Range.join, old, (joined(new),))
-    lanes = list(_spread(old, count))
-    for index, lane in zip(indices, _spread(new, len(indices)), strict=True):
-        if 0 <= index < count:
-            lanes[index] = lane
-    return _compact(lanes)
-
-
-def _insert(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
-    index = operands[2][0].constant
-    return _written(operands[0], operands[1], op.type.lanes, None if index is None else [index])
-
-
-def _shuffle(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
-    if not isinstance(op, ShuffleVector) or not isinstance(op.operands[2], Constant):
+def _moved(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges | None:
+    moves = lane_map(op)
+    if moves and moves.index is not None:
+        moves = lane_map(op, operands[-1][0].constant)
+    if moves is None:
         return None
-    count = op.lhs.type.lanes
-    both = _spread(operands[0], count) + _spread(operands[1], count)
-    return _picked(both, 2 * count, op.mask, bits) if op.operands[2].lanes else None
+    if moves.index is not None:
+        anywhere = (joined(operands[len(moves.sources) - 1]),)
+        return anywhere if len(moves.sources) == 1 else lanewise(Range.join, operands[0], anywhere)
+    if moves.count > MOST_LANES:
+        parts = [
+            operands[i] if len(operands[i]) == 1 else operands[i][start : start + length]
+            for _, length, i, start in moves.runs
+        ]
+        return None if moves.gaps else (joined(list(dict.fromkeys(chain(*parts)))),)
+    found: dict[int, Range] = {}
+    for at, i, lane in moves.lanes(*moves.sources):
+        one = operands[i][lane if len(operands[i]) > 1 else 0]
+        found[at] = found[at].join(one) if at in found else one
+    return _compact([found.get(at) or anything(bits) for at in range(moves.count)])
 
 
-def _region_indices(op: RdRegion | WrRegion, offset: Lanes) -> Sequence[int] | None:
-    if op.is_multi_indirect or offset[0].step:
-        return op.region.indices
-    return op.region.indices or op.region.at(offset[0].low).indices
-
-
-def _read(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
-    assert isinstance(op, RdRegion)
-    source, indices = operands[0], _region_indices(op, operands[1])
-    if indices is None:
-        return (joined(source),)
-    return _picked(source, op.whole_type.lanes, indices, bits)
-
-
-def _write(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes:
-    assert isinstance(op, WrRegion)
-    indices = None if op.is_masked else _region_indices(op, operands[2])
-    return _written(operands[0], operands[1], op.type.lanes, indices)
-
-
-def _read_predicate(op: _Op, operands: Sequence[Lanes], bits: int, _: DataLayout) -> Lanes | None:
-    if len(operands) != 2 or operands[1][0].step or operands[0][0].bits != bits:
+def _address(
+    op: _Op, operands: Sequence[LaneRanges], bits: int, layout: DataLayout
+) -> LaneRanges | None:
+    offset = address_offset(layout, op.detail, op.operands)
+    if offset is None:
         return None
-    first = operands[1][0].low
-    return _picked(
-        operands[0], op.operands[0].type.lanes, range(first, first + op.type.lanes), bits
-    )
-
-
-def _address(op: _Op, operands: Sequence[Lanes], bits: int, layout: DataLayout) -> Lanes | None:
-    total, reached = operands[0], None
-    for index, lanes in zip(op.operands[1:], operands[1:], strict=True):
-        if isinstance(reached, StructType):
-            field = as_int(index)
-            if field is None or not 0 <= field < len(reached.fields):
-                return None
-            term: Lanes = (exactly(layout.offsets(reached)[field], bits),)
-            reached = reached.fields[field]
-        else:
-            reached = reached.element if isinstance(reached, (ArrayType, VectorType)) else op.detail
-            size = exactly(layout.size(reached), bits)
-            term = tuple([binary("mul", resized(lane, bits, True), size) for lane in lanes])
-        total = lanewise(lambda a, b: binary("add", a, b), total, term)
+    add = partial(binary, "add")
+    total = lanewise(add, operands[0], (exactly(offset.fixed, bits),))
+    for place, size in offset.scaled:
+        indices = [resized(lane, bits, True) for lane in operands[place]]
+        steps = tuple([binary("mul", index, exactly(size, bits)) for index in indices])
+        total = lanewise(add, total, steps)
     return total
 
 
@@ -261,15 +209,10 @@ _BY_OPCODE: dict[str, _Transfer] = {
     "bitcast": _bitcast,
     "icmp": _compare,
     "select": _select,
-    "extractelement": _extract,
-    "insertelement": _insert,
-    "shufflevector": _shuffle,
     "getelementptr": _address,
 }
-_BY_CLASS: dict[type, _Transfer] = {RdRegion: _read, WrRegion: _write}
 _BY_NAME: dict[str, _Transfer] = {
     **dict.fromkeys(_EXTREMES, _extreme),
     **dict.fromkeys(_COPIES, _copy),
     **dict.fromkeys(("add3", "add.addr", "convert.addr"), _sum),
-    "rdpredregion": _read_predicate,
 }

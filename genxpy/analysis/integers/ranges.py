@@ -21,7 +21,7 @@ from genxpy.analysis.integers.intervals import (
     wrapped,
 )
 from genxpy.analysis.integers.range_transfer import (
-    Lanes,
+    LaneRanges,
     bits_of,
     constant_lanes,
     inputs,
@@ -29,7 +29,6 @@ from genxpy.analysis.integers.range_transfer import (
     lanewise,
     transfer,
 )
-from genxpy.diagnostics import GenxpyError
 from genxpy.ir import (
     Block,
     Constant,
@@ -68,8 +67,8 @@ class Ranges:
         self._function = function
         self._layout = function.module.layout
         self._order = program_order(function)
-        self._known: dict[Value, Lanes] = {}
-        self._in_block: dict[Block | None, dict[Value, Lanes]] = {}
+        self._known: dict[Value, LaneRanges] = {}
+        self._in_block: dict[Block | None, dict[Value, LaneRanges]] = {}
 
     def of(self, value: Value, block: Block | None = None) -> Range | None:
         """A range that holds every lane of `value`; with `block`, whenever that block runs.
@@ -86,13 +85,15 @@ class Ranges:
         lanes = self._query(value, block, given)
         return lanes * value.type.lanes if len(lanes) == 1 else lanes
 
-    def _query(self, value: Value, block: Block | None, given: Mapping[Value, int] | None) -> Lanes:
+    def _query(
+        self, value: Value, block: Block | None, given: Mapping[Value, int] | None
+    ) -> LaneRanges:
         found = self._solved(value)
         if not found or not (given or (block is not None and self._guards)):
             return found
         if not given:
             return self._looked_back(value, block, self._in_block.setdefault(block, {}), _LOOK_BACK)
-        supposed: dict[Value, Lanes] = {
+        supposed: dict[Value, LaneRanges] = {
             v: (exactly(n, bits),)
             for v, n in given.items()
             if (bits := bits_of(v.type, self._layout))
@@ -100,8 +101,8 @@ class Ranges:
         return self._looked_back(value, block, supposed, _LOOK_BACK_GIVEN)
 
     def _looked_back(
-        self, value: Value, block: Block | None, seen: dict[Value, Lanes], depth: int
-    ) -> Lanes:
+        self, value: Value, block: Block | None, seen: dict[Value, LaneRanges], depth: int
+    ) -> LaneRanges:
         """Computes a value again under the conditions of a block that its definition is outside."""
         if value not in seen:
             found = self._solved(value)
@@ -169,7 +170,7 @@ class Ranges:
         own = [(c.predicate, c.rhs) for c in conditions if c.lhs is value]
         return [*self._guards_at(value, source), *own]
 
-    def _refined(self, lanes: Lanes, guards: _Tests) -> Lanes:
+    def _refined(self, lanes: LaneRanges, guards: _Tests) -> LaneRanges:
         # Twice, since one test may narrow a range only after another has.
         for predicate, other in (*guards, *guards[:-1]):
             if lanes and (bound := self._known.get(other)):
@@ -186,13 +187,9 @@ class Ranges:
         operands = inputs(value)
         return operands if all(bits_of(v.type, self._layout) for v in operands) else ()
 
-    def _transfer(self, op: Value, operands: Sequence[Lanes]) -> Lanes:
+    def _transfer(self, op: Value, operands: Sequence[LaneRanges]) -> LaneRanges:
         assert isinstance(op, (Instruction, ConstantExpr))
-        bits = bits_of(op.type, self._layout)
-        try:
-            return transfer(op, operands, bits, self._layout)
-        except GenxpyError:  # a type without a size
-            return (anything(bits),)
+        return transfer(op, operands, bits_of(op.type, self._layout), self._layout)
 
     def _counted(self, phi: Phi) -> CountedLoop | None:
         cycle = cycles(self._function).innermost(phi.block)
@@ -213,7 +210,7 @@ class Ranges:
         guards = self._guards
         return [(v, self._guards_at(v, op.block) if v in guards else ()) for v in self._inputs(op)]
 
-    def _solved(self, root: Value) -> Lanes:
+    def _solved(self, root: Value) -> LaneRanges:
         known = self._known
         if root in known:
             return known[root]
@@ -238,7 +235,7 @@ class Ranges:
         self._sweep({op: unsolved[op] for op in sorted(unsolved, key=self._order.__getitem__)})
         return known[root]
 
-    def _leaf(self, value: Value, bits: int) -> Lanes:
+    def _leaf(self, value: Value, bits: int) -> LaneRanges:
         if not bits:
             return ()
         return constant_lanes(value, bits) if isinstance(value, Constant) else (anything(bits),)
@@ -270,7 +267,7 @@ class Ranges:
             for op, sources in ops.items():
                 known[op] = self._computed(op, sources)
 
-    def _computed(self, op: Value, sources: _Sources) -> Lanes:
+    def _computed(self, op: Value, sources: _Sources) -> LaneRanges:
         known = self._known
         operands = [
             self._refined(known.get(v, ()), guards) if guards else known.get(v, ())

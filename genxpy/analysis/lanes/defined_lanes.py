@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 from genxpy.analysis.cfg.conditions import Condition, depends_on, implied_by, needed_for
 from genxpy.analysis.cfg.cycles import cycles
 from genxpy.analysis.integers.ranges import program_order
-from genxpy.analysis.lanes.byte_masks import extent, lanes_touching
+from genxpy.analysis.lanes.byte_masks import extent
+from genxpy.analysis.lanes.masks import lanes_of
 from genxpy.analysis.lanes.paths import (
     DOUBTFUL,
     EVERY_PATH,
@@ -106,7 +107,7 @@ class DefinedLanes:
         groups: list[tuple[int, ...]] = []
         seen: set[int] = set()
         for some in ([(EVERY_PATH, always)], sure, [pair for pair in paths if pair[0]]):
-            lanes = {lane for _, mask in some for lane in lanes_touching(mask, size)}
+            lanes = {lane for _, mask in some for lane in lanes_of(mask, size)}
             groups.append(tuple(sorted(lanes - seen)))
             seen |= lanes
         words = in_words(sure[0][0], tests) if sure else ""

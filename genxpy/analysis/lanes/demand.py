@@ -3,39 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
-from genxpy.analysis.lanes.footprints import (
-    Lanes,
-    bit_mask,
-    enabled_positions,
-    footprint,
-    is_scalable,
-    lanes_of,
-)
+from genxpy.analysis.lanes.lane_map import LaneMap
+from genxpy.analysis.lanes.masks import ALL, rescaled
+from genxpy.analysis.lanes.moves import is_mappable, lane_map
 from genxpy.ir import (
     BinaryOp,
     Call,
     Cast,
     Compare,
-    ConstantInt,
-    ExtractElement,
     Freeze,
-    GenXIntrinsic,
-    InsertElement,
     Instruction,
     Phi,
     RdRegion,
     Select,
-    ShuffleVector,
     UnaryOp,
     WrRegion,
 )
-
-ALL = -1
-"""Every lane, however many there are."""
 
 DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
 
@@ -51,129 +37,40 @@ _LANEWISE = re.compile(
 
 def operand_demand(op: Instruction, live: int) -> Sequence[int]:
     """One bit mask an operand, or -1 for all its lanes, given some live lanes of the result."""
-    rule = _RULES.get(type(op))
-    return (rule and rule(op, live)) or (ALL,) * len(op.operands)
+    kind, operands = type(op), op.operands
+    everything = (ALL,) * len(operands)
+    is_region = kind is RdRegion or kind is WrRegion
+    if not is_region and isinstance(op, Call) and (op.detail.bundles or has_noundef(op)):
+        return everything
+    if kind is Cast:
+        before, after = operands[0].type, op.type
+        known = is_mappable(before) and is_mappable(after)
+        return (rescaled(live, after.lanes, before.lanes),) if known else everything
+    # A select on a variable condition needs only the live lanes of that, as other lanewise ones do.
+    if (moves := lane_map(op)) and (kind is not Select or moves.is_exact):
+        return everything if moves.strays else _moved(moves, live, len(operands))
+    # A lane that nothing reads can still divide by zero.
+    if _is_lanewise(op) and op.opcode not in DIVISIONS:
+        lanes = op.type.lanes
+        return [live if value.type.lanes == lanes else ALL for value in operands]
+    return everything
 
 
-def _lanewise(op: Instruction, live: int) -> list[int] | None:
-    if op.opcode in DIVISIONS:  # a lane that nothing reads can still divide by zero
-        return None
-    lanes = op.type.lanes
-    return [live if value.type.lanes == lanes else ALL for value in op.operands]
+def _is_lanewise(op: Instruction) -> bool:
+    if isinstance(op, Call):
+        return bool(_LANEWISE.match(op.callee_name))
+    return type(op) in (BinaryOp, UnaryOp, Compare, Freeze, Phi, Select)
 
 
-def _call(op: Call, live: int) -> list[int] | None:
-    if op.detail.bundles or not _LANEWISE.match(op.callee_name) or has_noundef(op):
-        return None
-    return _lanewise(op, live)
+@lru_cache(maxsize=1 << 12)
+def _moved(moves: LaneMap, live: int, count: int) -> tuple[int, ...]:
+    needs = moves.backward(live)
+    # A write's offset and mask matter only if a lane of its part does.
+    others = ALL if needs[moves.sources[-1]] or not moves.region else 0
+    return tuple([needs.get(operand, others) for operand in range(count)])
 
 
 def has_noundef(call: Call) -> bool:
     """Whether a call makes it an error to pass or return an undefined lane."""
     detail = call.detail
     return any("noundef" in a for a in (detail.result_attributes, *detail.argument_attributes))
-
-
-def _cast(op: Cast, live: int) -> tuple[int] | None:
-    before, after = op.operands[0].type, op.type
-    if before.lanes == after.lanes:
-        return None if is_scalable(before) != is_scalable(after) else (live,)
-    return None if is_scalable(before) else (_rescale(live, after.lanes, before.lanes),)
-
-
-@lru_cache(maxsize=1 << 12)
-def _rescale(live: int, have: int, want: int) -> int:
-    """The lanes that hold the same bits, when a vector of `have` lanes is seen as `want`."""
-    mask = 0
-    for lane in lanes_of(live):
-        first, end = lane * want // have, -(-(lane + 1) * want // have)
-        mask |= (1 << end) - (1 << first)
-    return mask
-
-
-def _select(op: Select, live: int) -> Sequence[int] | None:
-    chosen = None if is_scalable(op.type) else enabled_positions(op.condition, op.type.lanes)
-    if chosen is None:
-        return _lanewise(op, live)
-    first = bit_mask(chosen)
-    return ALL, live & first, live & ~first
-
-
-def _index(op: ExtractElement | InsertElement) -> int | None:
-    index, vector = op.index, op.source.type
-    known = type(index) is ConstantInt and index.unsigned < vector.lanes and not is_scalable(vector)
-    return index.unsigned if known and isinstance(index, ConstantInt) else None
-
-
-def _extract(op: ExtractElement, live: int) -> tuple[int, int] | None:
-    index = _index(op)
-    return None if index is None else (1 << index, ALL)
-
-
-def _insert(op: InsertElement, live: int) -> tuple[int, int, int]:
-    index = _index(op)
-    return (live, ALL, ALL) if index is None else (live & ~(1 << index), live >> index & 1, ALL)
-
-
-def _shuffle(op: ShuffleVector, live: int) -> tuple[int, int, int] | None:
-    if is_scalable(op.type):
-        return None
-    count, picks = op.lhs.type.lanes, op.mask
-    both = bit_mask([pick for lane in lanes_of(live) if (pick := picks[lane]) is not None])
-    return both & (1 << count) - 1, both >> count, ALL
-
-
-def _read(op: RdRegion, live: int) -> tuple[int, ...] | None:
-    known = footprint(op)
-    if known is None:
-        return None
-    everything = live + 1 == 1 << len(known.lanes)
-    return known.touched if everything else _scatter(known.lanes, live), *_READ_SHAPE
-
-
-def _write(op: WrRegion, live: int) -> tuple[int, ...] | None:
-    known = footprint(op)
-    if known is None:
-        # Wherever it lands, it moves no lane of the old value.
-        return (live, ALL, *_READ_SHAPE, ALL) if op.type is op.old.type else None
-    hit, positions = live & known.touched, known.positions
-    if not hit:
-        return live, *(0,) * 8
-    if positions is None:
-        new = _gather(known.lanes, hit)
-        return live, new, *_READ_SHAPE, ALL
-    if hit == known.touched and len(positions) == len(known.lanes):
-        new = ALL
-    else:
-        new = bit_mask([at for lane, at in positions.items() if hit >> lane & 1])
-    return live ^ hit, new, *_READ_SHAPE, ALL
-
-
-_READ_SHAPE = (ALL,) * 6  # three strides, the offset, the parent width and the callee
-
-
-@lru_cache(maxsize=1 << 14)
-def _scatter(lanes: Lanes, positions: int) -> int:
-    return bit_mask([lanes[position] for position in lanes_of(positions)])
-
-
-def _gather(lanes: Lanes, mask: int) -> int:
-    return bit_mask([position for position, lane in enumerate(lanes) if mask >> lane & 1])
-
-
-_RULES: dict[type, Callable[[Any, int], Sequence[int] | None]] = {
-    BinaryOp: _lanewise,
-    UnaryOp: _lanewise,
-    Compare: _lanewise,
-    Freeze: _lanewise,
-    Phi: _lanewise,
-    Call: _call,
-    GenXIntrinsic: _call,
-    Cast: _cast,
-    Select: _select,
-    ExtractElement: _extract,
-    InsertElement: _insert,
-    ShuffleVector: _shuffle,
-    RdRegion: _read,
-    WrRegion: _write,
-}

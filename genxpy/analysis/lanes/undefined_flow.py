@@ -7,15 +7,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 from genxpy.analysis.cfg.cycles import cycles
+from genxpy.analysis.integers.intervals import Range
 from genxpy.analysis.integers.iterations import sure_iterations
 from genxpy.analysis.integers.ranges import ranges
-from genxpy.analysis.lanes import byte_masks as masks
-from genxpy.analysis.lanes.byte_masks import bytes_of, extent, gather, ones, scatter, whole_lanes
+from genxpy.analysis.lanes.byte_masks import extent, whole_lanes
+from genxpy.analysis.lanes.masks import bit_mask, ones
+from genxpy.analysis.lanes.moves import Flags, lane_map
 from genxpy.analysis.memory.messages import loaded_over
+from genxpy.genx import Region
 from genxpy.ir import (
     BinaryOp,
     Call,
@@ -24,25 +27,21 @@ from genxpy.ir import (
     Constant,
     ConstantAggregate,
     DataLayout,
-    ExtractElement,
     ExtractValue,
     Freeze,
     GenXIntrinsic,
     GetElementPtr,
-    InsertElement,
     InsertValue,
     Instruction,
     InternalIntrinsic,
     IntType,
     Phi,
     RdRegion,
-    Select,
-    ShuffleVector,
+    RegionCall,
     StructType,
     UnaryOp,
     Undef,
     Value,
-    WrRegion,
     as_int,
 )
 
@@ -72,10 +71,8 @@ def undefined_in(constant: Value, layout: DataLayout) -> int:
 def flow_of(op: Instruction) -> tuple[Flow, Sequence[Value]] | None:
     """The rule for an instruction, and the operands whose masks it takes."""
     kind = type(op)
-    if kind is RdRegion:
-        return _read, op.operands[:1]
-    if kind is WrRegion:
-        return _write, op.operands[:2]
+    if moves := lane_map(op):
+        return _moved, op.operands[: len(moves.sources)] if isinstance(op, Call) else op.operands
     if kind is Call or kind is GenXIntrinsic or kind is InternalIntrinsic:
         assert isinstance(op, Call)
         if rule := _call_flow(op.callee_name):
@@ -90,13 +87,10 @@ def _call_flow(name: str) -> Flow | None:
     return next((rule for pattern, rule in _BY_NAME if pattern.match(name)), None)
 
 
-def _switched(op: Instruction, predicate: Value, count: int) -> tuple[list[int], list[int]]:
-    """The lanes in which a predicate is sure to be on, and those in which it is sure to be off."""
-    if (flag := as_int(predicate)) is not None:
-        return (list(range(count)), []) if flag else ([], list(range(count)))
+def _flags(op: Instruction, predicate: Value) -> Flags:
+    """What is sure of each lane of a predicate."""
     lanes = ranges(op.function).lanes(predicate)
-    flags = [lane.constant for lane in (lanes * count if len(lanes) == 1 else lanes[:count])]
-    return [i for i, f in enumerate(flags) if f], [i for i, f in enumerate(flags) if f == 0]
+    return tuple([None if lane.step else bool(lane.low) for lane in lanes]) or (None,)
 
 
 def _lane_size(value: Value, layout: DataLayout) -> int:
@@ -135,7 +129,8 @@ def _load(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
     """A message leaves its old value in the channels that are off, and in padding."""
     load = loaded_over(op)
     assert load is not None
-    off, kept = set(_switched(op, load.mask, load.mask.type.lanes)[1]), load.padding
+    off = {channel for channel, on in enumerate(_flags(op, load.mask)) if on is False}
+    kept = load.padding
     for channel, first, count in load.spans:
         kept |= (ones(count) << first) * (channel in off)
     return operands[0] & kept
@@ -166,7 +161,7 @@ def _binary(op: BinaryOp, operands: Sequence[int], layout: DataLayout) -> int:
     for operand, mask in zip(op.operands, operands, strict=True):
         lanes = enumerate(ranges(op.function).lanes(operand))
         off = [i for i, r in lanes if (r.holds(absorbing) if is_mask else r.constant == absorbing)]
-        found &= ~(bytes_of(off, size) & ~mask) | both
+        found &= ~(bit_mask(off, size) & ~mask) | both
     return found
 
 
@@ -178,107 +173,78 @@ def _cast(op: Cast, operands: Sequence[int], layout: DataLayout) -> int:
     return operands[0] if before == after else ones(after) * (operands[0] == ones(before))
 
 
-def _select(op: Select, operands: Sequence[int], layout: DataLayout) -> int:
-    _, if_true, if_false = operands
-    on, off = _switched(op, op.condition, op.type.lanes)
-    size = _lane_size(op, layout)
-    return if_true & (if_false | bytes_of(on, size)) | if_false & bytes_of(off, size)
-
-
-def _constant_index(op: Instruction, index: Value) -> int | None:
-    if (number := as_int(index)) is not None:
-        return number
-    known = ranges(op.function).of(index, op.block)
-    return known.constant if known else None
-
-
-def _extract(op: ExtractElement, operands: Sequence[int], layout: DataLayout) -> int:
-    size, count, index = _lane_size(op, layout), op.source.type.lanes, _constant_index(op, op.index)
-    if index is None or not 0 <= index < count:
-        return ones(size) * (operands[0] == ones(size * count))
-    return operands[0] >> index * size & ones(size)
-
-
-def _insert(op: InsertElement, operands: Sequence[int], layout: DataLayout) -> int:
-    size, count, index = _lane_size(op, layout), op.type.lanes, _constant_index(op, op.index)
-    if index is None:
-        known = ranges(op.function).of(op.index, op.block)
-        return operands[0] & ~bytes_of(
-            [i for i in range(count) if not known or known.holds(i)], size
-        )
-    return scatter(operands[0], operands[1], masks.moves_of([index], size, count))
-
-
-def _shuffle(op: ShuffleVector, operands: Sequence[int], layout: DataLayout) -> int:
-    order = op.operands[2]
-    if not isinstance(order, Constant) or order.lanes is None:
+def _moved(op: Instruction, operands: Sequence[int], layout: DataLayout) -> int:
+    """A lane is undefined if every lane that it may come from is."""
+    moves, indices = lane_map(op), None
+    assert moves is not None
+    if moves.index is not None or moves.mask is not None:
+        if moves.index is not None:
+            indices = ranges(op.function).of(op.operands[moves.index], op.block)
+        flags = None if moves.mask is None else _flags(op, op.operands[moves.mask])
+        moves = lane_map(op, indices.constant if indices else None, flags) or moves
+    size, whole = _lane_size(op, layout), ones(extent(op.type, layout))
+    if not whole:
         return 0
-    size, count, indices = _lane_size(op, layout), op.lhs.type.lanes, op.mask
-    both = operands[0] | operands[1] << count * size
-    unset = bytes_of([i for i, lane in enumerate(indices) if lane is None], size)
-    return gather(both, masks.moves_of(indices, size, 2 * count)) | unset
+    if moves.index is None:
+        defined = [~mask for mask in operands]
+        # A read outside its vector is left to the rule on bounds.
+        inside = moves.forward([-1] * len(operands), size) if moves.strays else whole
+        return inside & ~moves.forward(defined, size)
+    touched = _reach(op, indices, size)
+    if len(moves.sources) == 1:
+        return whole if touched and not touched & ~operands[0] else 0
+    is_blank = operands[1] == ones(extent(op.operands[1].type, layout))
+    return operands[0] if is_blank else operands[0] & ~touched
 
 
-def _field(op: ExtractValue | InsertValue, layout: DataLayout) -> masks.Moves:
-    struct = op.source.type
-    if not isinstance(struct, StructType) or not extent(struct, layout):
-        return ()
-    sizes = [extent(field, layout) for field in struct.fields]
-    return ((sum(sizes[: op.indices[0]]), 0, ones(sizes[op.indices[0]])),)
-
-
-def _moves_at(op: RdRegion | WrRegion) -> masks.Moves | None:
-    """`None` if the offset varies."""
+def _reach(op: Instruction, indices: Range | None, size: int) -> int:
+    """The bytes of its vector that a move may touch, at any of these offsets or indices."""
+    count = op.operands[0].type.lanes
+    if indices is None:
+        return ones(count * size)
+    if not isinstance(op, RegionCall):
+        return bit_mask(filter(indices.holds, range(count)), size)
     region = op.region
-    if region.byte_offset is None and region.row_offsets is None:
-        offset = None if op.is_multi_indirect else _constant_index(op, op.offset_operand)
-        if offset is None:
-            return None
-        region = region.at(offset)
-    return masks.region_moves(region, op.operands[0].type.lanes)
-
-
-def _reach(op: RdRegion | WrRegion) -> int:
-    offsets, region = ranges(op.function).of(op.offset_operand, op.block), op.region
-    count = op.whole_type.lanes
     if op.is_multi_indirect:
-        region = type(region)(0, region.width, region.stride, region.width, 0, region.element_bytes)
-    return masks.reach(region, offsets, count) if offsets else ones(count * region.element_bytes)
+        region = Region(0, region.width, region.stride, region.width, 0, size)
+    return _region_reach(region, indices, count)
 
 
-def _read(op: RdRegion, operands: Sequence[int], layout: DataLayout) -> int:
-    if op.type.scalar is not op.operands[0].type.scalar:
-        return 0
-    if (moves := _moves_at(op)) is not None:
-        return gather(operands[0], moves)
-    touched = _reach(op)
-    return ones(extent(op.type, layout)) if touched and not touched & ~operands[0] else 0
+@lru_cache(maxsize=1 << 14)
+def _region_reach(region: Region, offsets: Range, count: int) -> int:
+    size, pattern = region.element_bytes, region.pattern
+    lowest, highest = min(pattern), max(pattern)
+    if highest - lowest >= count:
+        return ones(count * size)
+    shape, found = bit_mask([lane - lowest for lane in pattern], size), 0
+    if inside := offsets.within(-highest * size, (count - lowest) * size):
+        starts = {offset // size for offset in range(inside.low, inside.high + 1, inside.step or 1)}
+        for start in starts:
+            shift = (start + lowest) * size
+            found |= shape << shift if shift >= 0 else shape >> -shift
+    return found & ones(count * size)
 
 
 def read_in_some_iteration(op: RdRegion, undefined: int) -> int:
     """What a read at a counted offset finds undefined in an iteration that is sure to run."""
     found = 0
-    if op.region.byte_offset is None and not op.is_multi_indirect and op.is_well_formed:
+    if op.region.byte_offset is None and not op.is_multi_indirect:
         for given in sure_iterations(op.block):
             for offset in ranges(op.function).lanes(op.offset_operand, given=given):
-                if not offset.step:
-                    moves = masks.region_moves(op.region.at(offset.low), op.whole_type.lanes)
-                    found |= gather(undefined, moves)
+                if not offset.step and (moves := lane_map(op, offset.low)):
+                    found |= moves.forward([undefined], op.region.element_bytes)
     return found
 
 
-def _write(op: WrRegion, operands: Sequence[int], layout: DataLayout) -> int:
-    old, new = operands
-    if not op.is_well_formed:
+def _field(op: ExtractValue | InsertValue, operands: Sequence[int], layout: DataLayout) -> int:
+    struct = op.source.type
+    if not isinstance(struct, StructType) or not extent(struct, layout):
         return 0
-    moves = _moves_at(op)
-    if moves is None:
-        return old if new == ones(extent(op.new.type, layout)) else old & ~_reach(op)
-    if op.is_masked:
-        on, off = _switched(op, op.mask, op.region.count)
-        before, size = gather(old, moves), op.region.element_bytes
-        new = new & (before | bytes_of(on, size)) | before & bytes_of(off, size)
-    return scatter(old, new, moves)
+    sizes = [extent(field, layout) for field in struct.fields]
+    start, field = sum(sizes[: op.indices[0]]), ones(sizes[op.indices[0]])
+    if isinstance(op, ExtractValue):
+        return operands[0] >> start & field
+    return operands[0] & ~(field << start) | (operands[1] & field) << start
 
 
 _BY_NAME: tuple[tuple[re.Pattern[str], Flow], ...] = (
@@ -293,10 +259,6 @@ _BY_CLASS: dict[type, Flow] = {
     GetElementPtr: _lanewise,
     Freeze: lambda op, operands, layout: operands[0],
     Cast: _cast,
-    Select: _select,
-    ExtractElement: _extract,
-    InsertElement: _insert,
-    ShuffleVector: _shuffle,
-    ExtractValue: lambda op, operands, layout: gather(operands[0], _field(op, layout)),
-    InsertValue: lambda op, operands, layout: scatter(operands[0], operands[1], _field(op, layout)),
+    ExtractValue: _field,
+    InsertValue: _field,
 }

@@ -27,6 +27,7 @@ from genxpy.ir import (
     aggregate,
     zero,
 )
+from genxpy.ir.instructions.offsets import constant_offset
 
 ADDRESS_OPCODES = ("getelementptr", "bitcast", "addrspacecast")
 _MOST_STEPS = 32  # from an address back to its global, which keeps an offer's time constant
@@ -71,25 +72,11 @@ def known_address(pointer: Value) -> tuple[GlobalVariable, int] | None:
     offset = 0
     for step in steps:
         if step.opcode == "getelementptr":
-            part = _offset(pointer.module.layout, step.detail, step.operands[1:])
+            part = constant_offset(pointer.module.layout, step.detail, step.operands)
             if part is None:
                 return None
             offset += part
     return pointer, offset
-
-
-def _offset(layout: DataLayout, type: Type, indices: tuple[Value, ...]) -> int | None:
-    offset, type = 0, ArrayType(type, 0)
-    for index in indices:
-        if not isinstance(index, ConstantInt):
-            return None
-        if isinstance(type, StructType):
-            offset, type = offset + layout.offsets(type)[index.value], type.fields[index.value]
-        elif isinstance(type, (ArrayType, VectorType)) and (pitch := _pitch(layout, type)):
-            offset, type = offset + index.signed * pitch, type.element
-        else:
-            return None
-    return offset
 
 
 def _pitch(layout: DataLayout, type: ArrayType | VectorType) -> int | None:

@@ -21,7 +21,7 @@ from genxpy.ir import (
 )
 from genxpy.passes.collapse_regions.arithmetic import fold_tree, linear, wrapped
 from genxpy.passes.collapse_regions.lifetimes import SMALL_BYTES
-from genxpy.passes.collapse_regions.origins import Lanes, Origins, compose
+from genxpy.passes.collapse_regions.origins import LaneNumbers, Origins, compose
 from genxpy.passes.region_shapes import OFFSET_LIMIT, all_lanes, read_lanes, region_for
 
 _MOST_SKIPS = 16
@@ -42,7 +42,7 @@ def _move_together(first: RegionCall, second: RegionCall) -> bool:
     return linear(first.offset_operand)[:2] == linear(second.offset_operand)[:2]
 
 
-def _relative(op: RegionCall, to: RegionCall) -> Lanes | None:
+def _relative(op: RegionCall, to: RegionCall) -> LaneNumbers | None:
     """The lanes of one variable region, counted from the start of another."""
     mine, theirs = linear(op.offset_operand), linear(to.offset_operand)
     shift, left = divmod(wrapped(mine.constant - theirs.constant), op.region.element_bytes)
@@ -57,7 +57,7 @@ def _shifted(op: RegionCall, lanes: int, rewrite: Rewriter) -> Value:
     return rewrite.add(offset, lanes * op.region.element_bytes) if lanes else offset
 
 
-def _kept_promise(outer: RegionCall, inner: Lanes, both: Region) -> int:
+def _kept_promise(outer: RegionCall, inner: LaneNumbers, both: Region) -> int:
     """The parent width of `outer` still holds if each new row lies within one of its rows."""
     width = outer.region.width
     rows = [inner[at : at + both.width] for at in range(0, len(inner), both.width)]

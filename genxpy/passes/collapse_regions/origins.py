@@ -17,7 +17,7 @@ from genxpy.passes.region_shapes import element_bytes
 _LONGEST_TRAIL = 16
 _MOST_JUMPS = 256
 _T = TypeVar("_T")
-Lanes: TypeAlias = tuple[int, ...]
+LaneNumbers: TypeAlias = tuple[int, ...]
 
 
 class Place(NamedTuple):
@@ -27,10 +27,10 @@ class Place(NamedTuple):
     """
 
     value: Value
-    lanes: Lanes
+    lanes: LaneNumbers
     unit: int
 
-    def in_units(self, unit: int) -> Lanes | None:
+    def in_units(self, unit: int) -> LaneNumbers | None:
         """The same bytes in another unit; `None` if they don't make whole ones."""
         if unit == self.unit:
             return self.lanes
@@ -39,24 +39,24 @@ class Place(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 12)
-def refine(lanes: Lanes, parts: int) -> Lanes:
+def refine(lanes: LaneNumbers, parts: int) -> LaneNumbers:
     """The lanes that these become when each is split into `parts`."""
     return tuple([lane * parts + part for lane in lanes for part in range(parts)])
 
 
 @lru_cache(maxsize=1 << 12)
-def coarsen(lanes: Lanes, parts: int) -> Lanes | None:
+def coarsen(lanes: LaneNumbers, parts: int) -> LaneNumbers | None:
     whole = tuple([lane // parts for lane in lanes[::parts]])
     return whole if refine(whole, parts) == lanes else None
 
 
 @lru_cache(maxsize=1 << 14)
-def compose(outer: Lanes, inner: Lanes) -> Lanes:
+def compose(outer: LaneNumbers, inner: LaneNumbers) -> LaneNumbers:
     return tuple([outer[lane] for lane in inner])
 
 
 @lru_cache(maxsize=1 << 12)
-def _covering(lanes: Lanes, parts: int) -> int:
+def _covering(lanes: LaneNumbers, parts: int) -> int:
     return lane_mask(tuple([lane // parts for lane in lanes]))
 
 
@@ -139,7 +139,7 @@ class Origins:
         size = element_bytes(cast.type, self.module)
         return not size or unit % size != 0 or place.in_units(size) is None
 
-    def _step(self, value: Value, lanes: Lanes, unit: int) -> Place | None:
+    def _step(self, value: Value, lanes: LaneNumbers, unit: int) -> Place | None:
         if type(value) is WrRegion:
             return self._step_write(value, lanes, unit)
         if type(value) is RdRegion:
@@ -156,7 +156,7 @@ class Origins:
                 return Place(source, refine(lanes, unit // common), common)
         return None
 
-    def _step_write(self, write: WrRegion, lanes: Lanes, unit: int) -> Place | None:
+    def _step_write(self, write: WrRegion, lanes: LaneNumbers, unit: int) -> Place | None:
         link = self._link(write)
         if link is None:
             return None

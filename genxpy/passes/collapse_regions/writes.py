@@ -19,7 +19,7 @@ from genxpy.ir import (
     constant,
 )
 from genxpy.passes.collapse_regions.lifetimes import SMALL_BYTES, is_dissolving
-from genxpy.passes.collapse_regions.origins import Lanes, Origins, Place, compose, refine
+from genxpy.passes.collapse_regions.origins import LaneNumbers, Origins, Place, compose, refine
 from genxpy.passes.collapse_regions.reshaping import rewritten
 from genxpy.passes.region_shapes import all_lanes, read_lanes, region_for
 
@@ -31,7 +31,7 @@ class _Piece(NamedTuple):
     """A write that is yet to be made."""
 
     new: Value
-    lanes: Lanes
+    lanes: LaneNumbers
     mask: Value | None
 
 

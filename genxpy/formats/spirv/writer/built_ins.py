@@ -14,7 +14,6 @@ from genxpy.formats.spirv.writer.assembly import Unwritable, string
 from genxpy.formats.spirv.writer.scope import Body, Result, Unit
 from genxpy.ir import (
     I64,
-    ArrayType,
     Call,
     ConstantExpr,
     GlobalVariable,
@@ -26,6 +25,7 @@ from genxpy.ir import (
     VectorType,
     as_int,
 )
+from genxpy.ir.instructions.offsets import address_offset
 
 _INPUT = 7
 _STEPS = ("bitcast", "addrspacecast", "getelementptr")
@@ -70,18 +70,11 @@ class BuiltInReads:
         place = self.place(op.operands[0]) if op.opcode in _STEPS else None
         if place is None or op.opcode != "getelementptr":
             return place
-        variable, offset, scaled = place
-        type: Type = ArrayType(op.detail, 0)
-        for index in op.operands[1:]:
-            if not isinstance(type, (ArrayType, VectorType)):
-                raise Unwritable(f"{variable.label} is no {type}")
-            type = type.element
-            size, steps = self._body.unit.module.layout.size(type), as_int(index)
-            if steps is None:
-                scaled += ((index, size),)
-            else:
-                offset += steps * size
-        return Place(variable, offset, scaled)
+        offset = address_offset(self._body.unit.module.layout, op.detail, op.operands)
+        if offset is None:
+            raise Unwritable(f"{place.variable.label} is no {op.detail}")
+        scaled = [(op.operands[index], size) for index, size in offset.scaled]
+        return Place(place.variable, place.offset + offset.fixed, (*place.scaled, *scaled))
 
     def load(self, place: Place, type: Type) -> Result:
         body, layout = self._body, self._body.unit.module.layout
