@@ -16,20 +16,20 @@ from .divergence.barriers import BarrierHazard as BarrierHazard, barrier_hazards
 from .integers.intervals import Range as Range
 from .integers.ranges import Ranges as Ranges, ranges as ranges
 from .integers.sure_values import sure_cases as sure_cases
-from .lanes.defined_lanes import (
+from .undefined.defined_lanes import (
     DefinedLanes as DefinedLanes,
     Undefined as Undefined,
     defined_lanes as defined_lanes,
 )
-from .lanes.demand import operand_demand as operand_demand
+from .lanes.operand_demand import operand_demand as operand_demand
 from .lanes.footprints import (
     Footprint as Footprint,
     enabled_positions as enabled_positions,
     footprint as footprint,
-    lane_mask as lane_mask,
 )
+from .lanes.masks import lane_mask as lane_mask
 from .lanes.live_lanes import LiveLanes as LiveLanes, live_lanes as live_lanes
-from .lanes.strip import lane_list as lane_list, lane_strip as lane_strip
+from .lanes.descriptions import lane_list as lane_list, lane_strip as lane_strip
 from .memory.messages import Message as Message, memory_message as memory_message
 from .moved import structurize as structurize
 from .registers.pressure import (

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from genxpy.analysis import ranges
+from genxpy.analysis.lanes.descriptions import lane_list
 from genxpy.analysis.lanes.footprints import enabled_positions
-from genxpy.analysis.lanes.strip import lane_list
 from genxpy.genx import Region
 from genxpy.ir import RegionCall, WrRegion
 from genxpy.view.terminal import counted

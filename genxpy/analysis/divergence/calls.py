@@ -12,8 +12,7 @@ from operator import or_
 from typing import NamedTuple
 
 from genxpy.analysis.cfg.groups import call_sites, function_groups, is_address_taken
-from genxpy.analysis.divergence.lanes import ALL
-from genxpy.analysis.divergence.private import PrivateMemory
+from genxpy.analysis.divergence.private_memory import PrivateMemory
 from genxpy.analysis.divergence.result import Uniformity
 from genxpy.analysis.divergence.sources import (
     UNIFORM,
@@ -23,6 +22,7 @@ from genxpy.analysis.divergence.sources import (
     instruction_source,
 )
 from genxpy.analysis.divergence.spread import Body, Cause, Seed, Spread
+from genxpy.analysis.lanes.masks import ALL
 from genxpy.ir import (
     VOID,
     Alloca,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from genxpy.analysis.cfg.graph import NONE
 from genxpy.analysis.divergence.joins import joins
-from genxpy.analysis.divergence.lanes import ALL
 from genxpy.analysis.divergence.spread import Cause, Seed, Spread
+from genxpy.analysis.lanes.masks import ALL
 from genxpy.ir import VOID, Argument, Block, Instruction, Use, Value
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from genxpy.analysis.divergence.built_in_names import BUILT_IN, plain_name
-from genxpy.analysis.divergence.private import PrivateMemory
+from genxpy.analysis.divergence.private_memory import PrivateMemory
 from genxpy.analysis.lanes.masks import ALL, rescaled
 from genxpy.analysis.memory.messages import memory_message
 from genxpy.ir import (

@@ -12,7 +12,8 @@ from genxpy.analysis.cfg.cycles import cycles
 from genxpy.analysis.cfg.graph import NONE
 from genxpy.analysis.cfg.order import control_flow
 from genxpy.analysis.divergence.joins import Parting, State, joins
-from genxpy.analysis.divergence.lanes import ALL, result_lanes
+from genxpy.analysis.divergence.transfer import result_lanes
+from genxpy.analysis.lanes.masks import ALL
 from genxpy.ir import (
     VOID,
     Block,

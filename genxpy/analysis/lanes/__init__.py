@@ -1,1 +1,1 @@
-"""Where the lanes of a vector come from, and which are live or defined."""
+"""Where the lanes of a vector come from, and which of them are live."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 
 from genxpy.analysis.cfg.order import reverse_postorder
-from genxpy.analysis.lanes.demand import has_noundef, operand_demand
 from genxpy.analysis.lanes.masks import ALL, lanes_of
+from genxpy.analysis.lanes.operand_demand import has_noundef, operand_demand
 from genxpy.ir import (
     Argument,
     BinaryOp,

@@ -1,4 +1,4 @@
-"""`Holes`: the undefined bytes of a value, path by path, and how loops and calls carry them."""
+"""The undefined bytes of a value, path by path, and how loops and calls carry them."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from genxpy.analysis.cfg.conditions import depends_on
 from genxpy.analysis.cfg.cycles import Cycle
-from genxpy.analysis.lanes.paths import DOUBTFUL, Path, sources
+from genxpy.analysis.undefined.feasible_paths import DOUBTFUL, Path, sources
 from genxpy.ir import Call, Constant, Function, Instruction
 
 _MOST_PATHS = 32
 
 
-class Holes(NamedTuple):
+class UndefinedBytes(NamedTuple):
     """Masks of undefined bytes: on every path, and beyond those on some."""
 
     always: int = 0
@@ -28,29 +28,31 @@ class Holes(NamedTuple):
         return mask
 
 
-NO_HOLES = Holes()
+DEFINED = UndefinedBytes()
 
 
-def holes_of(
+def undefined_bytes(
     always: int, paths: Iterable[tuple[Path | None, int]], origin: Instruction | None
-) -> Holes:
+) -> UndefinedBytes:
     merged: dict[Path, int] = {}
     for path, mask in paths:
         if path is not None and mask & ~always:
             key = path if path in merged or len(merged) < _MOST_PATHS else DOUBTFUL
             merged[key] = merged.get(key, 0) | mask & ~always
-    return Holes(always, tuple(merged.items()), origin) if always or merged else NO_HOLES
+    return UndefinedBytes(always, tuple(merged.items()), origin) if always or merged else DEFINED
 
 
-def kept_by_loop(entering: Holes, around: list[Holes], loop: Cycle | None) -> Holes:
+def kept_by_loop(
+    entering: UndefinedBytes, around: list[UndefinedBytes], loop: Cycle | None
+) -> UndefinedBytes:
     """What any iteration may write is defined, except at the start of the first."""
     always, anywhere = entering.always, -1
-    for holes in around:
-        always, anywhere = always & holes.always, anywhere & holes.anywhere
+    for blank in around:
+        always, anywhere = always & blank.always, anywhere & blank.anywhere
     paths: list[tuple[Path | None, int]] = [(p, mask & anywhere) for p, mask in entering.paths]
     if loop is not None and loop.is_reducible:
         paths.append((Path((), loop), entering.always))
-    return holes_of(always, paths, entering.origin)
+    return undefined_bytes(always, paths, entering.origin)
 
 
 def passed(paths: Iterable[tuple[Path, int]]) -> list[tuple[Path | None, int]]:

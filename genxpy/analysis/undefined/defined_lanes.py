@@ -11,7 +11,7 @@ from genxpy.analysis.cfg.cycles import cycles
 from genxpy.analysis.integers.ranges import program_order
 from genxpy.analysis.lanes.byte_masks import extent
 from genxpy.analysis.lanes.masks import lanes_of
-from genxpy.analysis.lanes.paths import (
+from genxpy.analysis.undefined.feasible_paths import (
     DOUBTFUL,
     EVERY_PATH,
     Path,
@@ -20,15 +20,15 @@ from genxpy.analysis.lanes.paths import (
     narrowed,
     sources,
 )
-from genxpy.analysis.lanes.undefined_bytes import (
-    NO_HOLES,
-    Holes,
-    holes_of,
+from genxpy.analysis.undefined.transfer import flow_of, read_in_some_iteration, undefined_in
+from genxpy.analysis.undefined.undefined_bytes import (
+    DEFINED,
+    UndefinedBytes,
     kept_by_loop,
     passed,
     returned,
+    undefined_bytes,
 )
-from genxpy.analysis.lanes.undefined_flow import flow_of, read_in_some_iteration, undefined_in
 from genxpy.ir import (
     Argument,
     Block,
@@ -55,7 +55,7 @@ _DEEPEST_CONTEXT = 8
 _MAY_HOLD_UNDEF = frozenset({Undef, Poison, ConstantAggregate})
 
 
-_Context: TypeAlias = tuple[Holes, ...]
+_Context: TypeAlias = tuple[UndefinedBytes, ...]
 
 
 class Undefined(NamedTuple):
@@ -82,9 +82,11 @@ class DefinedLanes:
         """For each call that passes undefined lanes, the callee as that call runs it."""
         self._program, self._layout = program, function.module.layout
         self._order = program_order(function)
-        self._found: dict[Value, Holes] = dict(zip(function.arguments, context, strict=False))
+        self._found: dict[Value, UndefinedBytes] = dict(
+            zip(function.arguments, context, strict=False)
+        )
         self._has_context = bool(context)
-        self._result = NO_HOLES
+        self._result = DEFINED
         self._frontier = 0
         self._pending: list[tuple[int, int, int]] = []
 
@@ -94,14 +96,14 @@ class DefinedLanes:
         """`None` if all is defined. `at` keeps to the paths that reach that instruction, and
         `among` to the bytes of a bit mask.
         """
-        holes = self._of(value, at)
-        if holes is NO_HOLES or not holes.anywhere & among:
+        blank = self._of(value, at)
+        if blank is DEFINED or not blank.anywhere & among:
             return None
         tests = [test for _, test in needed_for(at.block)] if at else []
-        paths = [(self._within(path, at, tests), mask & among) for path, mask in holes.paths]
-        always = holes.always & among
+        paths = [(self._within(path, at, tests), mask & among) for path, mask in blank.paths]
+        always = blank.always & among
         if self._has_context and self._tests_arguments(tests):
-            always, paths = 0, [(DOUBTFUL, holes.anywhere & among)]
+            always, paths = 0, [(DOUBTFUL, blank.anywhere & among)]
         sure = [(path, mask) for path, mask in paths if path and not path.is_doubtful and mask]
         size = extent(value.type.scalar, self._layout)
         groups: list[tuple[int, ...]] = []
@@ -111,7 +113,7 @@ class DefinedLanes:
             groups.append(tuple(sorted(lanes - seen)))
             seen |= lanes
         words = in_words(sure[0][0], tests) if sure else ""
-        return Undefined(groups[0], groups[1], groups[2], holes.origin, words) if seen else None
+        return Undefined(groups[0], groups[1], groups[2], blank.origin, words) if seen else None
 
     def _within(self, path: Path, at: Instruction | None, tests: list[Condition]) -> Path | None:
         if at and path.first_of and at.block not in path.first_of:
@@ -121,11 +123,11 @@ class DefinedLanes:
     def _tests_arguments(self, conditions: Iterable[Condition]) -> bool:
         return any(type(v) is Argument for v in sources(self.function, conditions))
 
-    def _of(self, value: Value, user: Instruction | None) -> Holes:
+    def _of(self, value: Value, user: Instruction | None) -> UndefinedBytes:
         if type(value) in _MAY_HOLD_UNDEF:
             mask = self._program.constant(value)
-            return Holes(mask, (), user) if mask else NO_HOLES
-        return self._found.get(value, NO_HOLES)
+            return UndefinedBytes(mask, (), user) if mask else DEFINED
+        return self._found.get(value, DEFINED)
 
     def _solve(self) -> None:
         order, found, pending = self._order, self._found, self._pending
@@ -140,9 +142,9 @@ class DefinedLanes:
             done, op = entry, ops[entry[2]]
             assert isinstance(op, Instruction)
             self._frontier = max(self._frontier, entry[0] + entry[1])
-            holes = self._computed(op) if rounds.get(op, 0) < _MOST_ROUNDS else NO_HOLES
-            if holes[:2] != found.get(op, NO_HOLES)[:2]:
-                found[op], done = holes, None if type(op) is Phi else done
+            blank = self._computed(op) if rounds.get(op, 0) < _MOST_ROUNDS else DEFINED
+            if blank[:2] != found.get(op, DEFINED)[:2]:
+                found[op], done = blank, None if type(op) is Phi else done
                 if type(op) is Phi:
                     rounds[op] = rounds.get(op, 0) + 1
                 for user in op.users:
@@ -150,7 +152,7 @@ class DefinedLanes:
                         heappush(pending, (place, 0, place))
         lasts = [block.last for block in cycles(self.function).order]
         exits = [op for op in lasts if type(op) is Return and op.operands]
-        if any(self._of(op.operands[0], op) is not NO_HOLES for op in exits):
+        if any(self._of(op.operands[0], op) is not DEFINED for op in exits):
             self._result = self._merged(
                 [
                     (self._of(op.operands[0], op), [t for _, t in needed_for(op.block)])
@@ -158,51 +160,53 @@ class DefinedLanes:
                 ]
             )
 
-    def _computed(self, op: Instruction) -> Holes:
+    def _computed(self, op: Instruction) -> UndefinedBytes:
         if type(op) is Phi:
             return self._phi(op)
         flow = flow_of(op)
         if flow is None:
-            return self._call(op) if type(op) is Call else NO_HOLES
+            return self._call(op) if type(op) is Call else DEFINED
         rule, layout = flow[0], self._layout
         operands = [self._of(value, op) for value in flow[1]]
-        origin = next((holes.origin for holes in operands if holes is not NO_HOLES), None)
+        origin = next((blank.origin for blank in operands if blank is not DEFINED), None)
         if origin is None:
-            return NO_HOLES
+            return DEFINED
         if type(op) is Select and op.condition.type.lanes == 1:
             arms = [
                 (operands[2 - truth], implied_by(op.condition, truth)) for truth in (True, False)
             ]
             return self._merged(arms)
-        always = rule(op, [holes.always for holes in operands], layout)
+        always = rule(op, [blank.always for blank in operands], layout)
         paths = []
-        for path in {path: None for holes in operands for path, _ in holes.paths}:
+        for path in {path: None for blank in operands for path, _ in blank.paths}:
             if path.first_of is None or op.block in path.first_of:
-                masks = [holes.always | dict(holes.paths).get(path, 0) for holes in operands]
+                masks = [blank.always | dict(blank.paths).get(path, 0) for blank in operands]
                 paths.append((path, rule(op, masks, layout)))
         if type(op) is RdRegion and (mask := read_in_some_iteration(op, operands[0].always)):
             paths.append((Path((depends_on(op.offset_operand),)), mask))
         if not paths:
-            return Holes(always, (), origin) if always else NO_HOLES
-        return holes_of(always, paths, origin)
+            return UndefinedBytes(always, (), origin) if always else DEFINED
+        return undefined_bytes(always, paths, origin)
 
-    def _merged(self, arms: Sequence[tuple[Holes, list[Condition] | None]]) -> Holes:
+    def _merged(
+        self, arms: Sequence[tuple[UndefinedBytes, list[Condition] | None]]
+    ) -> UndefinedBytes:
         """One of several values, each with the conditions under which it is the one."""
         always, paths = -1, []
-        for holes, _ in arms:
-            always &= holes.always
-        shared = {path: mask for holes, _ in arms for path, mask in holes.paths}
-        for holes, _ in arms if shared else ():
-            own = dict(holes.paths)
+        for blank, _ in arms:
+            always &= blank.always
+        shared = {path: mask for blank, _ in arms for path, mask in blank.paths}
+        for blank, _ in arms if shared else ():
+            own = dict(blank.paths)
             shared = {
-                p: both for p, m in shared.items() if (both := m & (holes.always | own.get(p, 0)))
+                p: both for p, m in shared.items() if (both := m & (blank.always | own.get(p, 0)))
             }
-        for holes, conditions in arms:
-            for path, mask in ((EVERY_PATH, holes.always), *holes.paths):
+        for blank, conditions in arms:
+            for path, mask in ((EVERY_PATH, blank.always), *blank.paths):
                 if rest := mask & ~always & ~shared.get(path, 0):
                     paths.append((self._taken(path, conditions), rest))
-        origin = next((holes.origin for holes, _ in arms if holes is not NO_HOLES), None)
-        return holes_of(always if arms else 0, [*shared.items(), *paths], origin)
+        origin = next((blank.origin for blank, _ in arms if blank is not DEFINED), None)
+        return undefined_bytes(always if arms else 0, [*shared.items(), *paths], origin)
 
     def _taken(self, path: Path, conditions: list[Condition] | None) -> Path | None:
         if conditions is None:
@@ -212,10 +216,10 @@ class DefinedLanes:
             DOUBTFUL if found and self._has_context and self._tests_arguments(conditions) else found
         )
 
-    def _phi(self, op: Phi) -> Holes:
+    def _phi(self, op: Phi) -> UndefinedBytes:
         order, place = self._order, self._order[op]
-        arms: list[tuple[Holes, Block]] = []
-        around: list[Holes] = []
+        arms: list[tuple[UndefinedBytes, Block]] = []
+        around: list[UndefinedBytes] = []
         for value, block in op.incoming:
             if block.last is None or block.last not in order:
                 continue
@@ -229,29 +233,26 @@ class DefinedLanes:
             entering = arms[0][0]
         else:
             entering = self._merged(
-                [
-                    (h, None if h is NO_HOLES else conditions_on(block, op.block))
-                    for h, block in arms
-                ]
+                [(h, None if h is DEFINED else conditions_on(block, op.block)) for h, block in arms]
             )
         loop = cycles(self.function).innermost(op.block)
         return kept_by_loop(entering, around, loop) if around else entering
 
-    def _call(self, op: Call) -> Holes:
+    def _call(self, op: Call) -> UndefinedBytes:
         callee = op.callee
         if not _is_followed(op) or not isinstance(callee, Function):
-            return NO_HOLES
+            return DEFINED
         given = [self._of(argument, op) for argument in op.arguments]
-        context = tuple([holes_of(h.always, passed(h.paths), h.origin) for h in given])
+        context = tuple([undefined_bytes(h.always, passed(h.paths), h.origin) for h in given])
         inside = self._program.run(callee, context if any(h.anywhere for h in context) else ())
         self.calls.pop(op, None)
         if inside is None:
-            return NO_HOLES
+            return DEFINED
         if inside._has_context:
             self.calls[op] = inside
         result = inside._result
         paths = [(returned(path, op, callee), mask) for path, mask in result.paths]
-        return holes_of(result.always, paths, result.origin)
+        return undefined_bytes(result.always, paths, result.origin)
 
 
 def _is_followed(op: Call) -> bool:

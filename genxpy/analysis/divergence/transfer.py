@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from genxpy.analysis.lanes.masks import ALL as ALL
-from genxpy.analysis.lanes.masks import ones, rescaled
+from genxpy.analysis.lanes.masks import ALL, ones, rescaled
 from genxpy.analysis.lanes.moves import is_mappable, lane_map
 from genxpy.ir import (
     BinaryOp,

@@ -1,0 +1,1 @@
+"""Which lanes of a value nothing has written, and on which paths."""
