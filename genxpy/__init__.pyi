@@ -30,7 +30,7 @@ from .framework import (
     pattern as pattern,
     run_passes as run_passes,
 )
-from .genx import Intrinsic as Intrinsic, Region as Region, Target as Target
+from .genx import Intrinsic as Intrinsic, Operation as Operation, Region as Region, Target as Target
 from .interpreter import execute as execute
 from .ir import (
     Argument as Argument,

@@ -34,7 +34,8 @@ def members(cls, exported):
     for name in sorted({n for base in cls.__mro__ if is_ours(base) for n in vars(base)}):
         if name[0] != "_" and not any(hasattr(base, name) for base in bases):
             member = getattr(cls, name)
-            yield f".{name}{signature(member) if inspect.isroutine(member) else ''}"
+            is_method = inspect.isroutine(member) and callable(member)  # not a cached property
+            yield f".{name}{signature(member) if is_method else ''}"
     if hasattr(cls, "_fields") or hasattr(cls, "__dataclass_fields__"):
         yield signature(cls)
 

@@ -1,72 +1,77 @@
-"""The catalogue of intrinsics and targets, which plugins may extend."""
+"""The catalogue of operations and targets, which plugins may extend."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from itertools import product
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
+from genxpy.genx.formulas import RECORDS
+from genxpy.genx.operation import Intrinsic, Operation, check_record, record_of
 from genxpy.genx.tables import read_table
 from genxpy.genx.targets import Target, builtin_targets
 
-OVERLOADED = frozenset({"any", "anyint", "anyfloat", "anyvector", "anyptr"})
-"""Type patterns that add their type to the name, result first. `$N` repeats the Nth of them."""
-
-
-class Intrinsic(NamedTuple):
-    """One intrinsic, under its name without the mangled types."""
-
-    name: str
-    results: tuple[str, ...] = ()
-    """Type patterns: none for `void`, several for a struct."""
-    arguments: tuple[str, ...] = ()
-    """Type patterns. A last `...` stands for any further arguments."""
-    memory: str = "readwrite"
-    """`none`, `read`, `write` or `readwrite`."""
-    flags: frozenset[str] = frozenset()
-    """Of `side-effects`, `may-not-return`, `convergent` and `translated`."""
-    requires: tuple[str, ...] = ()
-    """Terms for `Target.meets`."""
-    retired: bool = False
-
-    @property
-    def is_internal(self) -> bool:
-        return self.name.startswith("llvm.vc.internal.")
-
-    @property
-    def short_name(self) -> str:
-        """The name without `llvm.genx.` or `llvm.vc.internal.`."""
-        return self.name.removeprefix("llvm.genx.").removeprefix("llvm.vc.internal.")
-
-    def runs_on(self, target: Target) -> bool:
-        """Whether the target has it, or the compiler translates it to something that it has."""
-        translated = "translated" in self.flags and target.has("TranslateLegacyMessages")
-        return translated or target.meets(self.requires)
+MANGLED_TYPE = re.compile(r"(nx)?[vapif]\d|bf16|sl?_")
+"""How each type that follows the name of an intrinsic starts."""
 
 
 class Catalogue:
-    """Intrinsics and targets by name."""
+    """Operations and targets by name."""
 
-    def __init__(self, intrinsics: Iterable[Intrinsic], targets: Iterable[Target]) -> None:
-        self.intrinsics = {intrinsic.name: intrinsic for intrinsic in intrinsics}
+    operations: dict[str, Operation]
+    """The record of each function that is known: Intel's, LLVM's, SPIR-V's and the plugins'."""
+
+    def __init__(
+        self, intrinsics: Iterable[Intrinsic | Operation], targets: Iterable[Target]
+    ) -> None:
+        self.operations = {}
+        for record in intrinsics:
+            if isinstance(record, Intrinsic):
+                record = record_of(record, self.operations.get(record.name))
+            self.operations[record.name] = record
         self.targets = {target.name: target for target in targets}
-        self._lookup = lru_cache(maxsize=4096)(self._longest_prefix)
+        self._find = lru_cache(maxsize=4096)(self._longest_prefix)
+
+    @cached_property
+    def intrinsics(self) -> dict[str, Intrinsic]:
+        """Intel's intrinsics and those of plugins, by name."""
+        return {name: r.intrinsic for name, r in sorted(self.operations.items()) if r.intrinsic}
 
     def extended(
-        self, intrinsics: Iterable[Intrinsic] = (), targets: Iterable[Target] = ()
+        self, intrinsics: Iterable[Intrinsic | Operation] = (), targets: Iterable[Target] = ()
     ) -> Catalogue:
-        return Catalogue(
-            [*self.intrinsics.values(), *intrinsics], [*self.targets.values(), *targets]
-        )
+        """A catalogue with these too. One with a known name replaces that entry."""
+        for record in (added := list(intrinsics)):
+            if isinstance(record, Operation):
+                check_record(record)
+                if record.name in opcodes():
+                    raise GenxpyError(f"'{record.name}' is an opcode, and cannot be replaced")
+        return Catalogue([*self.operations.values(), *added], [*self.targets.values(), *targets])
+
+    def operation(self, symbol: str) -> Operation | None:
+        """The record for a function's name, mangled in LLVM's way, in C++'s way or not at all."""
+        if symbol.startswith(("_Z", "__spirv_")):  # `_Rfloat4` spells the result's type
+            name = plain_name(symbol)
+            found = self.operations.get(name) or self.operations.get(
+                re.sub(r"_R[a-z]+\d*$", "", name)
+            )
+            if found:
+                return found
+        return self._find(symbol[:256])  # longer than any entry
 
     def lookup(self, name: str) -> Intrinsic | None:
         """The entry for a mangled name: its longest known prefix that ends at a dot."""
-        return self._lookup(name[:256])  # longer than any entry
+        found = self._find(name[:256])
+        return found.intrinsic if found else None
 
-    def _longest_prefix(self, name: str) -> Intrinsic | None:
+    def _longest_prefix(self, symbol: str) -> Operation | None:
+        name = symbol
         while name:
-            if found := self.intrinsics.get(name):
+            # Intel's compiler takes any suffix. To LLVM, one that is no type makes another name.
+            found, rest = self.operations.get(name), symbol[len(name) + 1 :]
+            if found and (found.intrinsic or not rest or MANGLED_TYPE.match(rest)):
                 return found
             name = name.rpartition(".")[0]
         return None
@@ -89,19 +94,31 @@ class Catalogue:
         return {n.lower(): t for t in self.targets.values() for n in (t.name, *t.devices)}
 
 
+def plain_name(symbol: str) -> str:
+    """The name in a C++ symbol: `_Z15__spirv_ocl_madfff` has `__spirv_ocl_mad`."""
+    found = re.match(r"_Z(\d{1,4})", symbol)
+    return symbol[found.end() :][: int(found[1])] if found else symbol
+
+
+def _standard(table: str) -> list[Operation]:
+    """LLVM's or SPIR-V's own records. As in a shell, `llvm.{s,u}max` stands for two names."""
+    records = []
+    for names, *columns in read_table(table):
+        choices = [part.split(",") for part in names.replace("}", "{").split("{")]
+        for parts in product(*choices):
+            records.append(Operation("".join(parts), *columns))
+            records[-1].intrinsic = None
+    return records
+
+
+@cache
+def opcodes() -> dict[str, Operation]:
+    """The record of each instruction that is not a call."""
+    return {record.name: record for record in _standard("opcodes.tsv")}
+
+
 @cache
 def builtin_catalogue() -> Catalogue:
-    rows = read_table("intrinsics.tsv")
-    intrinsics = [
-        Intrinsic(
-            name,
-            () if result == "void" else tuple(result.strip("{}").split()),
-            tuple(arguments.split(", ")) if arguments else (),
-            memory,
-            frozenset(flags.split()),
-            tuple(requires.split()),
-            status == "retired",
-        )
-        for name, result, arguments, memory, flags, requires, status in rows
-    ]
-    return Catalogue(intrinsics, builtin_targets())
+    """The operations and targets that are known without any plugin."""
+    intrinsics = [Operation(*row) for row in read_table("intrinsics.tsv")]
+    return Catalogue([*intrinsics, *RECORDS, *_standard("functions.tsv")], builtin_targets())

@@ -65,7 +65,7 @@ class Meaning(NamedTuple):
     """If just the first so many operands hold undef, a wholly undef result lane can be anything."""
     exactness: Exactness = Exactness.EXACT
     is_lanewise: bool = False
-    """Whether each result lane depends on that lane of the operands alone, for any lane count."""
+    """Whether its record says `lanewise`, and each of `operands` has the result's lanes."""
 
 
 Build: TypeAlias = Callable[[Site], Meaning | None]
@@ -122,7 +122,7 @@ def shaped(
 
     def build(site: Site) -> Meaning | None:
         apply = make(site) if fits(shape, site.type, site.operands) else None
-        return apply and Meaning(site.operands[:count], apply, None, carries, is_lanewise=True)
+        return apply and Meaning(site.operands[:count], apply, None, carries)
 
     return build
 
@@ -153,7 +153,7 @@ def paired(shapes: tuple[str, str], formula: Callable[..., tuple[Bits, Bits]]) -
             values = formula(*[operand.value for operand in operands])
             return tuple([Lanes(value).tainted(*undefined) for value in values])
 
-        return Meaning(site.operands, apply, is_lanewise=True)
+        return Meaning(site.operands, apply)
 
     return build
 

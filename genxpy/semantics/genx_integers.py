@@ -243,8 +243,6 @@ def entries() -> Iterator[Entry]:
         rows.append((name, "the distance to the first telling bit; -1 if there is none", build))
     borrow = paired(("a:aa", "a:aa"), subtract_with_borrow)
     rows += [
-        ("absi", "absolute value, wrapping", lanewise("a:a", lambda _, a: integers.magnitude(a))),
-        ("add3", "a + b + c", only_if(_narrows, lanewise("a:bbb", _exactly("add3", *[False] * 3)))),
         ("addc", "the carry or borrow, and the result", paired(("a:aa", "a:aa"), add_with_carry)),
         (
             "add3c",

@@ -106,7 +106,7 @@ def _binary(name: str) -> Build:
             undef = (a.undef or b.undef) and _undef_bits(name, a, b)
             return Lanes(result, undef, either(poison, either(a.poison, b.poison)))
 
-        return Meaning(site.operands, apply, hazard, carries, is_lanewise=True)
+        return Meaning(site.operands, apply, hazard, carries)
 
     return build
 

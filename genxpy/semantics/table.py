@@ -5,6 +5,9 @@ from __future__ import annotations
 from functools import cache, lru_cache
 
 from genxpy.diagnostics import GenxpyError
+from genxpy.genx import Operation
+from genxpy.genx.catalogue import opcodes
+from genxpy.genx.formulas import RECORDS
 from genxpy.ir import Call, ConstantExpr, DataLayout, Function, Instruction, Type, VectorType
 from genxpy.semantics import (
     casts,
@@ -17,6 +20,7 @@ from genxpy.semantics import (
     vectors,
 )
 from genxpy.semantics.entry import Entry, Meaning, Site
+from genxpy.semantics.formulas import formula_entry
 
 MOST_LANES = 1 << 16
 _PARTS = (integers, floats, casts, vectors, regions, genx_integers, genx_floats, spirv_functions)
@@ -24,30 +28,28 @@ _PARTS = (integers, floats, casts, vectors, regions, genx_integers, genx_floats,
 
 @cache
 def table() -> dict[str, Entry]:
-    return {entry.name: entry for part in _PARTS for entry in part.entries()}
-
-
-def operation_name(op: Instruction | ConstantExpr) -> str:
-    """An opcode, or a declared callee's name without its mangling; empty for any other call."""
-    if not isinstance(op, Call):
-        return op.opcode
-    callee = op.callee
-    if not isinstance(callee, Function) or not callee.is_declaration:
-        return ""
-    return callee.intrinsic.name if callee.intrinsic else _unmangled(callee.name or "")
+    entries = [entry for part in _PARTS for entry in part.entries()]
+    return {entry.name: entry for entry in (*entries, *map(formula_entry, RECORDS))}
 
 
 @lru_cache(4096)
-def _unmangled(symbol: str) -> str:
-    if not symbol.startswith("llvm."):
-        name = spirv_functions.builtin_name(symbol)
-        return name if name.startswith("__spirv_") else f"@{symbol}"
-    words = symbol.split(".")
-    # Each mangled type has a digit, and hardly any word of a name does.
-    for end in range(2, len(words)):
-        if words[end][:1] in "vifbpas" and any(map(str.isdigit, words[end])):
-            return ".".join(words[:end])
-    return symbol
+def entry_of(record: Operation) -> Entry | None:
+    """The meaning of an operation: from the formula in its record, or else from the table."""
+    return formula_entry(record) if record.meaning else table().get(record.name)
+
+
+def operation_of(op: Instruction | ConstantExpr) -> Operation | None:
+    return op.operation if isinstance(op, Instruction) else opcodes().get(op.opcode)
+
+
+def operation_name(op: Instruction | ConstantExpr) -> str:
+    """The name in its record; for another declared callee, `@` and its own; else empty."""
+    if record := operation_of(op):
+        return record.name
+    callee = op.callee if isinstance(op, Call) else None
+    if not isinstance(callee, Function) or not callee.is_declaration:
+        return "" if callee else op.opcode
+    return f"@{callee.name or ''}"
 
 
 def meaning(op: Instruction | ConstantExpr, layout: DataLayout | None = None) -> Meaning | None:
@@ -55,8 +57,8 @@ def meaning(op: Instruction | ConstantExpr, layout: DataLayout | None = None) ->
 
     A constant expression needs its module's `layout`.
     """
-    entry = table().get(operation_name(op))
-    if entry is None:
+    record = operation_of(op)
+    if record is None or (entry := entry_of(record)) is None:
         return None
     if layout is None:
         layout = op.module.layout if isinstance(op, Instruction) else DataLayout()
@@ -70,7 +72,11 @@ def meaning(op: Instruction | ConstantExpr, layout: DataLayout | None = None) ->
         found = entry.build(site)
     except GenxpyError:  # a type without a size
         return None
-    return found._replace(exactness=entry.exactness) if found and entry.exactness else found
+    if found is None:
+        return None
+    is_lanewise = "lanewise" in record.traits
+    is_lanewise = is_lanewise and all(v.type.lanes == op.type.lanes for v in found.operands)
+    return Meaning(*found[:4], entry.exactness, is_lanewise)
 
 
 def _is_huge(type: Type) -> bool:

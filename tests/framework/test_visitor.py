@@ -7,7 +7,8 @@ import genxpy
 from genxpy import GenxpyError, Visitor, hookimpl, ir
 from genxpy.framework.visitors.dispatch import walk
 from genxpy.framework.visitors.hierarchy import HOOKS, INSTRUCTION_HOOKS, hooks_for
-from tests.support.places import ROOT, corpus_files, llvm_parse
+from genxpy.genx import builtin_catalogue
+from tests.support.places import corpus_files, llvm_parse
 from tests.support.snippets import DEAD_ADD, read, with_lines
 
 FAMILIES = with_lines(
@@ -242,8 +243,7 @@ def llvmlite_hook(op, known):
 
 
 def test_hook_counts_over_the_corpus_equal_those_made_with_llvmlite_alone():
-    table = (ROOT / "genxpy" / "genx" / "intrinsics.tsv").read_text().splitlines()
-    known = {row.partition("\t")[0] for row in table}
+    known = set(builtin_catalogue().intrinsics)
     ours, total, files = Counter(), Counter(), 0
 
     def counting(name):

@@ -8,7 +8,7 @@ from itertools import count
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
 from genxpy.genx import Catalogue, Intrinsic
-from genxpy.genx.catalogue import OVERLOADED
+from genxpy.genx.operation import OVERLOADED
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.module import Module
 from genxpy.ir.values.attributes import Attribute, Attributes

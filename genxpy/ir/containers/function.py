@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.genx import Intrinsic, Target
+from genxpy.genx import Intrinsic, Operation, Target
 from genxpy.ir.containers.block import Block
 from genxpy.ir.containers.globals import GlobalValue
 from genxpy.ir.instructions.instruction import Instruction, erase_all
@@ -68,11 +68,13 @@ class Function(GlobalValue):
     __slots__ = (
         "_analyses", "_arguments", "_cfg_version", "_comments", "_first", "_footer", "_last",
         "_names", "_operand_kinds", "_result_attributes", "_source", "_spaced", "_version",
-        "_watcher", "intrinsic",
+        "_watcher", "intrinsic", "operation",
     )  # fmt: skip
     value_type: FunctionType
     intrinsic: Intrinsic | None
     """The catalogue's entry for its name."""
+    operation: Operation | None
+    """The record for its name, which holds for its calls as long as it has no body."""
 
     def __init__(
         self, module: Module, name: str | int | None, type: PointerType, value_type: FunctionType
@@ -80,6 +82,7 @@ class Function(GlobalValue):
         """Use `Module.add_function`."""
         super().__init__(module, name, type, value_type)
         self.intrinsic = module.catalogue.lookup(name) if isinstance(name, str) else None
+        self.operation = module.catalogue.operation(name) if isinstance(name, str) else None
         self._arguments: tuple[Argument, ...] | None = None
         self._result_attributes = NO_ATTRIBUTES
         self._operand_kinds: tuple[str, ...] = ()
@@ -256,9 +259,10 @@ class Function(GlobalValue):
 
     def _look_up(self) -> None:
         """Find the catalogue's entry again, and have each call take the class that goes with it."""
-        intrinsic = self.module.catalogue.lookup(self.name or "")
-        if intrinsic is not self.intrinsic:
-            self.intrinsic, self.module._has_ties = intrinsic, None
+        catalogue, name = self.module.catalogue, self.name or ""
+        if (operation := catalogue.operation(name)) is not self.operation:
+            self.operation, self.intrinsic = operation, catalogue.lookup(name)
+            self.module._has_ties = None
             for user in self.users:
                 user._operands_changed([], respell=False)
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from genxpy.ir.containers.kernels import Kernel
 
 _G = TypeVar("_G", bound=GlobalValue)
-_TYING = {"vload", "vstore", "read.predef.reg", "write.predef.reg", "simdcf.goto", "simdcf.join"}
 
 
 class Host(Protocol):
@@ -169,8 +168,8 @@ class Module:
         Most modules have neither, and then `is_pinned` need not look at operands and users.
         """
         if self._has_ties is None:
-            names = {f.intrinsic.short_name for f in self.functions if f.intrinsic}
-            self._has_ties = bool(names & _TYING) or any(v.is_volatile for v in self.variables)
+            ties = any(map(_ties_users, self.functions))
+            self._has_ties = ties or any(v.is_volatile for v in self.variables)
         return self._has_ties
 
     def directive(self, key: str) -> str | None:
@@ -331,9 +330,7 @@ class Module:
 
     def _register(self, value: _G) -> _G:
         self._globals[value] = None
-        if not isinstance(value, Function) or (
-            value.intrinsic and value.intrinsic.short_name in _TYING
-        ):
+        if not isinstance(value, Function) or _ties_users(value):
             self._has_ties = None
         if value._name is not None:
             self._symbols[value._name] = value
@@ -362,3 +359,8 @@ class Module:
 
 
 _S = TypeVar("_S", bound=Statement)
+
+
+def _ties_users(function: Function) -> bool:
+    record = function.operation
+    return record is not None and not record.traits.isdisjoint(("register", "simd-flow"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from genxpy.genx import PREDEFINED_REGISTERS, Intrinsic, Region
+from genxpy.genx import PREDEFINED_REGISTERS, Intrinsic, Operation, Region
 from genxpy.ir.containers.function import Function
 from genxpy.ir.instructions.instruction import Instruction
 from genxpy.ir.instructions.regions import decode_region, has_region_type
@@ -49,6 +49,14 @@ class CallSite(Instruction):
         if detail.bundles or detail.targets:
             return self.operands[: -1 - detail.targets - sum(n for _, n in detail.bundles)]
         return self.operands[:-1]
+
+    _inputs = arguments
+
+    @property
+    def operation(self) -> Operation | None:
+        """The record of the callee, if that is a declaration of a known function."""
+        callee = self.operands[-1]
+        return callee.operation if type(callee) is Function and callee.is_declaration else None
 
     @property
     def intrinsic(self) -> Intrinsic | None:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from genxpy.diagnostics import GenxpyError, Location
+from genxpy.diagnostics import GenxpyError, Location, did_you_mean
+from genxpy.genx.catalogue import opcodes
+from genxpy.genx.traits import TRAITS
 from genxpy.ir.values.constants import Undef
 from genxpy.ir.values.metadata import Annotated, DebugRecord, MetadataOperand, substitute
 from genxpy.ir.values.types import VOID, Type
 from genxpy.ir.values.value import ERASED, Value, check_operand
 
 if TYPE_CHECKING:
-    from genxpy.genx import Region
+    from genxpy.genx import Operation, Region
     from genxpy.ir.containers.block import Block
     from genxpy.ir.containers.function import Function
     from genxpy.ir.containers.module import Module
@@ -70,6 +72,46 @@ class Instruction(Annotated):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
+
+    # What it is
+
+    @property
+    def operation(self) -> Operation | None:
+        """The record of its opcode or its callee; `None` for a call of any other function."""
+        return opcodes().get(self.opcode)
+
+    def has_trait(self, trait: str) -> bool:
+        """Whether its record states a trait, such as `lanewise`. Without a record it has none."""
+        if trait not in TRAITS:
+            raise GenxpyError(f"unknown trait '{trait}'{did_you_mean(trait, TRAITS)}")
+        record = self.operation
+        return record is not None and trait in record.traits
+
+    @property
+    def named_operands(self) -> dict[str, Value]:
+        """Its operands by the names in its record; empty if it has none, or another arity."""
+        record, values = self.operation, self._inputs
+        if record is None or not record.takes(len(values)):
+            return {}
+        return dict(zip(record.operands, values, strict=False))
+
+    def operand(self, name: str) -> Value:
+        """The operand that its record calls `name`, as in `call.operand("depth")`."""
+        record, values = self.operation, self._inputs
+        if record is None:
+            raise GenxpyError(f"this {self.opcode} has no named operands", self.location)
+        if name not in record.operands:
+            problem = f"{record.name} has no operand '{name}'{did_you_mean(name, record.operands)}"
+        elif not record.takes(len(values)):
+            problem = f"{record.name} takes {len(record.operands)} operands, not {len(values)}"
+        else:
+            return values[record.operands.index(name)]
+        raise GenxpyError(problem, self.location, notes=[f"it is {record}"])
+
+    @property
+    def _inputs(self) -> tuple[Value, ...]:
+        """The operands that a record speaks of."""
+        return self.operands
 
     # Where it is
 
