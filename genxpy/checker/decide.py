@@ -14,6 +14,7 @@ from genxpy.ir.containers.collector import paused
 
 INPUTS = 64
 SECONDS = 10.0
+_REMOVABLE = ("internal", "private", "linkonce", "linkonce_odr", "available_externally")
 
 
 def check(
@@ -91,12 +92,8 @@ class _Decision:
             if label in obstacles:
                 found[label] = body.by_trials(obstacles[label], unseen.get(label))
             else:
-                found[label] = Verdict(
-                    name_of(body.before),
-                    "proved",
-                    body.method if label in edited else "unchanged",
-                    label in edited,
-                )
+                reason = body.method if label in edited else "unchanged"
+                found[label] = Verdict(name_of(body.before), "proved", reason, label in edited)
         self._weigh_callees(found)
         rest = {
             label: self._without_pair(value)
@@ -130,38 +127,18 @@ class _Decision:
         """For a function that AFTER lacks or has with another type, and for a variable."""
         name, other = name_of(value), self._after.get(value.label)
         if isinstance(value, Function) and not value.is_declaration:
-            fate = (
-                "has no body in AFTER"
-                if other is None or getattr(other, "is_declaration", True)
-                else "has another type in AFTER"
-            )
-            inlined = value.linkage in (
-                "internal",
-                "private",
-                "linkonce",
-                "linkonce_odr",
-                "available_externally",
-            )
-            if (
-                value.is_kernel
-                or not inlined
-                or (other is not None and getattr(other, "is_declaration", True))
-            ):
-                return Verdict(name, "undecided", f"it {fate}")
-            return None  # its callers answer for it
-        if (
-            not isinstance(value, GlobalVariable)
-            or value.is_internal
-            or value.initializer is None
-            or name.startswith("llvm.")
-        ):
+            has_body = not getattr(other, "is_declaration", True)
+            if value.linkage in _REMOVABLE and not value.is_kernel and (has_body or other is None):
+                return None  # its callers answer for it
+            fate = "another type" if has_body else "no body"
+            return Verdict(name, "undecided", f"it has {fate} in AFTER")
+        if not isinstance(value, GlobalVariable) or value.initializer is None:
+            return None
+        if value.is_internal or name.startswith("llvm."):
             return None
         if not isinstance(other, GlobalVariable):
-            return (
-                None
-                if value.linkage.startswith("linkonce")
-                else Verdict(name, "undecided", "AFTER has no such variable")
-            )
+            may_go = value.linkage.startswith("linkonce")
+            return None if may_go else Verdict(name, "undecided", "AFTER has no such variable")
         change = self._interfaces.change(value.label)
         if change is None:
             return None

@@ -38,6 +38,7 @@ from genxpy.ir import (
     is_debug_intrinsic,
     strip_casts,
 )
+from genxpy.semantics.casts import LOCAL_SPACE
 
 CONSTRUCTORS = "llvm.global_ctors"
 Byte: TypeAlias = int | tuple[Constant, int]
@@ -45,7 +46,6 @@ Byte: TypeAlias = int | tuple[Constant, int]
 Image: TypeAlias = dict[int, Byte]
 """By offset. A byte that is left out is 0."""
 
-_LOCAL_SPACE = 3
 _MOST_BYTES = 1 << 22
 _REPLACEABLE = ("weak", "linkonce", "common", "extern_weak", "appending")
 _HARMLESS = ("VCGlobalVariable", "VCSingleElementVector")
@@ -196,7 +196,7 @@ def _is_settled(variable: GlobalVariable) -> bool:
         variable.initializer is not None
         and variable.linkage not in _REPLACEABLE
         and "externally_initialized" not in variable.qualifiers
-        and variable.address_space != _LOCAL_SPACE
+        and variable.address_space != LOCAL_SPACE
         and all(attribute.name in _HARMLESS for attribute in variable.attributes)
         and not (variable.name or "").startswith(("llvm.", "__spirv_BuiltIn", "__imparg_"))
     )

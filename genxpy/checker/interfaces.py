@@ -26,6 +26,8 @@ _ADVICE = frozenset({
     "uwtable", "dso_local", "unnamed_addr", "local_unnamed_addr", "comdat", "genx_intrinsic_id",
     "internal_intrinsic_id",
 })  # fmt: skip
+_UNSEEN_INSIDE = frozenset({"fastcc", "spir_func", "private", "internal"})
+"""No other module can tell if an internal function changes among these."""
 
 
 class Change(NamedTuple):
@@ -40,7 +42,6 @@ class Interfaces:
         self.spelling = Spelling()
         self.initials = InitialGlobals(before), InitialGlobals(after)
         self.globals = [{value.label: value for value in module.globals} for module in self.modules]
-        self._changes: dict[str, Change | None] = {}
         self._entries = [self._kernel_entries(module) for module in self.modules]
 
     def of_modules(self) -> Change | None:
@@ -54,12 +55,7 @@ class Interfaces:
 
     def change(self, label: str) -> Change | None:
         """How a global of AFTER differs from the one of BEFORE that has its name."""
-        if label not in self._changes:
-            self._changes[label] = self._compare(self.globals[0].get(label), self.globals[1][label])
-        return self._changes[label]
-
-    def _compare(self, before: GlobalValue | None, after: GlobalValue) -> Change | None:
-        label, key = after.label, self.spelling.key
+        before, after, key = self.globals[0].get(label), self.globals[1][label], self.spelling.key
         if isinstance(after, Function) and after.intrinsic and after.is_declaration:
             return None  # the catalogue says what it does, whatever its declaration does
         if before is None:
@@ -80,12 +76,7 @@ class Interfaces:
         (old_promises, old), (new_promises, new) = self._words(before, 0), self._words(after, 1)
         if old != new:
             names = sorted({str(word[1]) for word in old ^ new})
-            hidden = before.is_internal and set(names) <= {
-                "fastcc",
-                "spir_func",
-                "private",
-                "internal",
-            }
+            hidden = before.is_internal and _UNSEEN_INSIDE.issuperset(names)
             return Change(f"the attributes of {label} changed: {', '.join(names)}", hidden)
         if not new_promises <= old_promises:
             names = sorted({str(word[1]) for word in new_promises - old_promises})
@@ -127,28 +118,19 @@ class Interfaces:
         )
         if untouched and key(before.initializer) == key(after.initializer):
             return None
-        offset = self.first_changed_byte(before, after)
-        if offset is None:
-            return None
-        return f"the initial value of {after.label} changed" + f" at byte {offset}" * (offset >= 0)
-
-    def first_changed_byte(self, before: GlobalVariable, after: GlobalVariable) -> int | None:
-        """-1 if the bytes are not known."""
+        changed = f"the initial value of {after.label} changed"
         old, new = self.initials[0].image(before), self.initials[1].image(after)
         if old is None or new is None:
-            return -1
-        offsets = sorted(old.keys() | new.keys())
-        return next(
-            (at for at in offsets if not self._refines(old.get(at, 0), new.get(at, 0))), None
-        )
+            return changed
+        for at in sorted(old.keys() | new.keys()):
+            if not self._refines(old.get(at, 0), new.get(at, 0)):
+                return f"{changed} at byte {at}"
+        return None
 
     def _refines(self, before: Byte, after: Byte) -> bool:
         if isinstance(before, tuple) and isinstance(before[0], Undef):
-            return (
-                isinstance(before[0], Poison)
-                or isinstance(after, int)
-                or type(after[0]) is not Poison
-            )
+            is_poison = isinstance(after, tuple) and isinstance(after[0], Poison)
+            return isinstance(before[0], Poison) or not is_poison
         return self.spelling.key(before) == self.spelling.key(after)
 
     def _kernel_entries(self, module: Module) -> dict[str, list[Hashable]]:

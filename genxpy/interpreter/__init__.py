@@ -1,13 +1,12 @@
 """The interpreter: `execute` runs a launch strictly, and `run_in` one thread leniently."""
 
-from genxpy.interpreter.lenient import Effect, Surroundings, run_in
+from genxpy.interpreter.lenient import Surroundings, run_in
 from genxpy.interpreter.strict.launch import execute
 from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import ExecutionError, NoModel, StepLimit, Trap, UndefinedBehavior
 
 __all__ = [
     "ArrayBits",
-    "Effect",
     "ExecutionError",
     "NoModel",
     "StepLimit",

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial, reduce
 from hashlib import shake_128
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from genxpy.interpreter.models import Model
 from genxpy.interpreter.state.group import Group
 from genxpy.interpreter.state.machine import PrivateSpace
 from genxpy.interpreter.state.thread import Thread
-from genxpy.interpreter.stepping.executor import MAX_STEPS, Executor
+from genxpy.interpreter.stepping.executor import MAX_STEPS, Executor, Override
 from genxpy.interpreter.stepping.running import RunningThread, construct
 from genxpy.ir import (
     VOID,
@@ -27,21 +25,11 @@ from genxpy.ir import (
     Type,
     Value,
 )
-from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.grid import Grid, Position
 from genxpy.runtime.memory import GLOBAL, Segment, Space, space_of
-from genxpy.runtime.values import Vector, build, from_bytes
+from genxpy.runtime.values import Vector, build, from_bytes, of_bytes
 from genxpy.semantics.lanes import Datum, Lanes
-
-
-class Effect(NamedTuple):
-    """A write of `data`, a `Lanes` of bytes; or, with no `space`, a call with those arguments."""
-
-    op: Instruction
-    space: str | None
-    address: int
-    data: Any
 
 
 class Surroundings:
@@ -52,7 +40,6 @@ class Surroundings:
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
-        self.effects: list[Effect] = []
         self.blocks: dict[Block, None] = {}
 
     def _noise(self, size: int, *key: object) -> bytes:
@@ -64,8 +51,8 @@ class Surroundings:
 
         def leaf(part: Type, _: int) -> Vector:
             made.append(part)
-            data = np.frombuffer(self._noise(layout.store_size(part), len(made), *key), np.uint8)
-            return from_bytes(Lanes(ArrayBits(8, data)), part, layout)
+            data = self._noise(layout.store_size(part), len(made), *key)
+            return from_bytes(of_bytes(data), part, layout)
 
         return build(type, layout, leaf)
 
@@ -88,14 +75,10 @@ class Surroundings:
 
     def opaque(self, op: Instruction, arguments: list[Any]) -> Datum | None:
         """A call that has no model, or one that asks about or acts on the thread's surroundings."""
-        self.effects.append(Effect(op, None, 0, arguments))
-        if op.type is VOID:
-            return None
-        return self.make_up(op.type, op.module.layout, len(self.effects))
+        return None if op.type is VOID else self.make_up(op.type, op.module.layout, op.line)
 
     def stored(self, op: Instruction, space: str, address: int, size: int) -> None:
         """Called after each write that is not to the stack."""
-        self.effects.append(Effect(op, space, address, self.read(space, address, size)))
 
     def entered(self, block: Block) -> None:
         self.blocks[block] = None
@@ -124,7 +107,8 @@ class _Lenient(Executor):
         self._spaces: dict[str, Space] = {}
         self._latest: dict[Value, int] = {}
         self.memory = self.named(GLOBAL)
-        self.diverts |= type(surroundings).takes is not Surroundings.takes
+        if type(surroundings).takes is not Surroundings.takes:
+            self.overrides.insert(0, self._taken)
         self.entered, self.stored = surroundings.entered, surroundings.stored
         if type(surroundings).computed is not Surroundings.computed:
             self.computed = lambda _, op, result: surroundings.computed(op, result)
@@ -154,15 +138,11 @@ class _Lenient(Executor):
 
     def fill_external(self, variable: GlobalVariable, segment: Segment) -> None:
         data = self.surroundings.fill(space_of(variable), segment.base, len(segment.data))
-        segment.write(slice(None), Lanes(ArrayBits(8, np.frombuffer(data, np.uint8))))
+        segment.write(slice(None), of_bytes(data))
 
-    def takes(self, op: Instruction) -> bool:
-        return super().takes(op) or self.surroundings.takes(op)
-
-    def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
-        if self.surroundings.takes(op):
-            return self.surroundings.opaque(op, arguments)
-        return super().divert(thread, op, arguments)
+    def _taken(self, op: Instruction) -> Override | None:
+        outside = self.surroundings
+        return (lambda _, op, given: outside.opaque(op, given)) if outside.takes(op) else None
 
     def perform(
         self, thread: Thread, op: Instruction, model: Model | None, arguments: list[Any]

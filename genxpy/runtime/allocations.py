@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.ir import Call, Function, GlobalValue, GlobalVariable, Instruction, as_int
+from genxpy.ir import Call, Function, GlobalValue, GlobalVariable, Instruction, Kernel, as_int
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.memory import LOCAL, Kind, Segment, Space, space_of
 
@@ -13,6 +13,10 @@ def round_up(number: int, multiple: int) -> int:
     return -(-number // multiple) * multiple
 
 
+def kernel_of(function: Function) -> Kernel | None:
+    return next((k for k in function.module.kernels if k.function is function), None)
+
+
 class Allocations:
     def __init__(self, function: Function) -> None:
         self.memory = Space()
@@ -20,9 +24,7 @@ class Allocations:
         self._surface_at: dict[int, int] = {}
         # Far apart, so that an access outside one buffer does not land in the next.
         self._next = {False: 1 << 24, True: 1 << 40}
-        kernel = self.kernel = next(
-            (k for k in function.module.kernels if k.function is function), None
-        )
+        kernel = kernel_of(function)
         self._local_bytes = max(kernel.slm_bytes if kernel else 0, _asked_for(function))
         self._is_sized = self._local_bytes > 0
         self._is_open = False

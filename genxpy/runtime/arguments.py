@@ -11,8 +11,8 @@ import numpy as np
 
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
-from genxpy.runtime.allocations import Allocations
-from genxpy.runtime.array_bits import Array, ArrayBits
+from genxpy.runtime.allocations import Allocations, kernel_of
+from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.grid import Grid, Position
 from genxpy.runtime.memory import Kind, Segment
@@ -24,11 +24,11 @@ from genxpy.runtime.values import (
     from_bytes,
     from_python,
     leaves,
+    of_bytes,
     placed,
     scalar,
 )
 from genxpy.semantics.casts import LOCAL_SPACE
-from genxpy.semantics.lanes import Lanes
 
 _STACK_BYTES = 64 << 10
 _PRIVATE_BASE, _OTHER = "private", "other"
@@ -51,7 +51,7 @@ _IMPLICIT_NAMES = {
 
 def _implicit_arguments(function: Function) -> dict[Argument, str]:
     """Those that the runtime passes, not the user, with what each stands for."""
-    kernel = next((k for k in function.module.kernels if k.function is function), None)
+    kernel = kernel_of(function)
     kinds = {a.value: (a.kind or 0) >> 3 for a in kernel.arguments} if kernel else {}
     found = {}
     for argument in function.arguments:
@@ -130,8 +130,7 @@ class Arguments:
         if isinstance(value, np.ndarray) and not is_pointer:
             if value.nbytes < size or value.dtype.hasobject:
                 raise ValueError(f"it takes the members of {type}, or an array of its {size} bytes")
-            data = np.frombuffer(value.tobytes()[:size], np.uint8)
-            own.write(slice(None), Lanes(ArrayBits(8, data)))
+            own.write(slice(None), of_bytes(value.tobytes()[:size]))
         else:
             datum = from_python(value, type, layout, partial(self._buffer, parameter))
             for (_, at), member in zip(places, map(as_bytes, leaves(datum)), strict=True):

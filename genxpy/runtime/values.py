@@ -191,6 +191,10 @@ def _describe(value: Any) -> str:
 # Bytes
 
 
+def of_bytes(data: bytes) -> Vector:
+    return Lanes(ArrayBits(8, np.frombuffer(data, np.uint8)))
+
+
 def undefined_bytes(count: int) -> Vector:
     return Lanes.all_undef(ArrayBits, 8, count)
 

@@ -10,23 +10,23 @@ from genxpy.runtime.values import from_python, to_python
 from tests.interpreter.kernels import module
 
 
-def lenient(parsed, *arguments, world=None, **options):
-    function, world = parsed.function("f"), world or Surroundings()
+def lenient(parsed, *arguments, outside=None, **options):
+    function, outside = parsed.function("f"), outside or Surroundings()
     given = [
         from_python(x, a.type, parsed.layout)
         for x, a in zip(arguments, function.arguments, strict=True)
     ]
-    return to_python(run_in(world, function, given, **options), function.return_type), world
+    return to_python(run_in(outside, function, given, **options), function.return_type), outside
 
 
 def test_memory_depends_on_the_seed_and_the_address_alone():
     whole = module("ptr %p", "%r = load <8 x i8>, ptr %p\nret <8 x i8> %r", "<8 x i8>")
     across_pages = lenient(whole, 4092)[0]
     assert across_pages[4:] == lenient(whole, 4096)[0][:4]
-    assert across_pages != lenient(whole, 4092, world=Surroundings(seed=1))[0]
+    assert across_pages != lenient(whole, 4092, outside=Surroundings(seed=1))[0]
 
 
-def test_stores_and_unmodelled_calls_are_logged_in_order():
+def test_stores_and_unmodelled_calls_are_told_in_order():
     body = """
     %s = alloca i32
     store i32 1, ptr %s
@@ -37,15 +37,27 @@ def test_stores_and_unmodelled_calls_are_logged_in_order():
     call void @llvm.genx.oword.st.v1i32(i32 3, i32 1, <1 x i32> <i32 2>)
     store i32 %x, ptr @g
     """
-    _, world = lenient(module("ptr %p", body, rest="@g = external global i32"), 255)
+    log = []
+
+    class Logging(Surroundings):
+        def opaque(self, op, arguments):
+            log.append((op.line, None, arguments))
+            return super().opaque(op, arguments)
+
+        def stored(self, op, space, address, size):
+            log.append((op.line, space, address))
+
+    _, outside = lenient(
+        module("ptr %p", body, rest="@g = external global i32"), 255, outside=Logging()
+    )
     spaces = ["global", None, None, None, "surface 3", "global"]
-    assert [(e.op.line, e.space) for e in world.effects] == list(enumerate(spaces, start=4))
-    assert world.effects[1].data[0].value.known() == [5]
-    stored = world.read("global", 255, 2)
+    assert [entry[:2] for entry in log] == list(enumerate(spaces, start=4))
+    assert log[1][2][0].value.known() == [5]
+    stored = outside.read("global", 255, 2)
     assert (stored.value.known()[0], stored.undef.known()) == (7, [0, 255])
 
 
-def test_a_world_can_answer_calls_and_take_over_modelled_ones():
+def test_surroundings_can_answer_calls_and_take_over_modelled_ones():
     class Sevens(Surroundings):
         def takes(self, op):
             return "volatile" in op.flags
@@ -54,7 +66,7 @@ def test_a_world_can_answer_calls_and_take_over_modelled_ones():
             return from_python(7, op.type, op.module.layout)
 
     body = "%a = call i32 @outside()\n%b = load volatile i32, ptr null\n%r = mul i32 %a, %b\nret i32 %r"
-    assert lenient(module("", body, "i32"), world=Sevens())[0] == 49
+    assert lenient(module("", body, "i32"), outside=Sevens())[0] == 49
 
 
 def test_coverage_and_the_ways_to_stop_are_told_apart():

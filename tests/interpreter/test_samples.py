@@ -99,15 +99,15 @@ def test_every_corpus_function_returns_or_stops_with_a_located_error():
     for path in accepted(corpus_files()):
         module = genxpy.load(path)
         for function in module.definitions[:4]:
-            world = Surroundings()
+            outside = Surroundings()
             try:
                 arguments = [
-                    world.make_up(a.type, module.layout, a.index) for a in function.arguments
+                    outside.make_up(a.type, module.layout, a.index) for a in function.arguments
                 ]
             except ExecutionError:
                 continue
             try:
-                run_in(world, function, arguments, max_steps=300)
+                run_in(outside, function, arguments, max_steps=300)
                 returned += 1
             except ExecutionError as error:
                 assert error.op is not None, (path, str(error))

@@ -41,7 +41,7 @@ class Campaign:
         self._named = named_numbers(self._functions)
         self._max_steps = _STEPS_A_RUN + 4 * len(before.instructions)
         self._coverage = [
-            Coverage(f, possible and possible[i]) for i, f in enumerate((before, after))
+            Coverage(f, possible and possible[i], spelling) for i, f in enumerate((before, after))
         ]
         self._name = name_of(before)
         self._trials = self._steps = self.agreed = 0
@@ -88,7 +88,7 @@ class Campaign:
             )
             return Verdict(self._name, "undecided", f"{why}; {unproved}")
         before, after = self._coverage
-        if op := None if is_proved else first_unreached_change(before, after, self._spelling):
+        if op := None if is_proved else first_unreached_change(before, after):
             side = "BEFORE" if op.function is self._functions[0] else "AFTER"
             reason = f"code that none of {self.agreed} inputs reached has changed; {unproved}"
             return Verdict(
@@ -121,14 +121,8 @@ class Campaign:
         self, inputs: Inputs, arguments: list[Any], shaken: frozenset[Hashable] | None
     ) -> tuple[Run, Run]:
         def run(side: int, other: Run | None, max_steps: int) -> Run:
-            made = Run(
-                self._functions[side],
-                inputs,
-                self._spelling,
-                other,
-                is_before=not side,
-                shaken=shaken,
-            )
+            function = self._functions[side]
+            made = Run(function, inputs, self._spelling, other, is_before=not side, shaken=shaken)
             self._steps += made.go(arguments, max_steps).steps
             return made
 

@@ -81,12 +81,8 @@ def value_text(datum: Any, type: Type, around: int = 0) -> str:
     """A long vector is cut to the lanes near `around`."""
     if isinstance(datum, tuple):
         types = getattr(type, "fields", None) or [type.element] * len(datum)  # type: ignore[attr-defined]
-        return (
-            "{"
-            + ", ".join(map(value_text, datum[:_SHOWN], types))
-            + ", ..." * (len(datum) > _SHOWN)
-            + "}"
-        )
+        shown = ", ".join(map(value_text, datum[:_SHOWN], types))
+        return "{" + shown + ", ..." * (len(datum) > _SHOWN) + "}"
     count, first = datum.value.count, around // _SHOWN * _SHOWN
     texts = [lane_text(datum, type.scalar, i) for i in range(first, min(first + _SHOWN, count))]
     if not isinstance(type, VectorType):

@@ -15,7 +15,6 @@ from genxpy.ir import (
     Effect,
     Function,
     Instruction,
-    Phi,
     Value,
     effect,
     is_debug_intrinsic,
@@ -28,7 +27,8 @@ _WITNESSES = 3  # values by which an instruction that ran is recognized on the o
 class Coverage:
     """What the trials reached of one side."""
 
-    def __init__(self, function: Function, possible: set[Block] | None) -> None:
+    def __init__(self, function: Function, possible: set[Block] | None, spelling: Spelling) -> None:
+        self._spelling = spelling
         self.blocks = [b for b in reverse_postorder(function) if possible is None or b in possible]
         self._visits: Counter[Block] = Counter()
         self._edges: set[tuple[Block, Block]] = set()
@@ -47,28 +47,28 @@ class Coverage:
     def reached(self) -> int:
         return sum(block in self._visits for block in self.blocks)
 
-    def unreached(self, spelling: Spelling) -> dict[Hashable, list[Instruction]]:
+    def unreached(self) -> dict[Hashable, list[Instruction]]:
         """Each effect, branch and incoming value that never ran, by a key free of names."""
         found: dict[Hashable, list[Instruction]] = {}
-        for key, op in self._roots(spelling):
+        for key, op in self._roots():
             found.setdefault(key, []).append(op)
         return found
 
-    def _name(self, value: Value, spelling: Spelling) -> Hashable:
+    def _name(self, value: Value) -> Hashable:
         if isinstance(value, Argument):
             return value.index
         if isinstance(value, Block):
             return self._visits[value]
         if not isinstance(value, Instruction):
-            return spelling.key(value)
+            return self._spelling.key(value)
         if value not in self._names and value in self._values:
             self._names[value] = digest(tuple(self._values[value]))
         return self._names.get(value)
 
-    def _form(self, op: Instruction, spelling: Spelling) -> int:
-        return hash((spelling.instruction(op), *[self._name(v, spelling) for v in op.operands]))
+    def _form(self, op: Instruction) -> int:
+        return hash((self._spelling.instruction(op), *[self._name(v) for v in op.operands]))
 
-    def _roots(self, spelling: Spelling) -> Iterator[tuple[Hashable, Instruction]]:
+    def _roots(self) -> Iterator[tuple[Hashable, Instruction]]:
         # Each root's key includes the one before it, and so the order and the way there.
         arrivals: dict[Block, list[int]] = {}
         possible = set(self.blocks)
@@ -78,11 +78,9 @@ class Coverage:
             last, targets = block.terminator, block.terminator.targets
             if block in self._visits:
                 tests = [v for v in last.operands[:1] if isinstance(v, Instruction)]
-                trail = hash(
-                    (*[self._form(v, spelling) for v in tests], self._form(last, spelling))
-                )
+                trail = hash((*[self._form(v) for v in tests], self._form(last)))
             for op in () if block in self._visits else block.instructions:
-                self._names[op] = hash((self._form(op, spelling), trail if effect(op) else 0))
+                self._names[op] = hash((self._form(op), trail if effect(op) else 0))
                 jumps = op is last and len(targets) == 1
                 if effect(op) is Effect.WRITES and not jumps and not is_debug_intrinsic(op):
                     trail = hash(self._names[op])
@@ -91,25 +89,13 @@ class Coverage:
                 if (block, target) not in self._edges and target in possible:
                     way = trail if len(targets) == 1 else hash((trail, index))
                     arrivals.setdefault(target, []).append(way)
-                    for phi in _used(target.phis):
-                        yield (
-                            (
-                                way,
-                                self._name(phi.value_from(block), spelling),
-                                self._name(phi, spelling),
-                            ),
-                            phi,
-                        )
+                    for phi in [phi for phi in target.phis if phi.use_count]:
+                        incoming = self._name(phi.value_from(block))
+                        yield (way, incoming, self._name(phi)), phi
 
 
-def _used(phis: list[Phi]) -> list[Phi]:
-    return [phi for phi in phis if phi.use_count]
-
-
-def first_unreached_change(
-    before: Coverage, after: Coverage, spelling: Spelling
-) -> Instruction | None:
-    old, new = before.unreached(spelling), after.unreached(spelling)
+def first_unreached_change(before: Coverage, after: Coverage) -> Instruction | None:
+    old, new = before.unreached(), after.unreached()
     for mine, theirs in ((new, old), (old, new)):
         for key, ops in mine.items():
             if len(ops) > len(theirs.get(key, ())):

@@ -32,28 +32,11 @@ from genxpy.semantics.lanes import Datum, Lanes
 
 # Small numbers keep offsets inside their vectors and loops short, so they come up most often.
 _ARGUMENT_STYLES = (
-    "small",
-    "mixed",
-    "aligned",
-    "edge",
-    "small",
-    "random",
-    "zero",
-    "named",
-    "mixed",
-)
+    "small", "mixed", "aligned", "edge", "small", "random", "zero", "named", "mixed",
+)  # fmt: skip
 _MEMORY_STYLES = (
-    "random",
-    "float",
-    "small",
-    "mixed",
-    "edge",
-    "random",
-    "half",
-    "mixed",
-    "named",
-    "zero",
-)
+    "random", "float", "small", "mixed", "edge", "random", "half", "mixed", "named", "zero",
+)  # fmt: skip
 _APART = ("noalias", "byval", "sret")
 _MOST_NAMED = 256
 

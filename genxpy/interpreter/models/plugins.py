@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -14,11 +15,9 @@ from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
 from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import VOID, Call, Function, Instruction, IntType, Module, Type
-from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.memory import GLOBAL
-from genxpy.runtime.values import defined, from_python, to_python
-from genxpy.semantics.lanes import Lanes
+from genxpy.runtime.values import defined, from_python, of_bytes, to_python
 from genxpy.semantics.spirv_functions import builtin_name
 
 
@@ -36,8 +35,9 @@ class Memory:
 
     def write(self, address: int, data: bytes) -> None:
         if data := bytes(data):
-            lanes = Lanes(ArrayBits(8, np.frombuffer(data, np.uint8)))
-            access.write(self._thread, Request(GLOBAL, [address % 2**64], len(data)), lanes)
+            access.write(
+                self._thread, Request(GLOBAL, [address % 2**64], len(data)), of_bytes(data)
+            )
 
 
 class PluginModels:
@@ -58,7 +58,8 @@ class PluginModels:
         if not isinstance(callee, Function) or not callee.is_declaration:
             return None
         if callee not in self._found:
-            self._found[callee] = self._look_up(callee)
+            model = self._look_up(callee)
+            self._found[callee] = model and partial(_call, model)
         return self._found[callee]
 
     def _look_up(self, callee: Function) -> Callable[..., Any] | None:
@@ -71,24 +72,23 @@ class PluginModels:
             name = builtin_name(callee.name or "")
         return self._models.get(name)
 
-    def call(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
-        model = self.find(op)
-        assert model is not None and isinstance(op, Call)
-        values = [to_python(x, v.type) for x, v in zip(arguments, op.arguments, strict=True)]
-        try:
-            result = model(*values, **({"memory": Memory(thread)} if _wants_memory(model) else {}))
-        except ExecutionError:
-            raise
-        except Exception as error:
-            error.add_note(f"in the model of {op.callee.label}, called at {op.location}")
-            raise
-        if op.type is VOID:
-            return None
-        try:
-            return from_python(_wrapped(result, op.type), op.type, thread.layout)
-        except ValueError as error:
-            reason = f"the model of {op.callee.label} gave no {op.type}: {error}"
-            raise ExecutionError(reason) from None
+
+def _call(model: Callable[..., Any], thread: Thread, op: Call, arguments: list[Any]) -> Any:
+    values = [to_python(x, v.type) for x, v in zip(arguments, op.arguments, strict=True)]
+    try:
+        result = model(*values, **({"memory": Memory(thread)} if _wants_memory(model) else {}))
+    except ExecutionError:
+        raise
+    except Exception as error:
+        error.add_note(f"in the model of {op.callee.label}, called at {op.location}")
+        raise
+    if op.type is VOID:
+        return None
+    try:
+        return from_python(_wrapped(result, op.type), op.type, thread.layout)
+    except ValueError as error:
+        reason = f"the model of {op.callee.label} gave no {op.type}: {error}"
+        raise ExecutionError(reason) from None
 
 
 def _wants_memory(model: Callable[..., Any]) -> bool:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from genxpy.diagnostics import GenxpyError
 from genxpy.interpreter.state.group import Group
 from genxpy.ir import (
@@ -29,8 +27,8 @@ from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import ExecutionError, NoModel, WrongOperands
 from genxpy.runtime.grid import Position
 from genxpy.runtime.memory import Kind, Segment, Space
-from genxpy.runtime.values import as_bytes, scalar
-from genxpy.semantics.lanes import Datum, Lanes
+from genxpy.runtime.values import as_bytes, of_bytes, scalar
+from genxpy.semantics.lanes import Datum
 from genxpy.semantics.literals import datum_of
 
 
@@ -139,7 +137,7 @@ class Machine:
                 continue
             if value.is_zero or isinstance(value, ConstantString):
                 text = getattr(value, "data", None) or bytes(self.layout.store_size(type))
-                data = Lanes(ArrayBits(8, np.frombuffer(text, np.uint8)))
+                data = of_bytes(text)
             elif isinstance(type, StructType):
                 offsets = enumerate(self.layout.offsets(type))
                 work += [(value.member(i), at + offset) for i, offset in offsets]

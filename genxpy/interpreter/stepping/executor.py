@@ -1,4 +1,4 @@
-"""Carries out the operations that have a model, and lets a subclass take any other aside."""
+"""Carries out the operations that have a model, and lets a subclass override any other."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from genxpy.ir import (
     VOID,
     Block,
     Call,
-    Function,
     InlineAsm,
     Instruction,
     Module,
@@ -27,14 +26,19 @@ from genxpy.semantics.lanes import Lanes
 
 MAX_STEPS = 2_000_000
 
+Override = Callable[[Thread, Instruction, list[Any]], Any]
+"""Gives the result of an instruction from its operands."""
+
 
 class Executor(Machine):
     def __init__(self, module: Module, max_steps: int) -> None:
         super().__init__(module)
         self.max_steps = max_steps
-        self.plugins = PluginModels(module)
-        self.diverts = bool(self.plugins)
-        """Whether `takes` may say yes."""
+        plugins = PluginModels(module)
+        self.overrides: list[Callable[[Instruction], Override | None]] = []
+        """Asked in order, before an instruction's own meaning or model is used."""
+        if plugins:
+            self.overrides.append(plugins.find)
         self.computed: Callable[[Position, Instruction, Any], None] | None = None
         self.entered: Callable[[Block], None] | None = None
 
@@ -44,19 +48,11 @@ class Executor(Machine):
     def unmodelled(self, op: Instruction, arguments: list[Any], error: ExecutionError) -> Any:
         raise error
 
-    def takes(self, op: Instruction) -> bool:
-        """Whether `divert` handles it, instead of its own entry or model."""
-        return self.plugins.find(op) is not None
-
-    def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
-        return self.plugins.call(thread, op, arguments)
-
-    def call_unknown(
-        self, thread: Thread, op: Instruction, callee: Function | None, arguments: list[Any]
-    ) -> Any:
-        """An indirect call of anything but a definition. The last argument is the callee."""
-        reason = f"{callee.label} has no model" if callee else "the callee is no known function"
-        return self.unmodelled(op, arguments, NoModel(reason))
+    def override(self, op: Instruction) -> Override | None:
+        for find in self.overrides:
+            if found := find(op):
+                return found
+        return None
 
     def perform(
         self, thread: Thread, op: Instruction, model: Model | None, arguments: list[Any]

@@ -86,7 +86,7 @@ class RunningThread(Thread):
     def _activate(self, frame: Frame) -> _Activation:
         machine, blocks, value_of = self.machine, program(frame.function), frame.__getitem__
         computed, entered, compute = machine.computed, machine.entered, Action.COMPUTE
-        plain = not machine.diverts
+        plain = not machine.overrides
         block, previous = frame.function.entry, None
         while True:
             phis, steps, terminator = blocks[block]
@@ -104,7 +104,7 @@ class RunningThread(Thread):
             for step in steps:
                 op, action, target, operands = step
                 self.op = op
-                if action is compute and (plain or not machine.takes(op)):
+                if action is compute and (plain or not machine.override(op)):
                     result = target(*map(value_of, operands))
                 else:
                     result = self._perform(frame, step)
@@ -125,14 +125,16 @@ class RunningThread(Thread):
             operands = getattr(op, "arguments", op.operands)
         arguments = [frame[operand] for operand in operands]
         machine = self.machine
-        if machine.diverts and machine.takes(op):
-            return machine.divert(self, op, arguments)
+        if machine.overrides and (override := machine.override(op)):
+            return override(self, op, arguments)
         if action is Action.MODEL:
             return machine.perform(self, op, target, arguments)
         if target is None:
             target = machine.functions.get(number(arguments[-1], "the callee"))
             if target is None or target.is_declaration:
-                return machine.call_unknown(self, op, target, arguments)
+                why = "the callee is no known function"
+                error = NoModel(f"{target.label} has no model" if target else why)
+                return machine.unmodelled(op, arguments, error)
             arguments.pop()
         return self._call(op, target, arguments)
 

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
-
-import numpy as np
 
 from genxpy.interpreter.state.group import Group
 from genxpy.interpreter.state.machine import PrivateSpace
-from genxpy.interpreter.state.thread import Thread
 from genxpy.interpreter.stepping.executor import Executor
-from genxpy.interpreter.strict.emulation import hardware_shifts, shift
-from genxpy.interpreter.strict.rounding import mode_dependent, rounded
-from genxpy.ir import Function, GlobalValue, GlobalVariable, Instruction, Value
-from genxpy.runtime.allocations import Allocations, round_up
+from genxpy.interpreter.strict.emulation import hardware_shifts
+from genxpy.interpreter.strict.rounding import mode_dependent
+from genxpy.ir import Function, GlobalValue, GlobalVariable, Value
+from genxpy.runtime.allocations import Allocations, kernel_of, round_up
 from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import NoModel, StepLimit, UndefinedBehavior
 from genxpy.runtime.grid import Position
 from genxpy.runtime.memory import GLOBAL, LOCAL, Kind, Segment, Space, space_of
-from genxpy.semantics.lanes import Lanes
+from genxpy.runtime.values import of_bytes
 
 _BUILTIN = "@__spirv_BuiltIn"
 
@@ -30,19 +26,9 @@ class Device(Executor):
         self.allocations = Allocations(function)
         self.memory = self.allocations.memory
         self._builtins: dict[Segment, GlobalVariable] = {}
-        self._shifts = hardware_shifts(self.module) if self.allocations.kernel else {}
-        self._rounding = mode_dependent(self.module)
-        self.diverts |= bool(self._shifts or self._rounding)
-
-    def takes(self, op: Instruction) -> bool:
-        return op in self._shifts or op in self._rounding or super().takes(op)
-
-    def divert(self, thread: Thread, op: Instruction, arguments: list[Any]) -> Any:
-        if super().takes(op):
-            return super().divert(thread, op, arguments)
-        if op in self._shifts:
-            return shift(op, *arguments)
-        return rounded(thread, op, self._rounding[op], arguments)
+        shifts = hardware_shifts(self.module) if kernel_of(function) else {}
+        if special := shifts | mode_dependent(self.module):
+            self.overrides.append(special.get)
 
     def space(self, name: str, group: Group) -> Space:
         if name == GLOBAL:
@@ -85,7 +71,7 @@ class Device(Executor):
         width = self.layout.bits(variable.value_type.scalar)
         data = ArrayBits.of(64, numbers).resize(width).regroup(8).array[: len(segment.data)]
         own = Segment.undefined(segment.name, Kind.VARIABLE, segment.base, len(segment.data))
-        own.write(slice(len(data)), Lanes(ArrayBits(8, np.array(data))))
+        own.write(slice(len(data)), of_bytes(data.tobytes()))
         own.writable = False
         return own
 

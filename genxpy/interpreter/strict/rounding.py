@@ -5,10 +5,12 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from math import isfinite
 from typing import Any
 
 from genxpy.interpreter.state.thread import Thread
+from genxpy.interpreter.stepping.executor import Override
 from genxpy.ir import FloatType, Instruction, Module, analysis
 from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import NoModel
@@ -32,15 +34,15 @@ _EXACT: dict[str, Callable[..., Fraction]] = {
 
 
 @analysis("module")
-def mode_dependent(module: Module) -> dict[Instruction, Meaning]:
+def mode_dependent(module: Module) -> dict[Instruction, Override]:
     """Each operation that rounds, if some function of the module has a mode of its own."""
     if not any(map(rounding_mode, module.definitions)):
         return {}
     meanings = ((op, meaning(op)) for f in module.definitions for op in f.instructions)
-    return {op: found for op, found in meanings if found and found.exactness is Exactness.ROUNDED}
+    return {op: partial(_round, m) for op, m in meanings if m and m.exactness is Exactness.ROUNDED}
 
 
-def rounded(thread: Thread, op: Instruction, found: Meaning, operands: list[Vector]) -> Any:
+def _round(found: Meaning, thread: Thread, op: Instruction, operands: list[Vector]) -> Any:
     """A function without a mode of its own runs in its caller's."""
     modes = (rounding_mode(frame.function) for frame in reversed(thread.frames))
     mode, name = next((mode for mode in modes if mode is not None), 0), operation_name(op)
