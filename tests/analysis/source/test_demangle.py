@@ -26,6 +26,12 @@ def sample_names():
         ),
         ("_ZTSZ3runIN2ns4TileILi8EEEEvPT_E1K", "run<ns::Tile<8>>::K"),
         ("_Z4clipi.kernel", "clip.kernel"),
+        ("_ZTS1KIJEN1a1BILj3ELln4EEEDv16_fJEE", "K<a::B<3u, -4l>, float vector[16]>"),
+        ("_ZTS1KIPFviEZ3runIiEvT_E1LE", "K<void (*)(int), run<int>::L>"),
+        ("_ZZ3runjENKUlN2ns4ItemEE_clES0_", "run::{lambda#1}::operator()"),
+        ("_ZNK2IdcvmEv", "Id::operator unsigned long"),
+        ("_ZlsIiEvT_i", "operator<<<int>"),
+        ("_ZN12_GLOBAL__N_11fEv", "(anonymous namespace)::f"),
         ("main", "main"),
         ("_Z", "_Z"),
         ("_Z99short", "_Z99short"),
@@ -36,14 +42,18 @@ def test_a_name_is_given_without_parameters(name, expected):
 
 
 def test_full_names_agree_with_llvm():
-    # The two spell lambdas and unnamed types differently.
-    names = [name for name in sample_names() if not re.search("Ul|Ut_|cv", name)]
+    # The two spell lambdas, unnamed types, conversions and inherited constructors differently,
+    # and cpp_demangle takes the first parameter of a constructor template for its result.
+    names = [name for name in sample_names() if not re.search("Ul|Ut_|cv|CI2|C2I", name)]
     run = subprocess.run([tool("llvm-cxxfilt-22"), *names], capture_output=True, text=True)
     theirs = run.stdout.replace("typeinfo name for ", "").splitlines()
     ours = [demangle(name, parameters=True) for name in names]
-    read = [(a, b) for name, a, b in zip(names, ours, theirs, strict=True) if a != name]
-    assert len(read) > 0.95 * len(names)
-    assert [pair for pair in read if pair[0] != pair[1]] == []
+    assert len(names) > 250
+    assert [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]] == []
+
+
+def test_every_name_of_the_samples_is_read():
+    assert [name for name in sample_names() if demangle(name) == name] == []
 
 
 def test_a_damaged_name_never_fails():
