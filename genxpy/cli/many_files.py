@@ -10,10 +10,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from genxpy.batch.progress import Progress
 from genxpy.batch.sources import Source
 from genxpy.batch.tasks import Executor, InProcess, Outcome, Task
 from genxpy.cli.inputs import plugins_of
+from genxpy.view.progress import Progress
 from genxpy.view.terminal import show
 
 _TIMEOUT = 600.0
@@ -64,11 +64,9 @@ def outcomes(
     task: Task, sources: list[Source], args: argparse.Namespace
 ) -> Iterator[Iterator[tuple[Source, Outcome]]]:
     """Each file's outcome in order, once what it printed and how it failed have been shown."""
-    progress = Progress(len(sources), sys.stderr)
 
     def each(results: Iterator[Outcome]) -> Iterator[tuple[Source, Outcome]]:
-        progress.draw(0)
-        for done, (source, outcome) in enumerate(zip(sources, results, strict=True), 1):
+        for source, outcome in zip(sources, results, strict=True):
             progress.clear()
             sys.stdout.write(outcome.stdout)
             show(outcome.stderr, sys.stderr)
@@ -76,14 +74,15 @@ def outcomes(
                 show(outcome.failure.text, sys.stderr)
             yield source, outcome
             sys.stdout.flush()
-            progress.draw(done)
+            progress.advance()
         progress.clear()
 
-    with _terminating_cleanly(), closing(_executor(args, sources).map(task, sources)) as results:
-        try:
-            yield each(results)
-        finally:
-            progress.clear()
+    with (
+        _terminating_cleanly(),
+        closing(_executor(args, sources).map(task, sources)) as results,
+        Progress(len(sources), "files") as progress,
+    ):
+        yield each(results)
 
 
 @contextmanager

@@ -1,10 +1,7 @@
-import os
-
 import pytest
 
 import genxpy
 from genxpy import GenxpyError
-from genxpy.framework.plugins.entry_points import from_folders, from_importlib
 from genxpy.framework.plugins.registry import Registry, registry
 from tests.support.snippets import DEAD_ADD, with_lines, write, write_plugin
 
@@ -169,14 +166,3 @@ def test_a_pattern_that_no_pass_applies_extends_canonicalize(tmp_path):
     module = genxpy.parse(DEAD_ADD, plugins=[write_plugin(tmp_path / "p.py", source)])
     genxpy.run_passes(module, "canonicalize")
     assert "ret i32 %x" in str(module)
-
-
-def test_the_quick_scan_finds_the_entry_points_that_importlib_does(tmp_path, monkeypatch):
-    for folder in ("shadowed", "site"):
-        install(tmp_path / folder, "Some_Plugin", "")
-        monkeypatch.syspath_prepend(tmp_path / folder)
-    entries = "[other]\na = b\n\n[genxpy]\n# c = d\none = os.path : sep [extra]\ntwo=os\n"
-    write(tmp_path / "site" / "Some_Plugin-1.0.dist-info" / "entry_points.txt", entries)
-    found = sorted(from_folders())
-    assert found == sorted(from_importlib())
-    assert [entry.load() for entry in found if entry.distribution == "some-plugin"] == [os.sep, os]

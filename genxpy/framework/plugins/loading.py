@@ -1,14 +1,16 @@
-"""Imports a plugin from its file or by its module's name, and words what goes wrong."""
+"""Finds installed plugins, imports one from its file or by name, and words what goes wrong."""
 
 from __future__ import annotations
 
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import EntryPoint, entry_points
 from types import ModuleType
 
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean
@@ -16,6 +18,15 @@ from genxpy.framework.blame import traceback_text
 
 FILE_PREFIX = "_genxpy_file_"
 """Starts the module name of a plugin that was named by its path."""
+
+
+def installed_plugins(group: str) -> list[tuple[str, EntryPoint]]:
+    """Each entry point with its distribution: our own first, then the others by name."""
+    found = [
+        (re.sub(r"[-_.]+", "-", (entry.dist and entry.dist.name) or entry.name).lower(), entry)
+        for entry in entry_points(group=group)
+    ]
+    return sorted(found, key=lambda pair: (pair[0] != group, pair[0], pair[1].name))
 
 
 def is_path(source: str) -> bool:

@@ -17,7 +17,6 @@ from genxpy.framework.auditing.rules import Rule
 from genxpy.framework.passes.base import Pass
 from genxpy.framework.passes.pipeline import NAME
 from genxpy.framework.plugins import loading
-from genxpy.framework.plugins.entry_points import Installed, installed_plugins
 from genxpy.framework.plugins.hooks import gathered, positional, register_hooks
 from genxpy.genx import Catalogue, Intrinsic, Target, builtin_catalogue
 from genxpy.ir import Module
@@ -56,8 +55,10 @@ class Registry:
         for name in self._unmatched:
             self.manager.set_blocked(name)
         self.manager.register(loading.import_named("genxpy.framework.passes.manager"))
-        for installed in installed_plugins():
-            self._add_installed(installed)
+        for origin, entry in loading.installed_plugins(hookspecs.PROJECT):
+            module = entry.value.partition(":")[0].partition("[")[0].strip()
+            if not self._is_blocked(entry.name, module, origin):
+                self._add_guarded(module, entry.load, origin)
         for source in self.sources:
             if source not in blocks:
                 self._add_source(source)
@@ -130,10 +131,6 @@ class Registry:
         for name in blocked:
             self._unmatched.pop(name, None)
         return bool(blocked)
-
-    def _add_installed(self, installed: Installed) -> None:
-        if not self._is_blocked(installed.name, installed.module, installed.distribution):
-            self._add_guarded(installed.module, installed.load, installed.distribution)
 
     def _add_guarded(self, name: str, load: Callable[[], object], origin: str) -> None:
         """One broken package must not take every command with it."""
