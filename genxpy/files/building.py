@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from genxpy.analysis.divergence.built_in_names import BUILT_IN
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.saving import to_bytes
 from genxpy.framework import audit
 from genxpy.genx import Target
+from genxpy.genx.catalogue import BUILT_IN
 from genxpy.ir import IntType, Module
 from genxpy.toolchain import ocloc
 

@@ -13,6 +13,8 @@ from genxpy.genx.operation import Intrinsic, Operation, check_record, record_of
 from genxpy.genx.tables import read_table
 from genxpy.genx.targets import Target, builtin_targets
 
+BUILT_IN = "__spirv_BuiltIn"
+"""How the names of SPIR-V's built-in variables start."""
 MANGLED_TYPE = re.compile(r"(nx)?[vapif]\d|bf16|sl?_")
 """How each type that follows the name of an intrinsic starts."""
 
@@ -115,6 +117,10 @@ def _standard(table: str) -> list[Operation]:
 def opcodes() -> dict[str, Operation]:
     """The record of each instruction that is not a call."""
     return {record.name: record for record in _standard("opcodes.tsv")}
+
+
+def opcodes_with(trait: str) -> tuple[str, ...]:
+    return tuple([name for name, record in opcodes().items() if trait in record.traits])
 
 
 @cache

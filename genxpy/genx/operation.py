@@ -180,6 +180,10 @@ def check_record(record: Operation) -> None:
             refuse(f"cannot call an operand '{name}': write a type pattern and a name of its own")
     for trait in sorted(record.traits - TRAITS.keys()):
         refuse(f"has the unknown trait '{trait}'{did_you_mean(trait, TRAITS)}")
+    if record.meaning and record.traits & {"moves-lanes", "reduction"}:
+        refuse("has a meaning for each lane, so it cannot move lanes or reduce them")
+    if "commutative" in record.traits and len(record.operands) < 2:
+        refuse("is commutative, but has fewer than two operands")
     if record.memory not in _MEMORY:
         refuse(f"has the memory effect '{record.memory}', not one of {', '.join(_MEMORY)}")
     if record.meaning and record.memory != "none":

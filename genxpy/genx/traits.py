@@ -22,13 +22,16 @@ TRAITS = {
     "raw-send": "its descriptor operands say which message it sends",
     "copies-memory": "it copies bytes from `source` to `address`",
     "lifetime": "it marks where private memory comes into use or goes out of it",
+    "breakpoint": "it stops in a debugger, and does nothing without one",
     "hint": "it only informs an optimiser",
     "debug": "it only informs a debugger, and keeps nothing alive",
     # How the compiler treats it
+    # IGC puts most of these beside their one user, and `dpasw` works with another thread.
     "placed": "each call stands where it does on purpose, so equal ones must not be merged",
     "pinned": "a rewrite must leave it alone",
     "register": "it reads or writes a register by name, which pins the users of its value",
     "simd-flow": "it switches lanes on or off",
+    "simd-branch": "a branch on it masks the lanes of the code that it guards",
     "late": "only the last passes of Intel's compiler make it",
     "translated": "targets that lack it get an equivalent from the compiler",
     "retired": "Intel has removed it",

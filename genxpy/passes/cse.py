@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator
 
 from genxpy.framework import Pass
 from genxpy.framework.rewrite.phis import Replacements
+from genxpy.genx.catalogue import opcodes_with
 from genxpy.ir import (
     BinaryOp,
     Block,
-    Call,
     Cast,
     Compare,
     Constant,
@@ -26,7 +26,6 @@ from genxpy.ir import (
     Select,
     Type,
     Value,
-    WritePredefReg,
     WrRegion,
     can_use,
     effect,
@@ -34,17 +33,14 @@ from genxpy.ir import (
     is_simd_control_flow,
     strip_casts,
 )
+from genxpy.ir.instructions.computations import FLOAT_OPCODES
+from genxpy.semantics.folding import sets_control_register
 
 _FREE_UNLESS_TIED = frozenset({RdRegion, BinaryOp, Cast, Compare, Select, Phi})
 _ALWAYS_PURE = _FREE_UNLESS_TIED | {WrRegion}
-_COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor"})
+# Floats keep their order, which picks the payload when both are NaN.
+_COMMUTATIVE = frozenset(opcodes_with("commutative")) - FLOAT_OPCODES
 _SYMMETRIC = frozenset({"eq", "ne"})
-# These have no effect, but each call stands where it does on purpose: IGC puts most beside their
-# one user, to load a register, and `dpasw` works together with another thread.
-_PLACED = (
-    "constant", "convert", "add.addr", "jump.table", "print.format.index", "optimization.fence",
-    "dpasw",
-)  # fmt: skip
 _BIG_BITS = 2048  # eight registers of 32 bytes
 _MANY_USES = 16
 
@@ -55,7 +51,7 @@ class CommonSubexpressions(Pass):
     name = "cse"
 
     def run(self, module: Module) -> None:
-        rounding_varies = _writes_float_control(module)
+        rounding_varies = any(map(sets_control_register, module.functions))
         for function in module.definitions:
             again = True
             while again:
@@ -175,7 +171,7 @@ class _Sweep:
         return True
 
     def _is_free(self, op: Instruction) -> bool:
-        if isinstance(op, Call) and op.intrinsic and op.intrinsic.short_name.startswith(_PLACED):
+        if op.has_trait("placed"):
             return False
         if isinstance(op, Load):
             base = strip_casts(op.pointer, offsets=True)
@@ -219,13 +215,3 @@ def _bits(type: Type) -> int:
 def _rounds(op: Instruction) -> bool:
     moves = isinstance(op, (RegionCall, Select)) or op.opcode == "bitcast"
     return not moves and any(isinstance(v.type.scalar, FloatType) for v in (op, *op.operands))
-
-
-def _writes_float_control(module: Module) -> bool:
-    """Whether some code sets CR0, which holds the rounding and denormal modes."""
-    return module.has_registers_or_simd_flow and any(
-        isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
-        for function in module.functions
-        if function.intrinsic and function.intrinsic.short_name == "write.predef.reg"
-        for user in function.users
-    )

@@ -80,6 +80,6 @@ def _settled(function: Function) -> set[str]:
 def has_implicit_masks(module: Module) -> bool:
     """Until `simdcf.any` is lowered, the shape of a write decides which lanes it will mask."""
     return any(
-        f.intrinsic and f.intrinsic.name == "llvm.genx.simdcf.any" and f.use_count
+        f.operation and "simd-branch" in f.operation.traits and f.use_count
         for f in module.functions
     )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from genxpy.framework import Pass
+from genxpy.genx import Operation
 from genxpy.ir import Call, Function, Instruction, MDNode, Module
 
-_CALLS = ("llvm.dbg.", "llvm.debugtrap")
 _ATTACHMENTS = ("dbg", "DIAssignID", "heapallocsite")
 _NAMED = ("llvm.dbg.", "llvm.debugify", "llvm.gcov")
 _FLAGS = ("Debug Info Version", "Dwarf Version", "CodeView", "debug-info-assignment-tracking")
@@ -24,8 +24,11 @@ class StripDebug(Pass):
                 self._strip(op, emptied)
         for value in module.globals:
             value.set_metadata("dbg", None)
-            debug = isinstance(value, Function) and (value.name or "").startswith(_CALLS)
-            if debug and not value.use_count:
+            if (
+                isinstance(value, Function)
+                and _is_for_debugger(value.operation)
+                and not value.use_count
+            ):
                 value.erase()
         _strip_named_metadata(module)
         if module.version != version:
@@ -36,7 +39,7 @@ class StripDebug(Pass):
         if op.records:
             self.count("records", len(op.records))
             op.records = ()
-        if isinstance(op, Call) and op.callee_name.startswith(_CALLS) and not op.use_count:
+        if isinstance(op, Call) and _is_for_debugger(op.operation) and not op.use_count:
             self.count("calls")
             op.erase()
             return
@@ -65,6 +68,10 @@ def _strip_loop(loop: MDNode) -> bool:
                 seen.add(item)
                 stack.append(item)
     return changed
+
+
+def _is_for_debugger(record: Operation | None) -> bool:
+    return record is not None and not record.traits.isdisjoint(("debug", "breakpoint"))
 
 
 def _strip_named_metadata(module: Module) -> None:

@@ -31,7 +31,7 @@ _OVERLOADED: dict[str, tuple[tuple[type, ...], str]] = {
     "anyfloat": ((FloatType,), "floats"),
     "anyptr": ((PointerType, TargetType), "a pointer"),
 }
-_UNCHECKED = ("intvector", "ptr_generic")
+_UNCHECKED = ("intvector", "ptr_generic", "?")
 
 
 class _Fault(NamedTuple):

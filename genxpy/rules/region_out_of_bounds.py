@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from genxpy.diagnostics import Severity
 
 _UNBOUNDED = 1 << 15
-_PREDICATE_VERBS = {"rdpredregion": "reads", "wrpredregion": "writes", "wrpredpredregion": "writes"}
 
 
 class _Row(NamedTuple):
@@ -52,11 +51,11 @@ class RegionOutOfBounds(Rule):
 
     def visit_genx_intrinsic(self, op: GenXIntrinsic) -> None:
         """A predicate's region is consecutive, and its offset counts lanes."""
-        verb = _PREDICATE_VERBS.get(op.intrinsic.short_name)
-        if verb is None or len(op.arguments) != len(op.intrinsic.arguments):
+        given = op.named_operands if op.has_trait("moves-lanes") else {}
+        if "offset" not in given or "stride" in given:
             return
-        part, offset = (op, op.arguments[1]) if verb == "reads" else op.arguments[1:3]
-        first, lanes = as_int(offset), op.arguments[0].type.lanes
+        verb, part = ("writes", given["new"]) if "new" in given else ("reads", op)
+        first, lanes = as_int(given["offset"]), op.arguments[0].type.lanes
         if first is not None and not 0 <= first <= lanes - part.type.lanes:
             touched = range(first, first + part.type.lanes)
             message = f"{op.label} {verb} {analysis.lane_list(touched)} of {_whole(op)}"

@@ -5,15 +5,6 @@ from __future__ import annotations
 from genxpy.framework import Rule
 from genxpy.ir import I1, ConstantInt, GenXIntrinsic, IntType, RdRegion, RegionCall, WrRegion
 
-# The place of the vstride among each intrinsic's arguments.
-_FIRST_STRIDE = {
-    "llvm.genx.rdregioni": 1,
-    "llvm.genx.rdregionf": 1,
-    "llvm.genx.wrregioni": 2,
-    "llvm.genx.wrregionf": 2,
-    "llvm.genx.wrconstregion": 2,
-}
-
 
 class RegionShape(Rule):
     """A region's strides, width, offset, mask and types do not describe a set of lanes."""
@@ -22,10 +13,9 @@ class RegionShape(Rule):
 
     def visit_genx_intrinsic(self, op: GenXIntrinsic) -> None:
         """Region calls that come here have operands that make no region at all."""
-        first = _FIRST_STRIDE.get(op.intrinsic.name)
-        if first is None or len(op.arguments) != len(op.intrinsic.arguments):
-            return
-        for role, value in zip(("vstride", "width", "stride"), op.arguments[first:], strict=False):
+        given = op.named_operands
+        for role in ("vstride", "width", "stride") if "parent_width" in given else ():
+            value = given[role]
             if not isinstance(value, ConstantInt):
                 way_out = (
                     "only the offset may vary; for any order of lanes, give each its own offset"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from genxpy.framework import Rule
-from genxpy.genx import Intrinsic, Target
+from genxpy.genx import Intrinsic
 from genxpy.ir import (
     DOUBLE,
     BinaryOp,
@@ -15,20 +15,6 @@ from genxpy.ir import (
     WrRegion,
 )
 
-# What the catalogue leaves unsaid, by the start of an intrinsic's short name.
-_ALSO_REQUIRES = {
-    "lsc.": "hasLSCMessages",
-    "lsc.load2d.stateless": "XeHPC+",
-    "lsc.store2d.stateless": "XeHPC+",
-    "lsc.prefetch2d.stateless": "XeHPC+",
-    "lsc.load.block.2d": "XeHPC+",
-    "lsc.store.block.2d": "XeHPC+",
-    "lsc.prefetch.block.2d": "XeHPC+",
-    "add3.": "hasAdd3",
-    "bfn.": "hasBfn",
-    "bf.cvt": "XeHP+",
-    "tf32.cvt": "XeHPC+",
-}
 _WAYS_OUT = {
     "dpas": "multiply and add with ordinary vector operations",
     "nbarrier": "use the work-group's barrier",
@@ -69,18 +55,12 @@ class UnsupportedOnTarget(Rule):
     def _check(self, op: Call, intrinsic: Intrinsic) -> None:
         if intrinsic.name in self._fine:
             return
-        if any(_runs_on(intrinsic, target) for target in self.targets):
+        if any(intrinsic.runs_on(target) for target in self.targets):
             self._fine.add(intrinsic.name)
             return
         name = intrinsic.short_name
-        able = [t.name for t in op.module.catalogue.targets.values() if _runs_on(intrinsic, t)]
+        able = [t.name for t in op.module.catalogue.targets.values() if intrinsic.runs_on(t)]
         way_out = next((way for start, way in _WAYS_OUT.items() if name.startswith(start)), "")
         note = f"it runs on {', '.join(able)}; compile for one of those" if able else "remove it"
         message = f"{name} does not run on {self.target or 'any known target'}"
         self.report(op, message, notes=[f"{note}, or {way_out}" if way_out else note])
-
-
-def _runs_on(intrinsic: Intrinsic, target: Target) -> bool:
-    name = intrinsic.short_name
-    further = [term for start, term in _ALSO_REQUIRES.items() if f"{name}.".startswith(start)]
-    return intrinsic.runs_on(target) and target.meets(further)

@@ -68,17 +68,16 @@ def _has_undef(datum: Datum) -> bool:
 
 def _is_certain(op: Instruction, found: Meaning, operands: list[Any], result: Any) -> bool:
     """Whether a float result is the same in every mode that the function may run in."""
-    name = operation_name(op)
     # A NaN's payload is the hardware's choice.
     checks = [(op.type, result, _NAN | _DENORMAL)]
     checks += [(v.type, x, _DENORMAL) for v, x in zip(found.operands, operands, strict=True)]
     for type, lanes, classes in checks:
         scalar = type.scalar
-        if "bf16" in name.lower() or name.endswith("bf.cvt"):  # which disguise their bfloats
+        if op.has_trait("hides-bfloat"):
             scalar = BFLOAT if lanes.value.width == 16 else FLOAT
         if isinstance(scalar, FloatType) and not in_class(classes, scalar, lanes.value).is_zero():
             return False
-    if name == "llvm.fmuladd":  # which may round once or twice
+    if operation_name(op) == "llvm.fmuladd":  # which may round once or twice
         a, b, c = (operand.value for operand in operands)
         product = a.floating("fmul", op.type.scalar, b)
         if not product.floating("fadd", op.type.scalar, c).differs(result.value).is_zero():
@@ -98,11 +97,16 @@ def rounds_to_nearest(function: Function) -> bool:
 
 def _sets_rounding_mode(function: Function) -> bool:
     if function.intrinsic:
-        return function.intrinsic.short_name == "write.predef.reg" and any(
-            isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
-            for user in function.users
-        )
+        return sets_control_register(function)
     return bool(rounding_mode(function)) or "strictfp" in function.attributes
+
+
+def sets_control_register(callee: Function) -> bool:
+    """Whether some call of it may write CR0, which holds the rounding and denormal modes."""
+    if callee.operation is None or "register" not in callee.operation.traits:
+        return False
+    writes = (user for user in callee.users if isinstance(user, WritePredefReg))
+    return any(write.register_name in ("CR0", None) for write in writes)
 
 
 def rounding_mode(function: Function) -> int | None:

@@ -16,15 +16,6 @@ _OPENCL = "__spirv_ocl_"
 _CLASSES = {"IsNan": 0x3, "IsInf": 0x204, "IsFinite": 0x1F8, "IsNormal": 0x108}
 
 
-def builtin_name(symbol: str) -> str:
-    """The plain name in a mangled symbol: `_Z15__spirv_ocl_madfff` has `__spirv_ocl_mad`."""
-    if not symbol.startswith("_Z"):
-        return symbol
-    rest = symbol[2:].lstrip("0123456789")
-    digits = symbol[2 : len(symbol) - len(rest)]
-    return rest[: int(digits)] if 0 < len(digits) < 5 else symbol
-
-
 def _in_class(classes: int, site: Site, a: Bits) -> Bits:
     return floats.in_class(classes, site.float_type(0), a)
 

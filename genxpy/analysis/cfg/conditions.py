@@ -84,9 +84,9 @@ def _parts(flag: Value, truth: bool) -> list[tuple[Value, bool]]:
         return [(first, not truth)]
     if opcode == "select" and as_int(flag.operands[1 + truth]) == (not truth):
         return [(flag.operands[2 - truth], truth), (first, truth)]
-    reduces = isinstance(flag, Call) and flag.callee_name.startswith(
-        ("llvm.genx.any.", "llvm.genx.all.")
-    )
+    reduces = (
+        isinstance(flag, Call) and flag.intrinsic and flag.has_trait("reduction")
+    )  # any or all
     return [(first, truth)] if reduces or opcode in ("extractelement", "bitcast") else []
 
 

@@ -9,14 +9,10 @@ from typing import NamedTuple
 from genxpy.analysis.cfg.graph import NONE, Graph, Nest
 from genxpy.analysis.cfg.groups import call_sites
 from genxpy.analysis.cfg.order import control_flow
-from genxpy.analysis.divergence.built_in_names import plain_name
 from genxpy.analysis.divergence.calls import needed_first, uniformity
 from genxpy.analysis.divergence.sources import defined_callee
 from genxpy.ir import CallSite, Function, Module, Return, Terminator, as_int
 
-# Named barriers are left out: each is meant for some of the threads.
-_INTRINSICS = ("barrier", "sbarrier")
-_FUNCTIONS = ("barrier", "work_group_barrier", "__esimd_barrier", "__esimd_sbarrier")
 _SPIRV_WORKGROUP = 2
 
 
@@ -62,12 +58,17 @@ def barrier_hazards(module: Module) -> list[BarrierHazard]:
 
 
 def _barriers(function: Function) -> list[CallSite]:
-    name = plain_name(function.name or "")
-    if name.startswith("__spirv_ControlBarrier"):
-        calls = [op for op in call_sites(function) if op.arguments]
-        return [op for op in calls if as_int(op.arguments[0]) == _SPIRV_WORKGROUP]
-    known = function.intrinsic and function.intrinsic.short_name in _INTRINSICS
-    return call_sites(function) if known or name in _FUNCTIONS else []
+    """Named barriers lack the trait: each is meant for some of the threads."""
+    record = function.operation
+    if record is None or "barrier" not in record.traits:
+        return []
+    if "execution_scope" not in record.operands:
+        return call_sites(function)
+    return [
+        op
+        for op in call_sites(function)
+        if op.arguments and as_int(op.arguments[0]) == _SPIRV_WORKGROUP
+    ]
 
 
 def _at_barriers(

@@ -9,7 +9,6 @@ from genxpy.analysis.cfg.cycles import cycles
 from genxpy.analysis.cfg.dominators import dominators
 from genxpy.ir import (
     Alloca,
-    Call,
     Cast,
     ConstantExpr,
     Function,
@@ -88,20 +87,20 @@ class PrivateMemory:
         pending: list[tuple[Value, int | None]] = [(root, 0)]
         for pointer, offset in pending:
             for user in pointer.users:
-                name = user.callee_name if isinstance(user, Call) else ""
                 if not isinstance(user, Instruction):
                     return None
-                if isinstance(user, Load) or name.startswith("llvm.genx.vload"):
+                by_name = user.has_trait("register")  # with an address, a vload or a vstore
+                if isinstance(user, Load) or (by_name and list(user.named_operands) == ["address"]):
                     found.append(_Access(user, offset, None))
-                elif isinstance(user, Store) or name.startswith("llvm.genx.vstore"):
+                elif isinstance(user, Store) or (by_name and "address" in user.named_operands):
                     if user.operands[0] is pointer:
                         return None
                     found.append(_Access(user, offset, user.operands[0]))
                 elif user.opcode in _STEPS:
                     pending.append((user, self._moved(user, offset)))
-                elif name.startswith("llvm.memcpy") and user.operands[0] is not pointer:
+                elif user.has_trait("copies-memory") and user.operands[0] is not pointer:
                     found.append(_Access(user, None, None))
-                elif not name.startswith("llvm.lifetime.") and not is_debug_intrinsic(user):
+                elif not user.has_trait("lifetime") and not is_debug_intrinsic(user):
                     return None
         return found
 

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from genxpy.analysis.divergence.built_in_names import BUILT_IN, plain_name
 from genxpy.analysis.divergence.private_memory import PrivateMemory
 from genxpy.analysis.lanes.masks import ALL, rescaled
 from genxpy.analysis.memory.messages import memory_message
+from genxpy.genx import Operation
+from genxpy.genx.catalogue import BUILT_IN, plain_name
 from genxpy.ir import (
     VOID,
-    Alloca,
     Argument,
     Call,
     CallSite,
@@ -22,7 +21,6 @@ from genxpy.ir import (
     GlobalVariable,
     Instruction,
     Load,
-    MemoryAccess,
     Module,
     PointerType,
     ReadPredefReg,
@@ -58,31 +56,18 @@ _RACY = Source("is read from memory that another thread may be writing", is_know
 _STATE = Source("is part of the thread's own state", is_known=False)
 _UNKNOWN = Source("comes from a call that may give anything", is_known=False)
 
-# By short name. A name stands for all that add to it after a dot.
-_INTRINSICS = {
-    "local.id": _LOCAL_ID,
-    "local.id16": _LOCAL_ID,
-    "group.id": _GROUP_ID,
-    **dict.fromkeys(("thread", "get.hwid", "logical.thread.id", "sr0"), _THREAD_ID),
-    **dict.fromkeys(("timestamp", "tm0"), _CLOCK),
-    **dict.fromkeys(("get.color", "get.scoreboard", "ce0", "simdcf.get.em"), _STATE),
-    **dict.fromkeys(("gather.private", "vload", "read.variable.region"), _PRIVATE),
-    **dict.fromkeys(("alloca", "gaddr"), _ADDRESS),
-    "raw": Source("is the reply to a raw message", is_known=False),
-}
-# The built-ins of SPIR-V and of OpenCL C, as variables or as functions.
-_BUILT_INS = {
-    **dict.fromkeys(("LocalInvocationId", "LocalInvocationIndex", "SubgroupId"), _LOCAL_ID),
-    **dict.fromkeys(("get_local_id", "get_local_linear_id", "get_sub_group_id"), _LOCAL_ID),
-    **dict.fromkeys(("GlobalInvocationId", "GlobalLinearId", "get_global_id"), _GLOBAL_ID),
-    **dict.fromkeys(("WorkgroupId", "get_group_id"), _GROUP_ID),
-    **dict.fromkeys(("WorkgroupSize", "EnqueuedWorkgroupSize", "NumWorkgroups"), UNIFORM),
-    **dict.fromkeys(("GlobalSize", "GlobalOffset", "WorkDim", "NumSubgroups"), UNIFORM),
-    **dict.fromkeys(("NumEnqueuedSubgroups", "SubgroupSize", "SubgroupMaxSize"), UNIFORM),
-    **dict.fromkeys(("get_local_size", "get_global_size", "get_num_groups"), UNIFORM),
-    **dict.fromkeys(("get_global_offset", "get_work_dim"), UNIFORM),
-    "GlobalHWThreadIDINTEL": _THREAD_ID,
-    "ReadClockKHR": _CLOCK,
+_BY_TRAIT = {
+    "uniform": UNIFORM,
+    "local-id": _LOCAL_ID,
+    "global-id": _GLOBAL_ID,
+    "group-id": _GROUP_ID,
+    "thread-id": _THREAD_ID,
+    "clock": _CLOCK,
+    "atomic": _ATOMIC,
+    "thread-state": _STATE,
+    "private-memory": _PRIVATE,
+    "private-address": _ADDRESS,
+    "raw-send": Source("is the reply to a raw message", is_known=False),
 }
 _REGISTERS = {
     **dict.fromkeys(("X", "Y", "HW_TID", "SR0"), _THREAD_ID),
@@ -92,7 +77,6 @@ _REGISTERS = {
 }
 _R0_GROUP_IDS = 1 << 1 | 1 << 6 | 1 << 7  # the dwords of the thread's header that hold them
 _IMPLICIT_LOCAL_ID = 3  # in the high bits of an argument's kind in !genx.kernels
-_SPIRV = re.compile(r"__spirv_(?:BuiltIn)?([A-Za-z]+)")
 _GENERIC = 4
 _PASSING = ("select", "phi", "ret", "ptrtoint", "insertvalue", "insertelement", "freeze")
 _OTHER_TARGETS = ("llvm.genx.", "llvm.vc.", "llvm.amdgcn.", "llvm.nvvm.", "llvm.spv.")
@@ -114,12 +98,10 @@ def instruction_source(op: Instruction, memory: PrivateMemory, grid: bool) -> So
         return None
     if isinstance(op, CallSite):
         found = _call(op, grid)
-    elif isinstance(op, MemoryAccess):
-        found = _load(op, memory) if isinstance(op, Load) else _ATOMIC
-    elif isinstance(op, Alloca):
-        return _ADDRESS
+    elif isinstance(op, Load):
+        found = _load(op, memory)
     else:
-        return _STATE if op.opcode in ("va_arg", "landingpad") else None
+        return _stated(op.operation)
     if not grid:
         return None if found is _GROUP_ID else found
     message = None if found else memory_message(op)
@@ -133,14 +115,12 @@ def _call(op: CallSite, grid: bool) -> Source | None:
             return _STATE if grid else _thread_header(op)
         if isinstance(op, ReadPredefReg):
             return _REGISTERS.get(register or "", _STATE)
-        return _intrinsic(intrinsic.short_name)
+        return _stated(op.operation)
     if defined_callee(op):
         return None
-    name = plain_name(op.callee_name)
-    if found := _built_in(name):
+    if found := _stated(op.operation):
         return found
-    if name.startswith("__spirv_Atomic"):
-        return _ATOMIC
+    name = plain_name(op.callee_name)
     # An unknown function that claims to be pure may still give an id, as `get_local_id` does.
     standard = name.startswith(("llvm.", "__spirv_")) and not name.startswith(_OTHER_TARGETS)
     across = "group" in name.lower() or name.startswith(BUILT_IN)
@@ -148,18 +128,15 @@ def _call(op: CallSite, grid: bool) -> Source | None:
     return None if standard and pure and not across else _UNKNOWN
 
 
-@cache
-def _intrinsic(name: str) -> Source | None:
-    if "atomic" in name:
-        return _ATOMIC
-    while name and name not in _INTRINSICS:
-        name = name.rpartition(".")[0]
-    return _INTRINSICS.get(name)
+@lru_cache(4096)
+def _stated(record: Operation | None) -> Source | None:
+    traits = record.traits if record else ()
+    return next((source for trait, source in _BY_TRAIT.items() if trait in traits), None)
 
 
-def _built_in(name: str) -> Source | None:
-    found = _SPIRV.match(name)
-    return _BUILT_INS.get(found[1] if found else name)
+def _built_in(variable: GlobalVariable) -> Source | None:
+    name = (variable.name or "").removeprefix("__imparg_")
+    return _stated(variable.module.catalogue.operation(name))
 
 
 def _thread_header(op: Instruction) -> Source:
@@ -174,9 +151,9 @@ def _load(op: Load, memory: PrivateMemory) -> Source | None:
     if isinstance(root, GlobalVariable):
         name = root.name or ""
         if name.startswith(BUILT_IN):
-            return _built_in(name) or _STATE
+            return _built_in(root) or _STATE
         if name.startswith("__imparg_"):  # where IGC keeps implicit arguments between its passes
-            return _intrinsic(name.removeprefix("__imparg_llvm.genx."))
+            return _built_in(root)
         if root.is_constant:
             return None
     if isinstance(root, Argument) and root.function.is_kernel:
@@ -213,8 +190,8 @@ def _exposed(module: Module) -> frozenset[int | None]:
 
 
 def _is_own(variable: GlobalVariable) -> bool:
-    if (name := variable.name or "").startswith(BUILT_IN):
-        return _built_in(name) is not UNIFORM
+    if (variable.name or "").startswith(BUILT_IN):
+        return _built_in(variable) is not UNIFORM
     return variable.address_space == 0 and not variable.is_constant
 
 

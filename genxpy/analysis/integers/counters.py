@@ -75,7 +75,7 @@ def _counter(phi: Phi, cycle: Cycle) -> Counter | None:
 
 def number_in(value: Value) -> int | None:
     """As `as_int`, through the call that loads a constant in late dumps."""
-    if isinstance(value, Call) and value.callee_name.startswith("llvm.genx.constanti."):
+    if isinstance(value, Call) and value.has_trait("copy"):
         value = value.operands[0]
     return as_int(value)
 

@@ -34,8 +34,6 @@ MOST_LANES = 64
 _MOST_BITS = 128
 _ARITHMETIC = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor"
 _RESIZES = "trunc zext sext ptrtoint inttoptr"
-_EXTREMES = ("smin", "smax", "umin", "umax")
-_COPIES = ("constanti", "constantpred", "convert")
 
 
 def bits_of(type: Type, layout: DataLayout) -> int:
@@ -82,25 +80,20 @@ def inputs(op: _Op) -> Sequence[Value]:
     if moves := lane_map(op):
         index = () if moves.index is None else (op.operands[moves.index],)
         return (*op.operands[: len(moves.sources)], *index)
-    return op.arguments if isinstance(op, Call) and _short_name(op) in _BY_NAME else ()
+    return op.arguments if isinstance(op, Call) and _rule_of_call(op) else ()
 
 
 def transfer(op: _Op, operands: Sequence[LaneRanges], bits: int, layout: DataLayout) -> LaneRanges:
     """`operands` holds the ranges of `inputs(op)`."""
     if not all(operands):
         return ()
-    rule = _BY_OPCODE.get(op.opcode)
-    if rule is None:
-        rule = _BY_NAME.get(_short_name(op), _moved) if isinstance(op, Call) else _moved
+    rule = _BY_OPCODE.get(op.opcode) or _rule_of_call(op) or _moved
     return rule(op, operands, bits, layout) or (anything(bits),)
 
 
-def _short_name(op: Call) -> str:
-    if intrinsic := op.intrinsic:
-        return intrinsic.short_name
-    family, _, rest = op.callee_name.partition(".")
-    name = rest.partition(".")[0]
-    return name if family == "llvm" and name in _EXTREMES else ""
+def _rule_of_call(op: _Op) -> _Transfer | None:
+    record = op.operation if isinstance(op, Call) else None
+    return record and (_copy if "copy" in record.traits else _BY_NAME.get(record.name))
 
 
 def _arithmetic(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:
@@ -113,10 +106,10 @@ def _arithmetic(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayou
 def _extreme(
     op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout
 ) -> LaneRanges | None:
-    assert isinstance(op, Call)
+    assert isinstance(op, Call) and op.operation
     if [argument.type for argument in op.arguments] != [op.type] * 2:
         return None
-    name = _short_name(op)
+    name = op.operation.name.rpartition(".")[2]
     return lanewise(lambda a, b: binary(name, a, b), *operands)
 
 
@@ -212,7 +205,10 @@ _BY_OPCODE: dict[str, _Transfer] = {
     "getelementptr": _address,
 }
 _BY_NAME: dict[str, _Transfer] = {
-    **dict.fromkeys(_EXTREMES, _extreme),
-    **dict.fromkeys(_COPIES, _copy),
-    **dict.fromkeys(("add3", "add.addr", "convert.addr"), _sum),
+    **{
+        f"{family}.{name}": _extreme
+        for family in ("llvm", "llvm.genx")
+        for name in ("smin", "smax", "umin", "umax")
+    },
+    **dict.fromkeys(("llvm.genx.add3", "llvm.genx.add.addr", "llvm.genx.convert.addr"), _sum),
 }

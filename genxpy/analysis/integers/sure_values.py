@@ -15,6 +15,7 @@ from genxpy.ir import (
     Call,
     Function,
     GenXIntrinsic,
+    GlobalValue,
     Instruction,
     IntType,
     Load,
@@ -31,7 +32,6 @@ _MOST_CHOICES = 3
 _MOST_NUMBERS = 8
 _FURTHEST = 16
 _CHOOSERS = frozenset({Argument, Phi, Select, Load, Call, GenXIntrinsic})
-_LOCAL_IDS = ("llvm.genx.local.id", "BuiltInLocalInvocationId")
 
 
 class _Choice(NamedTuple):
@@ -98,6 +98,11 @@ def _numbers(value: Value) -> list[int]:
     else:
         assert isinstance(value, Instruction)
         source = strip_casts(value.operands[-1], offsets=True)
-        return [0] * any(name in (source.name or "") for name in _LOCAL_IDS)
+        record = value.module.catalogue.operation((source.name or "").removeprefix("__imparg_"))
+        return (
+            [0]
+            if record and "local-id" in record.traits and isinstance(source, GlobalValue)
+            else []
+        )
     numbers = [number_in(arm) for arm in arms if arm.type is value.type]
     return list(dict.fromkeys([n for n in numbers if n is not None]))[:_MOST_NUMBERS]

@@ -24,12 +24,12 @@ from genxpy.ir import (
     Type,
     Undef,
     Value,
+    WrRegion,
     analysis,
     names_register,
 )
 
 _DEFAULT_GRF_BYTES = 32
-_FINAL_ONLY = ("constanti", "convert.addr", "wrconstregion")
 
 
 class RegisterPressure(NamedTuple):
@@ -68,7 +68,7 @@ def _measured(module: Module) -> dict[Function, RegisterPressure]:
 
 @analysis("module")
 def _is_final(module: Module) -> bool:
-    return any(f.intrinsic and f.intrinsic.short_name in _FINAL_ONLY for f in module.functions)
+    return any(f.operation and "late" in f.operation.traits for f in module.functions)
 
 
 @analysis("module")
@@ -292,5 +292,4 @@ def _is_splat(insert: Instruction) -> bool:
 
 def _updates_register(op: Instruction) -> bool:
     """Whether it is a volatile global or a predefined register, or a write into one."""
-    writes = isinstance(op, Call) and ".wrregion" in op.callee_name
-    return names_register(op.operands[0] if writes else op)
+    return names_register(op.old if isinstance(op, WrRegion) else op)

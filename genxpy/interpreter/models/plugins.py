@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError
+from genxpy.genx.catalogue import plain_name
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
 from genxpy.interpreter.state.thread import Thread
@@ -18,7 +19,6 @@ from genxpy.ir import VOID, Call, Function, Instruction, IntType, Module, Type
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.memory import GLOBAL
 from genxpy.runtime.values import defined, from_python, of_bytes, to_python
-from genxpy.semantics.spirv_functions import builtin_name
 
 
 class Memory:
@@ -69,7 +69,7 @@ class PluginModels:
         while len(name) >= shortest and name not in self._models:
             name = name.rpartition(".")[0]
         if len(name) < shortest:
-            name = builtin_name(callee.name or "")
+            name = plain_name(callee.name or "")
         return self._models.get(name)
 
 

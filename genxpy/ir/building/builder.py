@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from genxpy.diagnostics import GenxpyError
 from genxpy.genx import Region
 from genxpy.ir.building.cursor import Cursor, checked_type
-from genxpy.ir.building.intrinsics import declare_intrinsic, intrinsic_for
+from genxpy.ir.building.intrinsics import declare_intrinsic, in_order, intrinsic_for
 from genxpy.ir.containers.block import Block
 from genxpy.ir.containers.function import Function
 from genxpy.ir.instructions.calls import Call, RdRegion, Signature, WrRegion
@@ -290,17 +290,25 @@ class Builder(Cursor):
         return self._make(Call, "call", type.result, operands, signature, name=name)
 
     def intrinsic(
-        self, intrinsic: str, /, *arguments: Any, type: Type | None = None, name: str | None = None
+        self,
+        intrinsic: str,
+        /,
+        *arguments: Any,
+        type: Type | None = None,
+        name: str | None = None,
+        **operands: Any,
     ) -> Call:
         """Call an intrinsic, such as `llvm.genx.absi` or `llvm.smax`, and declare it if need be.
 
-        The arguments may also come as one list. `type` is the result's, where neither they nor a
-        mangled name imply it.
+        The arguments may also come as one list, or by the names that `genxpy list intrinsics NAME`
+        shows. `type` is the result's, where neither they nor a mangled name imply it.
         """
         if types := [argument for argument in arguments if isinstance(argument, Type)]:
             type, arguments = types[0], tuple([a for a in arguments if a is not types[0]])
         if len(arguments) == 1 and isinstance(arguments[0], (list, tuple)):
             arguments = tuple(arguments[0])
+        if operands:
+            arguments = in_order(self.module.catalogue, intrinsic, arguments, operands)
         callee = intrinsic_for(self.module, intrinsic, arguments, type and checked_type(type))
         return self.call(callee, arguments, name=name)
 
@@ -358,7 +366,7 @@ class Builder(Cursor):
     def _region_call(self, stem: str, type: Type, operands: list[Value], name: str | None) -> Call:
         module = self.module
         domain = "f" if isinstance(type.scalar, FloatType) else "i"
-        entry = module.catalogue.intrinsics[f"llvm.genx.{stem}{domain}"]
+        entry = module.catalogue.operations[f"llvm.genx.{stem}{domain}"]
         callee = declare_intrinsic(module, entry, type, [value.type for value in operands])
         signature = Signature(callee.value_type, None, callee.convention)
         return self._make(Call, "call", type, [*operands, callee], signature, name=name)

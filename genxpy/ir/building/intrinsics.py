@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
-from genxpy.genx import Catalogue, Intrinsic
+from genxpy.genx import Catalogue, Operation
+from genxpy.genx.catalogue import MANGLED_TYPE
 from genxpy.genx.operation import OVERLOADED
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.module import Module
@@ -30,30 +31,6 @@ from genxpy.ir.values.types import (
 from genxpy.ir.values.value import Value
 
 _FLOATS = {"bf16": "bfloat", "f16": "half", "f32": "float", "f64": "double"}
-_MANGLED = re.compile(r"[vapif]\d|bf16|sl?_")
-_CHANGES_TYPE = re.compile(r"madw|cvt|trunc|sad2")
-
-# LLVM's own arithmetic, by the patterns of its result and arguments.
-_LLVM_NAMES = {
-    "anyint $0": "bitreverse bswap ctpop",
-    "anyint $0 i1": "abs ctlz cttz",
-    "anyint $0 $0": "smax smin umax umin sadd.sat ssub.sat uadd.sat usub.sat",
-    "anyint $0 $0 $0": "fshl fshr",
-    "anyfloat $0": "ceil cos exp exp2 fabs floor log log2 rint round sin sqrt trunc",
-    "anyfloat $0 $0": "copysign maximum maxnum minimum minnum pow",
-    "anyfloat $0 $0 $0": "fma fmuladd",
-}
-_LLVM = Catalogue(
-    [
-        Intrinsic("llvm.trap"),
-        *[
-            Intrinsic(f"llvm.{name}", (patterns.split()[0],), tuple(patterns.split()[1:]), "none")
-            for patterns, names in _LLVM_NAMES.items()
-            for name in names.split()
-        ],
-    ],
-    (),
-)
 
 
 def mangle(type: Type) -> str:
@@ -85,6 +62,26 @@ def fixed_type(pattern: str) -> Type | None:
     return KEYWORD_TYPES.get(pattern)
 
 
+def in_order(
+    catalogue: Catalogue, name: str, leading: Sequence[object], named: Mapping[str, object]
+) -> tuple[object, ...]:
+    """The arguments of a call that gives its last ones by their names."""
+    record, _ = _find(catalogue, name)
+    rest = record.operands[len(leading) :]
+    problems = [
+        f"got '{key}' twice"
+        if key in record.operands
+        else f"has no operand '{key}'{did_you_mean(key, record.operands)}"
+        for key in named
+        if key not in rest
+    ]
+    if missing := [key for key in rest if key not in named]:
+        problems.append(f"needs {', '.join(missing)}")
+    if problems:
+        raise GenxpyError(f"{record.name} {problems[0]}", notes=[f"it is {record}"])
+    return (*leading, *[named[key] for key in rest])
+
+
 def intrinsic_for(
     module: Module, name: str, arguments: Sequence[object], result: Type | None
 ) -> Function:
@@ -110,11 +107,12 @@ def intrinsic_for(
         bound.update(zip(results, _members(entry, result), strict=False))
     elif "$0" not in bound and "$1" in bound and _keeps_type(entry):
         bound["$0"] = bound["$1"]
+    bound.pop("?", None)  # an unstated type is like no other
     types = []
     for number, (slot, type) in enumerate(given, 1):
         implied = bound.get(slot) or fixed_type(slot) or type
-        if implied is None and entry.short_name.startswith(("rdregion", "wrregion")):
-            implied = I1 if number == 8 else I16  # the mask, or the offset
+        if implied is None and "vstride" in entry.operands:
+            implied = I1 if entry.operands[number - 1] == "mask" else I16  # or the offset
         if implied is None:
             raise GenxpyError(f"argument {number} of {entry.name} needs a typed value")
         if type not in (None, implied):
@@ -135,28 +133,30 @@ def _takes(type: FunctionType, arguments: Sequence[object], result: Type | None)
     return all(not isinstance(a, Value) or a.type is wanted for a, wanted in pairs)
 
 
-def _find(catalogue: Catalogue, name: str) -> tuple[Intrinsic, str]:
+def _find(catalogue: Catalogue, name: str) -> tuple[Operation, str]:
     """The entry for a full, mangled or short name, and the mangled types that follow."""
-    for full in (name, f"llvm.genx.{name}", f"llvm.{name}", f"llvm.vc.internal.{name}"):
-        found = catalogue.lookup(full) or _LLVM.lookup(full)
-        suffix = full.removeprefix(found.name) if found else ""
+    for full in (name, f"llvm.genx.{name}", f"llvm.vc.internal.{name}", f"llvm.{name}"):
+        found = catalogue.operation(full)
+        if found is None or not (found.intrinsic or found.name.startswith("llvm.")):
+            continue  # SPIR-V's functions are mangled in another way
+        suffix = full.removeprefix(found.name)
         # Without this, a misspelt `ssmul.sta` would call `ssmul`.
-        if found and all(_MANGLED.match(part) for part in suffix.split(".")[1:2]):
+        if all(MANGLED_TYPE.match(part) for part in suffix.split(".")[1:2]):
             return found, suffix
     full = name if name.startswith("llvm.") else f"llvm.genx.{name}"
-    near = did_you_mean(full, [*catalogue.intrinsics, *_LLVM.intrinsics])
+    near = did_you_mean(full, catalogue.operations)
     raise GenxpyError(f"unknown intrinsic '{name}'{near}", notes=["module.declare takes any name"])
 
 
-def _slots(intrinsic: Intrinsic) -> list[str]:
+def _slots(record: Operation) -> list[str]:
     """The patterns of the results and arguments, with `$N` for the Nth overloaded one too."""
     numbers = count()
-    patterns = (*intrinsic.results, *intrinsic.arguments)
+    patterns = (*record.results, *record.arguments)
     return [f"${next(numbers)}" if pattern in OVERLOADED else pattern for pattern in patterns]
 
 
-def _members(intrinsic: Intrinsic, result: Type) -> Sequence[Type]:
-    several = len(intrinsic.results) > 1
+def _members(record: Operation, result: Type) -> Sequence[Type]:
+    several = len(record.results) > 1
     return result.fields if several and isinstance(result, StructType) else (result,)
 
 
@@ -167,36 +167,34 @@ def _demangle(text: str) -> Type | None:
     return VectorType(element, int(found[1])) if found and element and found[1] else element
 
 
-def _keeps_type(intrinsic: Intrinsic) -> bool:
+def _keeps_type(record: Operation) -> bool:
     """Whether it is arithmetic, such as `smax`, whose result is by default as its operands are."""
-    alike = {*intrinsic.results, *intrinsic.arguments} - {"$1"} in ({"anyint"}, {"anyfloat"})
-    return alike and intrinsic.memory == "none" and not _CHANGES_TYPE.search(intrinsic.name)
+    alike = {*record.results, *record.arguments} - {"$1"} in ({"anyint"}, {"anyfloat"})
+    return alike and record.memory == "none" and "converts" not in record.traits
 
 
 def declare_intrinsic(
-    module: Module, intrinsic: Intrinsic, result: Type, arguments: Sequence[Type]
+    module: Module, record: Operation, result: Type, arguments: Sequence[Type]
 ) -> Function:
     pairs = [
-        *zip(intrinsic.results, _members(intrinsic, result), strict=False),
-        *zip(intrinsic.arguments, arguments, strict=False),
+        *zip(record.results, _members(record, result), strict=False),
+        *zip(record.arguments, arguments, strict=False),
     ]
-    name = ".".join([intrinsic.name, *[mangle(t) for pattern, t in pairs if pattern in OVERLOADED]])
-    variadic = intrinsic.arguments[-1:] == ("...",)
-    fixed = arguments[: len(intrinsic.arguments) - 1] if variadic else arguments
+    name = ".".join([record.name, *[mangle(t) for pattern, t in pairs if pattern in OVERLOADED]])
+    variadic = record.arguments[-1:] == ("...",)
+    fixed = arguments[: len(record.arguments) - 1] if variadic else arguments
     type = FunctionType(result, fixed, variadic)
     found = module.symbol(name)
     if isinstance(found, Function) and found.value_type is type:
         return found
-    return module.declare(name, type, _attributes(module, intrinsic))
+    return module.declare(name, type, _attributes(module, record))
 
 
-def _attributes(module: Module, intrinsic: Intrinsic) -> Attributes:
-    attributes = [Attribute("convergent")] if "convergent" in intrinsic.flags else []
+def _attributes(module: Module, record: Operation) -> Attributes:
+    attributes = [Attribute("convergent")] if "convergent" in record.traits else []
     attributes.append(Attribute("nounwind"))
-    old_spelling = {"none": "readnone", "read": "readonly"}.get(intrinsic.memory)
-    if old_spelling and "side-effects" not in intrinsic.flags:
+    old_spelling = {"none": "readnone", "read": "readonly"}.get(record.memory)
+    if old_spelling and "side-effects" not in record.traits:
         modern = module.dialect.memory_attribute
-        attributes.append(
-            Attribute("memory", intrinsic.memory) if modern else Attribute(old_spelling)
-        )
+        attributes.append(Attribute("memory", record.memory) if modern else Attribute(old_spelling))
     return Attributes(attributes)

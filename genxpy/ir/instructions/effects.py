@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from enum import IntEnum
+from functools import lru_cache
 
+from genxpy.genx import Operation
 from genxpy.ir.containers.function import Function
 from genxpy.ir.instructions.calls import Call, CallSite, RegionCall
-from genxpy.ir.instructions.computations import FuncletPad, LandingPad, VAArg
 from genxpy.ir.instructions.instruction import Instruction
-from genxpy.ir.instructions.memory import Fence, Load, MemoryAccess
-from genxpy.ir.values.types import PointerType
+from genxpy.ir.instructions.memory import Load
 
-_PURE_LLVM = frozenset({
-    "abs", "smin", "smax", "umin", "umax", "scmp", "ucmp", "ctpop", "ctlz", "cttz", "bswap",
-    "bitreverse", "fshl", "fshr", "sadd", "uadd", "ssub", "usub", "smul", "umul", "sshl", "ushl",
-    "fabs", "sqrt", "fma", "fmuladd", "minnum", "maxnum", "minimum", "maximum", "copysign", "floor",
-    "ceil", "trunc", "rint", "nearbyint", "round", "roundeven", "sin", "cos", "pow", "powi", "exp",
-    "exp2", "log", "log2", "log10", "canonicalize", "fptosi", "fptoui", "vector", "expect",
-})  # fmt: skip
-_OPENCL = re.compile(r"_Z(\d{1,3})__spirv_ocl_")
-_OPENCL_ON_MEMORY = re.compile(r"printf|prefetch|vload|vstore")
+_LASTING = frozenset({"side-effects", "may-not-return", "convergent", "simd-flow"})
 
 
 class Effect(IntEnum):
@@ -38,36 +29,31 @@ def effect(op: Instruction) -> Effect:
         if isinstance(op, RegionCall):
             return Effect.NONE
         return _call_effect(op) if isinstance(op, Call) else Effect.WRITES
-    if isinstance(op, Load) and op.is_simple:
-        return Effect.READS
-    if op.is_terminator or isinstance(op, (MemoryAccess, Fence, VAArg, LandingPad, FuncletPad)):
+    if isinstance(op, Load) and not op.is_simple:
         return Effect.WRITES
-    return Effect.READS if op.opcode == "alloca" else Effect.NONE
+    return _stated(op.operation)
+
+
+@lru_cache(4096)
+def _stated(record: Operation | None) -> Effect:
+    if record is None or record.traits & _LASTING:
+        return Effect.WRITES
+    return {"none": Effect.NONE, "read": Effect.READS}.get(record.memory, Effect.WRITES)
 
 
 def is_debug_intrinsic(op: Instruction) -> bool:
     """Whether it is an `llvm.dbg.*` call, which keeps nothing alive and changes no result."""
-    return type(op) is Call and op.callee_name.startswith("llvm.dbg.")
+    return type(op) is Call and op.has_trait("debug")
 
 
 def _call_effect(op: Call) -> Effect:
-    callee, name = op.callee, op.callee_name
-    if op.detail.bundles or op.detail.tail == "musttail":
+    callee, record = op.callee, op.operation
+    if op.detail.bundles or op.detail.tail == "musttail" or not isinstance(callee, Function):
         return Effect.WRITES
-    if intrinsic := op.intrinsic:
-        # A goto claims no memory effect, but it switches lanes off.
-        if intrinsic.flags - {"translated"} or intrinsic.short_name == "simdcf.goto":
-            return Effect.WRITES
-        return {"none": Effect.NONE, "read": Effect.READS}.get(intrinsic.memory, Effect.WRITES)
-    if name.startswith("llvm."):
-        if name.split(".")[1] in _PURE_LLVM:
-            return Effect.NONE
-        if name.startswith(("llvm.genx.", "llvm.vc.", "llvm.dbg.", "llvm.assume")):
-            return Effect.WRITES
-    if not isinstance(callee, Function):
+    if record and record.memory != "declared":
+        return _stated(record)
+    if op.callee_name.startswith(("llvm.genx.", "llvm.vc.")):  # their attributes leave much out
         return Effect.WRITES
-    if callee.is_declaration and _is_opencl_math(op):
-        return Effect.NONE
     # A body that only reads may still loop for ever; a declaration marked so is a built-in.
     returns = op.attribute("willreturn") is not None or callee.is_declaration
     if op.attribute("nounwind") is None or op.attribute("noreturn") is not None or not returns:
@@ -79,11 +65,3 @@ def _call_effect(op: Call) -> Effect:
     if op.attribute("readonly") is not None or (memory and "write" not in memory):
         return Effect.READS
     return Effect.WRITES
-
-
-def _is_opencl_math(op: Call) -> bool:
-    """Front ends mark these only `convergent nounwind`, but those that take no pointer are pure."""
-    name = op.callee_name
-    if not _OPENCL.match(name) or _OPENCL_ON_MEMORY.search(name):
-        return False
-    return not any(isinstance(argument.type.scalar, PointerType) for argument in op.arguments)

@@ -18,16 +18,15 @@ from genxpy.ir.instructions.calls import (
 from genxpy.ir.instructions.computations import Cast, ExtractValue
 from genxpy.ir.instructions.instruction import Instruction
 from genxpy.ir.instructions.memory import Alloca, Load, Store, strip_casts
+from genxpy.ir.values.types import VOID
 from genxpy.ir.values.value import Value
 
-_SIMD_CONTROL_FLOW = frozenset({"llvm.genx.simdcf.goto", "llvm.genx.simdcf.join"})
-_TIED = _SIMD_CONTROL_FLOW | {"llvm.genx.wrconstregion", "llvm.genx.vload", "llvm.genx.vstore"}
 # Bitcasts are followed this far, which keeps a query's time constant. Real chains have one or two.
 _MOST_CASTS = 8
 
 
-def _intrinsic_name(value: Value) -> str:
-    return value.intrinsic.name if isinstance(value, Call) and value.intrinsic else ""
+def _is_call(value: Value, trait: str) -> bool:
+    return isinstance(value, Call) and value.has_trait(trait)
 
 
 def _is_volatile_global(pointer: Value) -> bool:
@@ -43,11 +42,10 @@ def names_register(value: Value) -> bool:
         value = value.operands[0]
     if type(value) is Load:
         return value.is_volatile and _is_volatile_global(value.pointer)
-    if not isinstance(value, Call) or isinstance(value, RegionCall):
-        return False
-    if _intrinsic_name(value) == "llvm.genx.vload":
-        return not isinstance(strip_casts(value.operands[0], offsets=True), Alloca)
-    return isinstance(value, ReadWritePredefReg)
+    if isinstance(value, ReadWritePredefReg):
+        return True
+    is_load = _is_call(value, "register") and value.type is not VOID
+    return is_load and not isinstance(strip_casts(value.operands[0], offsets=True), Alloca)
 
 
 def _goes_to_register(op: Instruction, casts: int = _MOST_CASTS) -> bool:
@@ -61,7 +59,7 @@ def _goes_to_register(op: Instruction, casts: int = _MOST_CASTS) -> bool:
         elif kind is Cast:
             found = user.opcode == "bitcast" and casts > 0 and _goes_to_register(user, casts - 1)
         else:
-            found = kind is WritePredefReg or _intrinsic_name(user) == "llvm.genx.vstore"
+            found = kind is WritePredefReg or (_is_call(user, "register") and user.type is VOID)
         if found:
             return True
     return False
@@ -71,7 +69,7 @@ def is_simd_control_flow(value: Value) -> bool:
     """Whether `value` is a `simdcf.goto` or `simdcf.join`, or a part of one's result."""
     if type(value) is ExtractValue:
         value = value.operands[0]
-    return _intrinsic_name(value) in _SIMD_CONTROL_FLOW
+    return _is_call(value, "simd-flow")
 
 
 def is_pinned(op: Instruction) -> bool:
@@ -84,7 +82,7 @@ def is_pinned(op: Instruction) -> bool:
             return True
         if type(op) is Store:
             return op.is_volatile and _is_volatile_global(op.pointer)
-    return _intrinsic_name(op) in _TIED
+    return _is_call(op, "pinned")
 
 
 def can_use(value: Value) -> bool:

@@ -28,7 +28,7 @@ def has_simd_flow(block: Block) -> bool:
 def is_simd_branch(op: Instruction | None) -> bool:
     """Whether it branches on `simdcf.any`: a front end's form, which IGC turns into a goto."""
     condition = op.condition if type(op) is Branch else None
-    return isinstance(condition, Call) and condition.callee_name.startswith("llvm.genx.simdcf.any")
+    return isinstance(condition, Call) and condition.has_trait("simd-branch")
 
 
 def make_jump(op: Terminator, target: Value) -> Terminator:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from genxpy.framework import Rewriter, pattern
+from genxpy.genx.catalogue import opcodes_with
 from genxpy.ir import (
     BinaryOp,
     Call,
@@ -23,12 +24,7 @@ from genxpy.ir import (
 )
 from genxpy.semantics import fold
 
-DIVISIONS = ("udiv", "sdiv", "urem", "srem")
-# IGC's late passes add these to put a constant in a register of the right kind.
-_CONSTANT_LOADS = (
-    "llvm.genx.constant", "llvm.genx.convert", "llvm.genx.add.addr",
-    "llvm.vc.internal.optimization.fence",
-)  # fmt: skip
+DIVISIONS = opcodes_with("division")
 
 
 def has_zero_lane(divisor: Value) -> bool:
@@ -54,8 +50,6 @@ def fold_constants(op: Instruction, rewrite: Rewriter) -> Value | None:
         if not isinstance(operand, Constant):
             return None
     if op.opcode in DIVISIONS and has_zero_lane(op.operands[1]):
-        return None
-    if isinstance(op, Call) and op.callee_name.startswith(_CONSTANT_LOADS):
         return None
     return fold(op)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from genxpy.analysis.divergence.built_in_names import BUILT_IN
 from genxpy.formats.spirv.equivalents import VARIABLE_DECORATIONS
 from genxpy.formats.spirv.grammar import GRAMMAR
 from genxpy.formats.spirv.reader.constants import converted
@@ -10,6 +9,7 @@ from genxpy.formats.spirv.reader.marks import alignment, single_element, table_a
 from genxpy.formats.spirv.reader.scope import Operand, Unit
 from genxpy.formats.spirv.reader.stream import Corrupt, Op
 from genxpy.formats.spirv.reader.types import is_sized
+from genxpy.genx.catalogue import BUILT_IN
 from genxpy.ir import I8, I32, ArrayType, PointerType, StructType
 from genxpy.ir.values.names import quote, spell
 

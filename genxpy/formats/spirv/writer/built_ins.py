@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from genxpy.analysis.divergence.built_in_names import BUILT_IN
 from genxpy.formats.spirv.grammar import GRAMMAR
 from genxpy.formats.spirv.writer.assembly import Unwritable, string
 from genxpy.formats.spirv.writer.scope import Body, Result, Unit
+from genxpy.genx.catalogue import BUILT_IN
 from genxpy.ir import (
     I64,
     Call,

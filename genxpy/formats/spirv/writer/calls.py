@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from genxpy.analysis.divergence.built_in_names import plain_name
 from genxpy.formats.spirv.equivalents import COMPARES, NATIVE_MATH, OPENCL_MATH, POISON_FLAGGED
 from genxpy.formats.spirv.grammar import GRAMMAR, OPS, UNPUBLISHED
 from genxpy.formats.spirv.writer.assembly import Unwritable, string
@@ -16,6 +15,7 @@ from genxpy.formats.spirv.writer.decorations import note_unwritten
 from genxpy.formats.spirv.writer.memory import memory_operands
 from genxpy.formats.spirv.writer.operations import with_flags
 from genxpy.formats.spirv.writer.scope import Body, Result, Unit
+from genxpy.genx.catalogue import plain_name
 from genxpy.ir import (
     I1,
     I8,
@@ -50,14 +50,6 @@ _SECOND_RESULTS = {
     "frexp": I32, "lgamma_r": I32, "remquo": I32, "fract": None, "modf": None, "sincos": None,
 }  # fmt: skip
 """What these store through their last argument; `None` is the type of the result."""
-_HINTS = frozenset({
-    "assume", "donothing", "experimental.noalias.scope.decl", "invariant.end", "sideeffect",
-    "var.annotation", "prefetch", "fake.use",
-})  # fmt: skip
-_PASS_THROUGH = frozenset({
-    "expect", "expect.with.probability", "ptr.annotation", "annotation", "launder.invariant.group",
-    "strip.invariant.group",
-})  # fmt: skip
 
 
 def llvm_stem(name: str) -> str | None:
@@ -176,9 +168,9 @@ def _intrinsic(body: Body, op: Call, stem: str) -> Result | None:
     if is_debug_intrinsic(op):
         body.omit("variables", "debug")
         return None
-    if stem in _HINTS or stem in _PASS_THROUGH:
+    if op.has_trait("hint"):
         body.omit(f"llvm.{stem}")
-        return body.get(arguments[0]) if stem in _PASS_THROUGH else None
+        return body.get(arguments[0]) if op.has_trait("copy") else None
     if stem in _EFFECTS:
         _EFFECTS[stem](body, op)
         return None

@@ -42,10 +42,11 @@ def parameter_type(argument: Argument) -> Type:
 
 
 def _register_type(function: Function) -> Type | None:
-    name = function.intrinsic.short_name if function.intrinsic else None
-    if name == "vstore":
-        return function.value_type.parameters[0]
-    return function.return_type if name == "vload" else None
+    """What a `vload` or a `vstore` moves."""
+    record = function.operation
+    if record is None or "register" not in record.traits or "address" not in record.operands:
+        return None
+    return function.value_type.parameters[0] if "data" in record.operands else function.return_type
 
 
 def _passed(function: Function, index: int) -> Type | None:
