@@ -1,6 +1,8 @@
 """Reads the fact tables that ship beside this file.
 
 Their source is Intel's IGC (commit 98fff71643f1) and vc-intrinsics (commit c9c1011e61c5), both MIT.
+One row differs: Intel's definition of `add3c` has four operands, but its description, its test and
+its code generator have three, as here.
 """
 
 import os

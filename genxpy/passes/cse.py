@@ -33,8 +33,8 @@ from genxpy.ir import (
     is_simd_control_flow,
     strip_casts,
 )
+from genxpy.ir.instructions.calls import sets_control_register
 from genxpy.ir.instructions.computations import FLOAT_OPCODES
-from genxpy.semantics.folding import sets_control_register
 
 _FREE_UNLESS_TIED = frozenset({RdRegion, BinaryOp, Cast, Compare, Select, Phi})
 _ALWAYS_PURE = _FREE_UNLESS_TIED | {WrRegion}

@@ -23,10 +23,10 @@ from genxpy.ir import (
     Type,
     Undef,
     VectorType,
-    WritePredefReg,
     Zero,
     aggregate,
 )
+from genxpy.ir.instructions.calls import sets_control_register
 from genxpy.semantics.entry import Exactness, Meaning
 from genxpy.semantics.floats import in_class
 from genxpy.semantics.lanes import Datum, Lanes
@@ -99,14 +99,6 @@ def _sets_rounding_mode(function: Function) -> bool:
     if function.intrinsic:
         return sets_control_register(function)
     return bool(rounding_mode(function)) or "strictfp" in function.attributes
-
-
-def sets_control_register(callee: Function) -> bool:
-    """Whether some call of it may write CR0, which holds the rounding and denormal modes."""
-    if callee.operation is None or "register" not in callee.operation.traits:
-        return False
-    writes = (user for user in callee.users if isinstance(user, WritePredefReg))
-    return any(write.register_name in ("CR0", None) for write in writes)
 
 
 def rounding_mode(function: Function) -> int | None:

@@ -75,7 +75,7 @@ def test_a_wrong_name_or_arity_is_an_error(ops):
 
 
 def test_the_builder_takes_operands_by_name(ops):
-    build, x = genxpy.Builder(before=ops["ret"]), ops["max"]
+    build, x = genxpy.Builder.before(ops["ret"]), ops["max"]
     made = build.intrinsic("bfi", x, source=ops["dpas"], offset=3, field=x)
     assert made.arguments == build.intrinsic("bfi", x, 3, x, ops["dpas"]).arguments
     assert build.intrinsic("llvm.ctlz", edge_is_poison=False, a=x).callee.name == "llvm.ctlz.v8i32"

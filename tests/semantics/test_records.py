@@ -23,6 +23,7 @@ ELEMENTS = (ir.I32, ir.FLOAT, ir.I16, ir.I1, ir.HALF)
 LANES = 4
 # These follow their lanes only for some types, or give state that merely looks like an operand.
 LANEWISE_BY_CHANCE = {"bitcast", "getelementptr", "llvm.genx.simdcf.get.em"}
+NOT_ON_VECTORS_OF_NUMBERS = {"addrspacecast", "llvm.powi"}
 
 
 def test_every_record_is_well_formed_and_every_trait_is_used():
@@ -96,7 +97,9 @@ def observed(record):
     return traits
 
 
-@pytest.mark.parametrize("name", sorted(table().keys() - LANEWISE_BY_CHANCE))
+@pytest.mark.parametrize(
+    "name", sorted(table().keys() - LANEWISE_BY_CHANCE - NOT_ON_VECTORS_OF_NUMBERS)
+)
 def test_lanewise_and_commutative_agree_with_the_meaning(name):
     record = RECORDS[name]
     if record.traits & {"moves-lanes", "reduction"}:  # whose meanings need operands of their own
