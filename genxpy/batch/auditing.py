@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from genxpy import files
 from genxpy.diagnostics import Diagnostic, GenxpyError
-from genxpy.files.loading import is_cxx
 from genxpy.framework import audit
 from genxpy.framework.auditing.findings import REPEAT_NOTE, ignores
 from genxpy.framework.plugins.registry import Registry
@@ -36,7 +35,8 @@ class Inspect(NamedTuple):
         except (GenxpyError, LookupError, AttributeError, TypeError, ValueError, AssertionError):
             files.verify(module)  # a rule that trips on invalid IR is not the one to blame
             raise
-        return list(_in_source(findings, data, path)) if is_cxx(path) else findings
+        is_source = plugins.formats.reader_of(data, path).is_source
+        return list(_in_source(findings, data, path)) if is_source else findings
 
 
 def _in_source(findings: list[Diagnostic], data: bytes, path: str) -> Iterator[Diagnostic]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from genxpy import files
 from genxpy.batch.failures import failure_of
 from genxpy.diagnostics import GenxpyError, printable
+from genxpy.formats.text.decoding import decode
 from genxpy.framework import PassError, run_passes
 from genxpy.framework.passes.pipeline import parse_pipeline
 from genxpy.framework.plugins.registry import Registry
@@ -31,18 +32,18 @@ class Transform(NamedTuple):
     pipeline: str
     settings: Mapping[str, Any]
     cxxflags: tuple[str, ...] = ()
-    suffix: str = ".ll"
-    """It gives the format of the output."""
+    output_name: str = ".ll"
+    """Its suffix gives the format of the output."""
     verify: bool = True
     split: bool = False
 
     def __call__(self, data: bytes, path: str, plugins: Registry) -> Transformed:
         if self.split:
-            return self._pieces(files.decode(data, path), path, plugins)
+            return self._pieces(decode(data, path), path, plugins)
         module = files.load_bytes(data, path, plugins=plugins, cxxflags=self.cxxflags)
         changed, summary = self._transform(module)
         shown = len(module.warnings)
-        output = files.to_bytes(module, self.suffix)
+        output = files.to_bytes(module, self.output_name)
         for warning in module.warnings[shown:]:  # what the format could not hold
             show(str(warning), sys.stderr)
         show(summary, sys.stderr)

@@ -26,8 +26,8 @@ from genxpy.cli.configuration import Configuration, find_configuration, read_con
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
-from genxpy.framework.auditing.running import build_rules
 from genxpy.framework.options import summary_of
+from genxpy.framework.running.audits import build_rules
 from genxpy.view.reports import Report
 from genxpy.view.terminal import counted, show
 
@@ -63,7 +63,7 @@ def main(args: argparse.Namespace) -> int:
     task = _task(args, config)
     known = args.write_baseline or args.baseline or config.baseline
     baseline = Baseline(known, must_exist=not args.write_baseline) if known else None
-    sources = find_sources(args.paths)
+    sources = find_sources(args.paths, plugins_of(args).formats)
     held = io.StringIO() if args.output not in (None, "-") else None
     rules = {name: summary_of(plugins_of(args).find_rule(name)) for name in task.rules}
     module, name = _FORMATS[args.format]

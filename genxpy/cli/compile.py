@@ -18,9 +18,9 @@ from genxpy.batch.failures import failure_of
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.building import build_module, choose_device
-from genxpy.files.loading import LITTLE_ENDIAN_SPIRV
+from genxpy.formats.builtin import LITTLE_ENDIAN_SPIRV
 from genxpy.framework import PassError, run_passes
-from genxpy.framework.passes.manager import build_passes
+from genxpy.framework.running.passes import build_passes
 from genxpy.ir import Module
 from genxpy.toolchain.ocloc import Build, find_ocloc
 from genxpy.view.costs import cost_table
@@ -97,7 +97,8 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
         show(cost_table(f"{title} on {device}", sides), sys.stdout)
     if any(build.failure for build in builds):
         return 1
-    if args.output and args.output.lower().endswith((".ll", ".bc", ".spv")):
+    format = plugins_of(args).formats.named_by(args.output or "")
+    if format and format.write:
         files.save(loaded[-1][0], args.output)
         _tell(loaded[-1][0], [], said)
     elif args.output:

@@ -22,7 +22,7 @@ COMMANDS = {
     "run": "execute a kernel or function on the CPU",
     "show": "summarize a module, or draw it",
     "compile": "build kernels with Intel's compiler",
-    "list": "list the passes, rules, plugins, hooks or targets",
+    "list": "list the passes, rules, plugins, hooks, targets or formats",
     "new-plugin": "write a plugin package to start from",
 }
 _STATUSES = "exit status: 0 fine, 1 the answer is no, 2 bad usage or input, 3 undecided"

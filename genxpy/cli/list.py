@@ -1,4 +1,4 @@
-"""List the passes and rules with their options and origin; or the plugins, hooks or targets."""
+"""List the passes and rules with their options and origin, or another thing that is installed."""
 
 from __future__ import annotations
 
@@ -77,6 +77,12 @@ def _hooks(_: Registry) -> Iterator[str]:
         yield f"{call:40}{summary_of(spec)}"
 
 
+def _formats(plugins: Registry) -> Iterator[str]:
+    for format in plugins.formats:
+        able = ", ".join(verb for verb in ("read", "write") if getattr(format, verb))
+        yield f"{format.name:10} {' '.join(format.suffixes):15} {able:12} {format.summary}"
+
+
 def _targets(plugins: Registry) -> Iterator[str]:
     for target in plugins.catalogue.targets.values():
         yield f"{target.name:11}{target.grf_bytes}-byte registers  {', '.join(target.devices)}"
@@ -88,4 +94,5 @@ _TOPICS: dict[str, Callable[[Registry], Iterator[str]]] = {
     "plugins": _plugins,
     "hooks": _hooks,
     "targets": _targets,
+    "formats": _formats,
 }

@@ -20,7 +20,8 @@ from genxpy.batch.transforming import Transform
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes
 from genxpy.diagnostics import GenxpyError, Location
-from genxpy.framework.passes.manager import build_passes
+from genxpy.formats.registry import TEXT
+from genxpy.framework.running.passes import build_passes
 from genxpy.view.terminal import counted, show
 
 _SWITCHES = {
@@ -58,14 +59,14 @@ def main(args: argparse.Namespace) -> int:
     pipeline = ",".join(args.passes or ["default"])
     build_passes(pipeline, plugins_of(args))  # a mistake here is reported once, not once a file
     _check_usage(args)
-    sources = find_sources(args.paths, leave_out=args.out_dir)
+    sources = find_sources(args.paths, plugins_of(args).formats, leave_out=args.out_dir)
     destinations = _destinations(sources, args)
     names = [flag[2:].replace("-", "_") for flag in _SWITCHES]
     task = Transform(
         pipeline,
         {name: getattr(args, name) for name in (*names, "ulps")},
         cxxflags_of(args),
-        os.path.splitext(args.output or "")[1].lower(),
+        os.path.basename(args.output or ""),
         verify=not args.no_verify,
         split=args.split_input_file,
     )
@@ -87,7 +88,7 @@ def main(args: argparse.Namespace) -> int:
 def _check_usage(args: argparse.Namespace) -> None:
     if args.ulps is not None and (args.ulps < 0 or not args.check):
         raise GenxpyError("--ulps takes a number from 0 up, and goes with --check")
-    if args.split_input_file and (args.output or "").lower().endswith((".bc", ".spv")):
+    if args.split_input_file and plugins_of(args).formats.writer_of(args.output or "").name != TEXT:
         raise GenxpyError("--split-input-file writes several modules, so its output must be text")
     if args.out_dir:
         if os.path.exists(args.out_dir) and not os.path.isdir(args.out_dir):

@@ -7,25 +7,18 @@ import stat
 from contextlib import suppress
 
 from genxpy.diagnostics import GenxpyError, Location
+from genxpy.framework.plugins.registry import registry_for
 from genxpy.ir import Module
 
 
 def save(module: Module, path: str | os.PathLike[str]) -> None:
-    """Write SPIR-V to a .spv, bitcode to a .bc, and text to any other file."""
+    """Write the format that the suffix names: .spv, .bc or a plugin's. Any other gets text."""
     write_atomically(path, to_bytes(module, os.fspath(path)))
 
 
 def to_bytes(module: Module, name: str) -> bytes:
     """What `save` writes to a file of this name."""
-    if name.lower().endswith(".spv"):
-        from genxpy.formats.spirv import write_spirv
-
-        return write_spirv(module)
-    if name.lower().endswith(".bc"):
-        from genxpy.formats.bitcode.conversion import assemble
-
-        return assemble(module)
-    return str(module).encode("utf-8", "surrogateescape")
+    return registry_for(module).formats.write(module, name)
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:

@@ -1,9 +1,8 @@
 from .auditing.rules import Rule as Rule
-from .auditing.running import audit as audit
+from .running.audits import audit as audit
 from .blame import PassError as PassError
-from .hookspecs import hookimpl as hookimpl
-from .passes.base import Pass as Pass
-from .passes.manager import run_passes as run_passes
+from .markers import hookimpl as hookimpl
+from .running.passes import Pass as Pass, run_passes as run_passes
 from .passes.runs import Run as Run
 from .rewrite.driver import (
     Pattern as Pattern,

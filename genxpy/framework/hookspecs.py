@@ -8,34 +8,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import pluggy
+from genxpy.framework.markers import hookspec
 
 if TYPE_CHECKING:
-    from genxpy.framework.passes.base import Pass
+    from genxpy.formats import Format
+    from genxpy.framework.passes.base import BasePass
     from genxpy.framework.passes.runs import Run
     from genxpy.genx import Intrinsic, Target
     from genxpy.ir import Instruction, Module, Value
 
-PROJECT = "genxpy"
-hookspec = pluggy.HookspecMarker(PROJECT)
-hookimpl = pluggy.HookimplMarker(PROJECT)
-
-
-def marks(function: object) -> dict[str, Any]:
-    """The options that `@hookimpl` gave a function; empty if it has none."""
-    found = getattr(function, f"{PROJECT}_impl", None)
-    if found is None or isinstance(found, dict):
-        return found or {}
-    return {key: getattr(found, key) for key in ("wrapper", "tryfirst", "trylast", "specname")}
-
-
-def is_wrapper(function: object) -> bool:
-    options = marks(function)
-    return bool(options.get("wrapper") or options.get("hookwrapper"))
-
 
 @hookspec(firstresult=True)
-def genxpy_run_pass(pass_: Pass, module: Module, run: Run) -> object:
+def genxpy_run_pass(pass_: BasePass, module: Module, run: Run) -> object:
     """Run one pass. Implement it with `wrapper=True` to act before and after each pass.
 
     A plain implementation that returns anything but `None` skips the pass.
@@ -55,6 +39,11 @@ def genxpy_intrinsics() -> Iterable[Intrinsic] | None:
 @hookspec
 def genxpy_targets() -> Iterable[Target] | None:
     """Targets to add to the catalogue. One with a known name replaces that entry."""
+
+
+@hookspec
+def genxpy_formats() -> Iterable[Format] | None:
+    """File formats to load and save. One with a known name replaces that format."""
 
 
 @hookspec

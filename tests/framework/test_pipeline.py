@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import genxpy
 from genxpy import GenxpyError, Target
 from genxpy.framework.options import options_of
-from genxpy.framework.passes.manager import build_passes
 from genxpy.framework.passes.pipeline import parse_pipeline
 from genxpy.framework.plugins.registry import registry
+from genxpy.framework.running.passes import build_passes
 
 
 class Order(Enum):

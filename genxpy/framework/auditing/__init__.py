@@ -1,1 +1,1 @@
-"""Audit rules, and how their reports become findings."""
+"""What an audit rule is, and how its reports become findings."""

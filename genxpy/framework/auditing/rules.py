@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from genxpy.diagnostics import GenxpyError, Severity, did_you_mean
 from genxpy.framework.blame import diagnostic_at
-from genxpy.framework.hookspecs import hookimpl
+from genxpy.framework.markers import hookimpl
 from genxpy.framework.options import Configurable, name_of
 from genxpy.framework.visitors.dispatch import walk
 from genxpy.framework.visitors.visitor import Visitor

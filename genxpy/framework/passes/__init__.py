@@ -1,1 +1,1 @@
-"""Passes, pipelines and the manager that runs them."""
+"""What a pass is, the syntax of a pipeline, and what a run of one remembers."""

@@ -1,23 +1,20 @@
-"""The base class of passes."""
+"""What every pass has, and the innermost step of running one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeAlias
 
-from genxpy.framework.blame import diagnostic_at
+from genxpy.framework.blame import diagnostic_at, explained
+from genxpy.framework.markers import hookimpl
 from genxpy.framework.options import Configurable, name_of
 from genxpy.framework.passes.runs import Run
 from genxpy.framework.visitors.visitor import Visitor
 from genxpy.ir import Module, Value
+from genxpy.ir.containers.collector import paused
 
 
-class Pass(Configurable, Visitor):
-    """A transform or a report. Give it a `name`, and define `visit_*` hooks or `run`.
-
-    Annotated class attributes are its options. Each run of a pipeline makes a new instance.
-    """
+class BasePass(Configurable, Visitor):
+    """A pass as the registry and the manager know it. `Pass` adds a way to call the manager."""
 
     # The pass manager sets these. Their long names leave the short ones to subclasses.
     _current_run: Run | None = None
@@ -46,11 +43,17 @@ class Pass(Configurable, Visitor):
         """Write a report, to stderr."""
         (self._current_run or Run()).print(str(text))
 
-    def run_pipeline(self, module: Module, pipeline: Pipeline) -> None:
-        """Run other passes as part of this one. Instruments see each of them."""
-        from genxpy.framework.passes.manager import run_nested
 
-        run_nested(module, pipeline, self._current_run)
-
-
-Pipeline: TypeAlias = str | Pass | type[Pass] | Iterable[str | Pass | type[Pass]]
+@hookimpl(trylast=True)
+def genxpy_run_pass(pass_: BasePass, module: Module) -> bool:
+    try:
+        with paused():  # erased instructions go by their reference counts
+            pass_.run(module)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        failure = explained(error, f"pass '{name_of(pass_)}'", module)
+        if failure is error:
+            raise
+        raise failure from error
+    return True

@@ -11,7 +11,7 @@ import pluggy
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
 from genxpy.framework import hookspecs
-from genxpy.framework.hookspecs import is_wrapper, marks
+from genxpy.framework.markers import is_wrapper, marks
 from genxpy.framework.visitors.hierarchy import HOOKS, check_hook, place_of
 
 SPECS = {name: spec for name, spec in vars(hookspecs).items() if name.startswith("genxpy_")}

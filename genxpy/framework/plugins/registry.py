@@ -12,16 +12,20 @@ from typing import Any, NamedTuple, TypeAlias
 import pluggy
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, did_you_mean
+from genxpy.formats.builtin import FORMATS
+from genxpy.formats.registry import Format, Formats
 from genxpy.framework import hookspecs
 from genxpy.framework.auditing.rules import Rule
-from genxpy.framework.passes.base import Pass
+from genxpy.framework.markers import PROJECT, hookimpl
+from genxpy.framework.passes import base
+from genxpy.framework.passes.base import BasePass
 from genxpy.framework.passes.pipeline import NAME
 from genxpy.framework.plugins import loading
 from genxpy.framework.plugins.hooks import gathered, positional, register_hooks
 from genxpy.genx import Catalogue, Intrinsic, Target, builtin_catalogue
 from genxpy.ir import Module
 
-_BASES: dict[str, type[Pass | Rule]] = {"pass": Pass, "rule": Rule}
+_BASES: dict[str, type[BasePass | Rule]] = {"pass": BasePass, "rule": Rule}
 
 
 class Entry(NamedTuple):
@@ -41,7 +45,7 @@ class Registry:
         """One for each installed plugin that could not be loaded."""
         self.origins: dict[str, str] = {}
         """The distribution or file of each plugin, by the name that blocks it."""
-        self.manager = pluggy.PluginManager(hookspecs.PROJECT)
+        self.manager = pluggy.PluginManager(PROJECT)
         self.manager.add_hookspecs(hookspecs)
         self.hook = self.manager.hook
         self._entries: dict[str, dict[str, list[Entry]]] = {kind: {} for kind in _BASES}
@@ -54,8 +58,8 @@ class Registry:
         self._unmatched = dict.fromkeys(block[3:] for block in blocks)
         for name in self._unmatched:
             self.manager.set_blocked(name)
-        self.manager.register(loading.import_named("genxpy.framework.passes.manager"))
-        for origin, entry in loading.installed_plugins(hookspecs.PROJECT):
+        self.manager.register(base)
+        for origin, entry in loading.installed_plugins(PROJECT):
             module = entry.value.partition(":")[0].partition("[")[0].strip()
             if not self._is_blocked(entry.name, module, origin):
                 self._add_guarded(module, entry.load, origin)
@@ -76,7 +80,7 @@ class Registry:
     def rules(self) -> dict[str, Entry]:
         return {name: found[0] for name, found in sorted(self._entries["rule"].items())}
 
-    def find_pass(self, name: str) -> type[Pass]:
+    def find_pass(self, name: str) -> type[BasePass]:
         return self._find("pass", name)  # type: ignore[no-any-return]
 
     def find_rule(self, name: str) -> type[Rule]:
@@ -88,6 +92,10 @@ class Registry:
         targets = gathered(self.hook.genxpy_targets, Target)
         builtin = builtin_catalogue()
         return builtin.extended(intrinsics, targets) if intrinsics or targets else builtin
+
+    @cached_property
+    def formats(self) -> Formats:
+        return Formats([*FORMATS, *gathered(self.hook.genxpy_formats, Format)])
 
     def implementations(self, hook: str) -> list[Any]:
         """The functions that implement a hook, in calling order; each takes positional arguments.
@@ -110,7 +118,7 @@ class Registry:
         return found[0].cls
 
     def _advice(self, kind: str, name: str) -> str:
-        if hookspecs.PROJECT not in self.origins.values():
+        if PROJECT not in self.origins.values():
             return "genxpy's own come in by entry point, and none was found: install it with pip"
         if kind == "pass" and name in self._entries["rule"]:
             return f"it is a rule: run `genxpy audit --select {name}`"
@@ -192,14 +200,14 @@ class Registry:
             return
         from genxpy.framework.rewrite.plugins import loose_patterns
 
-        has_pass = any(issubclass(cls, Pass) for cls in classes)
+        has_pass = any(issubclass(cls, BasePass) for cls in classes)
         if patterns := loose_patterns(plugin, has_pass=has_pass):
             provider = ModuleType(f"{name}:patterns")
-            vars(provider)["genxpy_patterns"] = hookspecs.hookimpl(lambda: patterns)
+            vars(provider)["genxpy_patterns"] = hookimpl(lambda: patterns)
             self.manager.register(provider)
 
     def _add_class(self, cls: type, origin: str, installed: bool) -> None:
-        kind = next((kind for kind, base in _BASES.items() if issubclass(cls, base)), None)
+        kind = next((kind for kind, root in _BASES.items() if issubclass(cls, root)), None)
         name = vars(cls).get("name")
         if kind is None or not isinstance(name, str) or not NAME.fullmatch(name) or name == "none":
             raise GenxpyError(
@@ -226,7 +234,7 @@ def _defined_classes(plugin: object) -> list[type]:
         value
         for value in vars(plugin).values()
         if isinstance(value, type)
-        and issubclass(value, (Pass, Rule))
+        and issubclass(value, (BasePass, Rule))
         and vars(value).get("name")
         and _is_own(value, plugin)
     ]

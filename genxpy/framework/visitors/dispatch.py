@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pluggy
 
 from genxpy.framework.blame import blame
-from genxpy.framework.hookspecs import PROJECT, hookimpl, hookspec, is_wrapper, marks
+from genxpy.framework.markers import PROJECT, hookimpl, hookspec, is_wrapper, marks
 from genxpy.framework.visitors.hierarchy import CONTAINER_HOOKS, HOOKS, hooks_for, own_hooks
 from genxpy.ir import Block, Function, Instruction, Module
 

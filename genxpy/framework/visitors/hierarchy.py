@@ -10,7 +10,7 @@ from typing import Any
 
 from genxpy import ir
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean
-from genxpy.framework.hookspecs import is_wrapper, marks
+from genxpy.framework.markers import is_wrapper, marks
 
 CONTAINER_HOOKS = ("visit_module", "visit_function_group", "visit_function", "visit_block")
 INSTRUCTION_HOOKS: dict[type, str] = {

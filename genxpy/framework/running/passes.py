@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.framework.blame import PassError, explained
-from genxpy.framework.hookspecs import hookimpl
+from genxpy.framework.blame import PassError
 from genxpy.framework.options import instantiate, name_of
-from genxpy.framework.passes.base import Pass, Pipeline
+from genxpy.framework.passes.base import BasePass
 from genxpy.framework.passes.pipeline import parse_pipeline
 from genxpy.framework.passes.runs import Run
 from genxpy.framework.plugins.registry import Plugins, Registry, registry_for
 from genxpy.ir import Function, Module
-from genxpy.ir.containers.collector import paused
 
 _DEEPEST = 32
+Pipeline: TypeAlias = str | BasePass | type[BasePass] | Iterable[str | BasePass | type[BasePass]]
+
+
+class Pass(BasePass):
+    """A transform or a report. Give it a `name`, and define `visit_*` hooks or `run`.
+
+    Annotated class attributes are its options. Each run of a pipeline makes a new instance.
+    """
+
+    def run_pipeline(self, module: Module, pipeline: Pipeline) -> None:
+        """Run other passes as part of this one. Instruments see each of them."""
+        if (run := self._current_run) is None:
+            run_passes(module, pipeline)
+            return
+        if len(run.active) >= _DEEPEST:
+            message = f"pass '{run.active[-1]}' is in a pipeline that runs itself without end"
+            raise PassError(message)
+        registry = registry_for(module)
+        _run_each(build_passes(pipeline, registry), module, registry, run)
 
 
 def run_passes(
@@ -43,25 +60,15 @@ def run_passes(
     return run
 
 
-def run_nested(module: Module, pipeline: Pipeline, run: Run | None) -> None:
-    if run is None:
-        run_passes(module, pipeline)
-        return
-    if len(run.active) >= _DEEPEST:
-        raise PassError(f"pass '{run.active[-1]}' is in a pipeline that runs itself without end")
-    registry = registry_for(module)
-    _run_each(build_passes(pipeline, registry), module, registry, run)
-
-
-def build_passes(pipeline: Pipeline, registry: Registry) -> list[Pass]:
+def build_passes(pipeline: Pipeline, registry: Registry) -> list[BasePass]:
     """All the passes of a pipeline, so that a mistake in it shows before any of them runs."""
     passes = []
-    for item in (pipeline,) if isinstance(pipeline, (str, Pass, type)) else pipeline:
+    for item in (pipeline,) if isinstance(pipeline, (str, BasePass, type)) else pipeline:
         if isinstance(item, str):
             steps = [(registry.find_pass(name), given) for name, given in parse_pipeline(item)]
-        elif isinstance(item, type) and issubclass(item, Pass):
+        elif isinstance(item, type) and issubclass(item, BasePass):
             steps = [(item, {})]
-        elif isinstance(item, Pass):
+        elif isinstance(item, BasePass):
             passes.append(item)
             continue
         else:
@@ -72,7 +79,7 @@ def build_passes(pipeline: Pipeline, registry: Registry) -> list[Pass]:
     return passes
 
 
-def _run_each(passes: list[Pass], module: Module, registry: Registry, run: Run) -> None:
+def _run_each(passes: list[BasePass], module: Module, registry: Registry, run: Run) -> None:
     for pass_ in passes:
         pass_._current_run, pass_._current_module = run, module
         run.active.append(name_of(pass_))
@@ -81,21 +88,6 @@ def _run_each(passes: list[Pass], module: Module, registry: Registry, run: Run) 
         finally:
             run.active.pop()
             pass_._current_run = pass_._current_module = None
-
-
-@hookimpl(trylast=True)
-def genxpy_run_pass(pass_: Pass, module: Module) -> bool:
-    try:
-        with paused():  # erased instructions go by their reference counts
-            pass_.run(module)
-    except BrokenPipeError:
-        raise
-    except Exception as error:
-        failure = explained(error, f"pass '{name_of(pass_)}'", module)
-        if failure is error:
-            raise
-        raise failure from error
-    return True
 
 
 def _drop_orphans(module: Module, before: dict[Function, bool]) -> None:

@@ -1,0 +1,1 @@
+"""Runs passes and rules over a module, under its plugins."""
