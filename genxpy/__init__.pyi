@@ -1,8 +1,12 @@
 from . import (
     analysis as analysis,
+    diagnostics as diagnostics,
+    formats as formats,
+    framework as framework,
     genx as genx,
     ir as ir,
     semantics as semantics,
+    spirv as spirv,
     testing as testing,
 )
 from .analysis import (
@@ -18,6 +22,7 @@ from .diagnostics import (
     Severity as Severity,
 )
 from .files import load as load, parse as parse, save as save, verify as verify
+from .formats import Format as Format
 from .framework import (
     Pass as Pass,
     PassError as PassError,

@@ -1,8 +1,10 @@
-"""With GENXPY_NO_SKIPS set, as it is in CI, a test that skips fails."""
+"""With GENXPY_NO_SKIPS set, as it is in CI, a test that skips fails, unless for the corpus."""
 
 import os
 
 import pytest
+
+from tests.support.places import NO_CORPUS
 
 
 @pytest.hookimpl(wrapper=True)
@@ -15,7 +17,12 @@ def pytest_make_collect_report():
     return _without_skip((yield))
 
 
+def _lacks_corpus(report):
+    """The corpus is Intel's, and no part of a clone."""
+    return isinstance(report.longrepr, tuple) and report.longrepr[2].endswith(NO_CORPUS)
+
+
 def _without_skip(report):
-    if report.skipped and os.environ.get("GENXPY_NO_SKIPS"):
+    if report.skipped and os.environ.get("GENXPY_NO_SKIPS") and not _lacks_corpus(report):
         report.outcome, report.longrepr = "failed", f"no skip is allowed: {report.longrepr}"
     return report

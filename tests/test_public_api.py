@@ -10,7 +10,10 @@ from genxpy.framework import hookspecs
 from genxpy.framework.plugins.registry import registry
 
 PINNED = Path(__file__).with_name("public_api.txt")
-PACKAGES = ("", ".diagnostics", ".ir", ".genx", ".analysis", ".semantics", ".framework", ".testing")
+PACKAGES = (
+    *("", ".diagnostics", ".ir", ".genx", ".analysis", ".semantics", ".framework", ".testing"),
+    *(".formats", ".spirv", ".execution.check", ".testing.checks", ".testing.generate"),
+)
 
 
 def signature(function):

@@ -1,5 +1,18 @@
 """Modules from and to files, in each format, and LLVM's verdict on them."""
 
-import lazy_loader
+from genxpy.files.loading import load, load_bytes, parse, read_bytes
+from genxpy.files.saving import save, to_bytes, write_atomically
+from genxpy.files.verifying import verify
+from genxpy.formats.text.decoding import decode
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "decode",
+    "load",
+    "load_bytes",
+    "parse",
+    "read_bytes",
+    "save",
+    "to_bytes",
+    "verify",
+    "write_atomically",
+]

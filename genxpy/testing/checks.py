@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+__all__ = ["assert_refines"]
+
 if TYPE_CHECKING:
     from genxpy.checker import Verdict
     from genxpy.ir import Module

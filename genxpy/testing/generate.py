@@ -7,6 +7,8 @@ from random import Random
 from genxpy.testing.draft import I1, I16, I32, I64, Draft, Shape, Term
 from genxpy.testing.expressions import Expressions
 
+__all__ = ["random_program"]
+
 BUFFER_BYTES = 4096
 """A program touches at most this many bytes at each of its two addresses."""
 

@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "samples"
 CORPUS = Path(os.environ.get("GENXPY_CORPUS", ROOT.parent / "shared" / "corpus"))
+NO_CORPUS = f"Intel's test files are not at {CORPUS}; set GENXPY_CORPUS"
 
 
 def tool(name):
@@ -20,7 +21,7 @@ def tool(name):
 def corpus_files():
     """Intel's test files. Without them, the test is skipped."""
     if not CORPUS.is_dir():
-        pytest.skip(f"Intel's test files are not at {CORPUS}; set GENXPY_CORPUS")
+        pytest.skip(NO_CORPUS)
     return sorted(CORPUS.rglob("*.ll"))
 
 

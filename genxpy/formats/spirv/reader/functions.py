@@ -7,8 +7,8 @@ from genxpy.formats.spirv.reader.flow import TERMINATORS, Flow
 from genxpy.formats.spirv.reader.index import FunctionOps
 from genxpy.formats.spirv.reader.memory import MEMORY
 from genxpy.formats.spirv.reader.operations import OPERATIONS
-from genxpy.formats.spirv.reader.scope import Body, Operand, Unit
-from genxpy.formats.spirv.reader.signatures import Signature, is_debug_info
+from genxpy.formats.spirv.reader.scope import Body, Operand, Signature, Unit
+from genxpy.formats.spirv.reader.signatures import is_debug_info
 from genxpy.formats.spirv.reader.source_lines import SourceLines
 from genxpy.formats.spirv.reader.stream import Corrupt, Op
 

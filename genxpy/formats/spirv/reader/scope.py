@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from genxpy.formats.spirv.reader.index import Index
 from genxpy.formats.spirv.reader.listing import Listing, Names
 from genxpy.formats.spirv.reader.stream import Corrupt, Op
 from genxpy.formats.spirv.reader.types import Types
 from genxpy.formats.spirv.words import words_number
-from genxpy.ir import VOID, PointerType, Type
+from genxpy.ir import VOID, FunctionType, PointerType, Type
 from genxpy.ir.containers.module import Host
 from genxpy.ir.values.names import spell
-
-if TYPE_CHECKING:
-    from genxpy.formats.spirv.reader.signatures import Signature
 
 _FORWARD = re.compile("\0(\\d+)\0")
 _MAX_NAME = 250  # characters; LLVM cuts the names of locals at 1024 bytes
@@ -38,6 +35,26 @@ class Operand(NamedTuple):
     @property
     def space(self) -> int:
         return self.type.address_space if isinstance(self.type, PointerType) else 0
+
+
+class Parameter(NamedTuple):
+    type: Type
+    attributes: list[str]
+    conversion: int = 0
+    """The id that converts a kernel's surface or pointer to the type that the parameter takes."""
+
+
+class Signature(NamedTuple):
+    symbol: str
+    linkage: str
+    convention: str
+    written: FunctionType
+    """As SPIR-V has it."""
+    type: FunctionType
+    result_attributes: list[str]
+    parameters: list[Parameter]
+    attributes: list[str]
+    metadata: str
 
 
 class Unit:

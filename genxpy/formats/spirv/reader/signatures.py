@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple
 
 from genxpy.formats.spirv.equivalents import (
     ADDRESS_CAST,
@@ -21,7 +20,7 @@ from genxpy.formats.spirv.reader.marks import (
     table_attributes,
     value_attributes,
 )
-from genxpy.formats.spirv.reader.scope import Operand, Unit
+from genxpy.formats.spirv.reader.scope import Operand, Parameter, Signature, Unit
 from genxpy.formats.spirv.reader.stream import Corrupt, Op
 from genxpy.formats.spirv.surfaces import CONVERT, typed_surface
 from genxpy.ir import FloatType, FunctionType, IntType, PointerType, Type, VectorType
@@ -29,26 +28,6 @@ from genxpy.ir.values.names import quote, spell
 
 _LINKAGES = {None: "internal ", "LinkOnceODR": "linkonce_odr "}
 _NO_CODE = ("Label", "Line", "NoLine", "Nop")
-
-
-class Parameter(NamedTuple):
-    type: Type
-    attributes: list[str]
-    conversion: int = 0
-    """The id that converts a kernel's surface or pointer to the type that the parameter takes."""
-
-
-class Signature(NamedTuple):
-    symbol: str
-    linkage: str
-    convention: str
-    written: FunctionType
-    """As SPIR-V has it."""
-    type: FunctionType
-    result_attributes: list[str]
-    parameters: list[Parameter]
-    attributes: list[str]
-    metadata: str
 
 
 def find_kernels(index: Index) -> dict[int, EntryPoint]:
