@@ -20,7 +20,7 @@ def test_the_errors_in_intels_tests_are_the_known_ones():
         errors.update(found.rule for found in genxpy.audit(module) if found.severity == "error")
     assert errors == {
         "dpas-shape": 1,
-        "intrinsic-signature": 11,
+        "intrinsic-signature": 10,
         "region-out-of-bounds": 8,
         "region-overlap": 5,
         "region-shape": 30,

@@ -93,7 +93,9 @@ def transfer(op: _Op, operands: Sequence[LaneRanges], bits: int, layout: DataLay
 
 def _rule_of_call(op: _Op) -> _Transfer | None:
     record = op.operation if isinstance(op, Call) else None
-    return record and (_copy if "copy" in record.traits else _BY_NAME.get(record.name))
+    if record is None:
+        return None
+    return _copy if "copy" in record.traits else _BY_NAME.get(record.name)
 
 
 def _arithmetic(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:

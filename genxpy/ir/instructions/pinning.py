@@ -44,8 +44,9 @@ def names_register(value: Value) -> bool:
         return value.is_volatile and _is_volatile_global(value.pointer)
     if isinstance(value, ReadWritePredefReg):
         return True
-    is_load = _is_call(value, "register") and value.type is not VOID
-    return is_load and not isinstance(strip_casts(value.operands[0], offsets=True), Alloca)
+    if not isinstance(value, Call) or value.type is VOID or not value.has_trait("register"):
+        return False
+    return not isinstance(strip_casts(value.operands[0], offsets=True), Alloca)  # a vload
 
 
 def _goes_to_register(op: Instruction, casts: int = _MOST_CASTS) -> bool:
