@@ -30,7 +30,9 @@ from .lanes.footprints import (
 from .lanes.masks import lane_mask as lane_mask
 from .lanes.live_lanes import LiveLanes as LiveLanes, live_lanes as live_lanes
 from .lanes.descriptions import lane_list as lane_list, lane_strip as lane_strip
-from .memory.messages import Message as Message, memory_message as memory_message
+from .matrices import Dpas as Dpas, dpas as dpas
+from .memory.messages import memory_message as memory_message
+from .memory.view import Message as Message
 from .moved import structurize as structurize
 from .registers.pressure import (
     RegisterPressure as RegisterPressure,

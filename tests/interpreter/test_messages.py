@@ -117,6 +117,7 @@ def test_media_blocks_pad_their_rows_and_stop_at_the_edge():
         ("<2 x i32>", 3, 1, [0x0B0A0908, 0x13121110]),
         ("<2 x i32>", 5, 1, [0x08, 0x10]),
         ("<2 x i32>", 6, 1, [0x0908, 0x1110]),
+        ("<2 x i32>", 7, 1, [0x09080000, 0x11100000]),
         ("<4 x i32>", 3, 2, [0x0B0A0908, 0x13121110, 0x0F0E0D0C, 0x17161514]),
         ("<2 x i64>", 4, 1, [0x0F0E0D0C0B0A0908, 0x1716151413121110]),
     ],
@@ -138,7 +139,7 @@ def test_both_spellings_of_an_lsc_gather_agree_and_a_store_undoes_it(result, siz
         == expected
     )
     values = f"{result} <{', '.join(f'{result[5:-1]} {n}' for n in expected)}>"
-    moved = {3: 4, 4: 8, 5: 1, 6: 2}[size] * count
+    moved = {3: 4, 4: 8, 5: 1, 6: 2, 7: 2}[size] * count
     for store in (
         f"genx.lsc.store.stateless.x({ON}, i8 4, {public}, {values}, i32 0)",
         f"vc.internal.lsc.store.ugm.x({internal}, {values})",
@@ -152,8 +153,9 @@ def test_lsc_merge_quad_and_block_forms():
     where = "i8 0, i8 0, i16 1, i32 0, i8 3, i8 1, i8 1, i8 {}, <2 x i64> %at, i32 0"
     call = f"<2 x i32> @llvm.genx.lsc.load.merge.stateless.x({MASK}, i8 0, {where.format(0)}, <2 x i32> splat (i32 -1))"
     assert at_addresses(call, dwords(), [4, 8]) == [1, -1]
-    call = f"<4 x i32> @llvm.genx.lsc.load.quad.stateless.x({ON}, i8 2, {where.format(0b1010)})"
-    assert at_addresses(call, dwords(), [0, 16]) == [1, 5, 3, 7]
+    for opcode in (0, 2):  # the name alone makes it a quad
+        call = f"<4 x i32> @llvm.genx.lsc.load.quad.stateless.x({ON}, i8 {opcode}, {where.format(0b1010)})"
+        assert at_addresses(call, dwords(), [0, 16]) == [1, 5, 3, 7]
     call = f"<4 x i32> @llvm.vc.internal.lsc.load.bti.x(<1 x i1> <i1 true>, i8 2, i8 3, i8 4, {CACHE}, i32 %s, i32 8, i16 1, i32 0, <4 x i32> undef)"
     assert run_call(call, "i32 %s", dwords()) == [2, 3, 4, 5]
 
@@ -269,8 +271,17 @@ def test_a_2d_load_pads_with_zero_and_rearranges(form, blocks, width, x, y):
         expected += (
             (tile.reshape(2, 2, 4).transpose(0, 2, 1) if form == "vnni" else tile).ravel().tolist()
         )
+        expected += [0] * (-len(expected) % 32)  # each block starts a register
     for load in block_calls(form, f"<{len(expected)} x i16>", blocks, width, 4, x, y):
         assert load(image) == expected
+
+
+@pytest.mark.parametrize("lanes", [32, 128])
+def test_the_length_of_the_result_does_not_move_the_second_block(lanes):
+    image = np.arange(1, 97, dtype=np.int16).reshape(6, 16)
+    blocks = [np.pad(image[:2, x : x + 4].ravel(), (0, 24)) for x in (0, 4)]
+    for load in block_calls("plain", f"<{lanes} x i16>", 2, 4, 2, 0, 0):
+        assert load(image) == [*np.ravel(blocks), *[None] * 64][:lanes]
 
 
 def test_a_2d_store_stops_at_the_edge():

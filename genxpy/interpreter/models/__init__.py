@@ -5,13 +5,10 @@ from __future__ import annotations
 from functools import cache
 
 from genxpy.interpreter.models import (
-    atomics,
     barriers,
-    blocks,
     dpas,
     extended,
     ids,
-    lsc,
     messages,
     pointers,
     printing,
@@ -22,7 +19,7 @@ from genxpy.ir import Call, InlineAsm
 
 __all__ = ["Model", "find_model", "models"]
 
-_PARTS = (pointers, messages, lsc, blocks, atomics, dpas, extended, ids, barriers, traps, printing)
+_PARTS = (pointers, messages, dpas, extended, ids, barriers, traps, printing)
 
 
 @cache

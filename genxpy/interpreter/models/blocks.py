@@ -1,138 +1,87 @@
-"""Models of LSC's 2D block loads and stores."""
+"""Runs 2D blocks: LSC's, and media blocks."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import partial
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
-from genxpy.interpreter.models.lsc import DATA_SIZES
-from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives, nothing
-from genxpy.interpreter.models.scattered import byte_count, size_of
+import numpy as np
+
+from genxpy.analysis.memory.view import Image, Shape
+from genxpy.interpreter.models.given import Given
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
-from genxpy.interpreter.state.thread import Thread
-from genxpy.ir import VOID, Call
-from genxpy.runtime.array_bits import ArrayBits
-from genxpy.runtime.errors import require
-from genxpy.runtime.memory import GLOBAL
-from genxpy.runtime.values import Vector, as_bytes, defined, from_bytes, number, undefined_bytes
+from genxpy.runtime.array_bits import Array, ArrayBits
+from genxpy.runtime.errors import NoModel, require
+from genxpy.runtime.values import Vector, as_bytes
 from genxpy.semantics.lanes import Lanes, signed_value
+from genxpy.semantics.moves import read as read_lanes
 from genxpy.semantics.moves import write as write_lanes
 
-
-class _Tile(NamedTuple):
-    size: int
-    """An element's bytes."""
-    blocks: int
-    width: int
-    height: int
-    transposed: bool
-    vnni: bool
-
-    def places(self, total: int) -> list[tuple[int, int, int]]:
-        """For each element: its place in a register of `total`, its column and its row."""
-        require(self.blocks and self.width and self.height)
-        across, down = (self.height, self.width) if self.transposed else (self.width, self.height)
-        pitch, packed = 1 << (across - 1).bit_length(), max(4 // self.size, 1) if self.vnni else 1
-        # Each block starts a register, so the vector's length tells how far apart they are.
-        apart = total // self.blocks
-        require((down - 1) // packed * packed * pitch + across * packed <= apart)
-        found = []
-        for block in range(self.blocks):
-            for v in range(down):
-                start = block * apart + (v - v % packed) * pitch + v % packed
-                for u in range(across):
-                    x, y = (v, u) if self.transposed else (u, v)
-                    found.append((start + u * packed, block * self.width + x, y))
-        return found
+_MOST_ELEMENTS = 1 << 16
 
 
-def _move(
-    thread: Thread, op: Call, enabled: Vector, tile: _Tile, image: list[int], data: Vector | None
-) -> Vector | None:
-    """`image` is the base, the bytes a row - 1, the rows - 1, the pitch - 1, and the x and y."""
-    stores, size = op.type is VOID, tile.size
-    total = byte_count(data) if stores and data else size_of(thread, op.type)
-    require(not total % size and (data is None or byte_count(data) == total))
-    if not number(enabled, "the mask"):
-        return (
-            None if stores else data or from_bytes(undefined_bytes(total), op.type, thread.layout)
-        )
-    base, last_byte, last_row, pitch = image[:4]
-    left, top = (signed_value(position % (1 << 32), 32) for position in image[4:])
-    inside = {
-        place: base + (top + y) * (pitch + 1) + (left + x) * size
-        for place, x, y in tile.places(total // size)
-        if 0 <= top + y <= last_row and 0 <= (left + x) * size <= last_byte + 1 - size
-    }
-    positions = tuple(inside)
-    request = Request(GLOBAL, list(inside.values()), size, lambda byte: positions[byte // size])
+@lru_cache(256)
+def _places(shape: Shape) -> Array:
+    require(shape.blocks * shape.block_pitch <= _MOST_ELEMENTS * shape.element)
+    return np.array(list(shape.places())).T
+
+
+def _bounds(given: Given, image: Image) -> tuple[int, int, int, int]:
+    """The image's address, bytes a row, rows and pitch."""
+    if image.bounds:
+        base, *less = (given.number(field, "the image's address or size") for field in image.bounds)
+        return base, less[0] + 1, less[1] + 1, less[2] + 1
+    surface = given.thread.space(given.space).find(0)
+    require(surface)
+    if surface is None or surface.shape is None:
+        raise NoModel("a media block needs an image", notes=["pass an array of two dimensions"])
+    rows, pitch = surface.shape
+    return 0, pitch, rows, pitch
+
+
+def move_block(given: Given, image: Image) -> Vector | None:
+    if not given.enabled():
+        return given.result()
+    shape, stores = given.message.shape, given.message.kind == "store"
+    if image.sizes:
+        shape = image.sizes[0].encoding(given.number(image.sizes[1], "the block's size"))
+    assert shape is not None
+    size, is_media = shape.element, not image.bounds
+    register: Any = given.data() if stores else given.old()
+    require(register.value.count % size == 0)
+    register = register.regroup(8 * size)
+    base, row_bytes, rows, pitch = _bounds(given, image)
+    left, top = (
+        signed_value(sum(given.number(part, "the position") for part in parts) % (1 << 32), 32)
+        for parts in ((image.x, image.x_offset), (image.y, image.y_offset))
+    )
+    places, x, y = _places(shape) + np.array([[0], [left], [top]])
+    inside = (x >= 0) & ((x + 1) * size <= row_bytes)
+    if is_media and not stores:
+        # Rows beyond the edge repeat it. Columns would repeat a pixel, whose size is not known.
+        require(inside.all())
+        y = y.clip(0, rows - 1)
+    inside &= (y >= 0) & (y < rows) & (stores | (places < register.value.count))
+    positions = tuple(places[inside].tolist())
+    pairs = zip(x[inside].tolist(), y[inside].tolist(), strict=True)
+    lanes = (given.message.data or given.op).type.lanes
+    request = Request(
+        given.space,
+        [base + row * pitch + column * size for column, row in pairs],
+        size,
+        lambda byte: positions[byte // size] * lanes // register.value.count,
+    )
     if stores:
-        if data and inside:
-            access.write(thread, request, as_bytes(data.regroup(8 * size).take(positions)))
-        return None
-    result: Any = Lanes(ArrayBits.filled(8 * size, total // size, 0))
-    if inside:
-        loaded: Any = access.read(thread, request).regroup(8 * size)
-        result = write_lanes(result, loaded, positions)
-    return from_bytes(as_bytes(result), op.type, thread.layout)
-
-
-def _element_bytes(code: Vector) -> int:
-    require(1 <= number(code) <= 4)
-    return DATA_SIZES[number(code)][0]
-
-
-def _image(operands: tuple[Vector, ...]) -> list[int]:
-    return [number(operand, "the image's address, size or position") for operand in operands]
-
-
-def _stateless(thread: Thread, op: Call, mask: Vector, *operands: Vector) -> Vector | None:
-    order, blocks, width, height, vnni = map(number, operands[3:8])
-    tile = _Tile(_element_bytes(operands[2]), blocks, width, height, order == 2, bool(vnni))
-    return _move(
-        thread, op, mask, tile, _image(operands[8:14]), operands[14] if operands[14:] else None
-    )
-
-
-def _internal(
-    form: str, thread: Thread, op: Call, mask: Vector, *operands: Vector
-) -> Vector | None:
-    blocks, width, height = map(number, operands[2:5])
-    tile = _Tile(
-        _element_bytes(operands[0]), blocks, width, height, "transpose" in form, "vnni" in form
-    )
-    *image, x, y, right, down = _image(operands[5:13])
-    return _move(thread, op, mask, tile, [*image, x + right, y + down], operands[13])
-
-
-def _described(
-    form: str, thread: Thread, op: Call, mask: Vector, *operands: Vector
-) -> Vector | None:
-    descriptor, right, down, data = operands[4:]
-    require(descriptor.value.count == 16 and data.value.width in (8, 16, 32, 64))
-    blocks, width, height = map(number, operands[1:4])
-    tile = _Tile(data.value.width // 8, blocks, width, height, "transpose" in form, "vnni" in form)
-    low, high, *sizes, x, y = defined(descriptor.take(tuple(range(7))), "the descriptor")
-    image = [high << 32 | low, *sizes, x + number(right), y + number(down)]
-    return _move(thread, op, mask, tile, image, data)
-
-
-def models() -> Iterator[Model]:
-    summary = "2D block; outside the image a load gives 0 and a store does nothing"
-    yield Model(GENX + "lsc.load2d.stateless", summary, _stateless, gives(15))
-    yield Model(GENX + "lsc.store2d.stateless", summary, _stateless, acts(16))
-    for form in ("", ".transposed", ".vnni"):
-        name = f"{INTERNAL}lsc.load.block.2d.ugm{form}"
-        yield Model(name, summary, partial(_internal, form), gives(15))
-    yield Model(INTERNAL + "lsc.store.block.2d.ugm", summary, partial(_internal, ""), acts(15))
-    prefetches = [GENX + "lsc.prefetch2d.stateless", INTERNAL + "lsc.prefetch.block.2d.ugm"]
-    for prefix in (GENX, INTERNAL):
-        for form in ("", ".transpose", ".vnni"):
-            name = f"{prefix}lsc.load.2d.ugm.desc{form}"
-            yield Model(name, summary, partial(_described, form), gives(9))
-        yield Model(prefix + "lsc.store.2d.ugm.desc", summary, partial(_described, ""), acts(9))
-        prefetches.append(prefix + "lsc.prefetch.2d.ugm.desc")
-    for name in prefetches:
-        yield Model(name, "nothing", nothing, is_external=True)
+        if positions:  # what a vector that is too short lacks is undefined
+            data: Any = read_lanes(register, positions)
+            access.write(given.thread, request, as_bytes(data))
+        return given.result()
+    count = min(shape.blocks * shape.block_pitch // size, register.value.count)
+    zeros: Any = Lanes(ArrayBits.filled(8 * size, count, 0))
+    if not is_media:
+        register = write_lanes(register, zeros, tuple(range(count)))
+    if positions:
+        loaded: Any = access.read(given.thread, request).regroup(8 * size)
+        register = write_lanes(register, loaded, positions)
+    return given.result(as_bytes(register))

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from genxpy.genx import PREDEFINED_REGISTERS
+from genxpy.interpreter.models.given import size_of
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, gives
-from genxpy.interpreter.models.scattered import size_of
 from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call
 from genxpy.runtime.errors import NoModel, require
