@@ -11,12 +11,10 @@ from genxpy.ir import Call, Effect, Function, Instruction, Store, effect, names_
 
 def _may_store(op: Instruction) -> bool:
     if isinstance(op, Call) and op.intrinsic:
-        return op.intrinsic.short_name in ("vstore", "write.predef.reg")
-    return (
-        op.is_volatile
-        if isinstance(op, Store)
-        else isinstance(op, Call) and effect(op) is Effect.WRITES
-    )
+        return op.has_trait("register") and "data" in op.named_operands
+    if isinstance(op, Store):
+        return op.is_volatile
+    return isinstance(op, Call) and effect(op) is Effect.WRITES
 
 
 def stale_uses(function: Function) -> list[Instruction]:

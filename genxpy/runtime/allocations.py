@@ -78,8 +78,9 @@ class Allocations:
 def _asked_for(function: Function) -> int:
     """The bytes of shared local memory in a call of `slm.init`."""
     init = function.module.symbol("llvm.genx.slm.init")
-    calls = [op for op in (init.users if init else ()) if isinstance(op, Call) and op.arguments]
-    return max([0, *[as_int(op.arguments[0]) or 0 for op in calls if op.function is function]])
+    calls = [op for op in (init.users if init else ()) if isinstance(op, Call)]
+    sizes = [op.named_operands.get("bytes") for op in calls if op.function is function]
+    return max([0, *[as_int(size) or 0 for size in sizes if size is not None]])
 
 
 def _is_used_in(function: Function, variable: GlobalVariable) -> bool:

@@ -14,7 +14,7 @@ from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, Tar
 from genxpy.runtime.allocations import Allocations, kernel_of
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import NoModel
-from genxpy.runtime.grid import Grid, Position
+from genxpy.runtime.grid import BUILTIN_OF, Grid, Position
 from genxpy.runtime.memory import Kind, Segment
 from genxpy.runtime.values import (
     Vector,
@@ -40,13 +40,7 @@ _IMPLICIT_KINDS = {
     3: "LocalInvocationId",
     12: _PRIVATE_BASE,
 }
-_IMPLICIT_NAMES = {
-    "local.size": "WorkgroupSize",
-    "group.count": "NumWorkgroups",
-    "local.id": "LocalInvocationId",
-    "local.id16": "LocalInvocationId",
-    "private.base": _PRIVATE_BASE,
-}
+_IMPLICIT_NAMES = {**BUILTIN_OF, "llvm.genx.private.base": _PRIVATE_BASE}
 
 
 def _implicit_arguments(function: Function) -> dict[Argument, str]:
@@ -57,8 +51,10 @@ def _implicit_arguments(function: Function) -> dict[Argument, str]:
     for argument in function.arguments:
         name = argument.name or ""
         if name.startswith(("impl.arg.", "__arg_llvm.", _SCALAR)):
-            short = name.removeprefix("impl.arg.").removeprefix("__arg_").removeprefix("llvm.genx.")
-            found[argument] = _IMPLICIT_NAMES.get(short, _OTHER)
+            short = name.removeprefix("impl.arg.").removeprefix("__arg_")
+            found[argument] = _IMPLICIT_NAMES.get(short) or _IMPLICIT_NAMES.get(
+                f"llvm.genx.{short}", _OTHER
+            )
         elif kinds.get(argument) and not copied_type(argument):
             found[argument] = _IMPLICIT_KINDS.get(kinds[argument], _OTHER)
     return found

@@ -19,6 +19,15 @@ BUILTINS = (
     "GlobalInvocationId", "GlobalSize", "GlobalOffset", "LocalInvocationIndex", "GlobalLinearId",
     "SubgroupId", "NumSubgroups", "SubgroupSize", "SubgroupMaxSize", "SubgroupLocalInvocationId",
 )  # fmt: skip
+BUILTIN_OF = {
+    "llvm.genx.local.id": "LocalInvocationId",
+    "llvm.genx.local.id16": "LocalInvocationId",
+    "llvm.genx.local.size": "WorkgroupSize",
+    "llvm.genx.group.count": "NumWorkgroups",
+    "llvm.genx.get.hwid": "LocalInvocationIndex",
+    "llvm.vc.internal.logical.thread.id": "LocalInvocationIndex",
+}
+"""The built-in variable that an intrinsic gives, or the implicit argument of its name."""
 
 
 class Grid(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable
 from typing import Any
@@ -16,12 +15,12 @@ from genxpy.checker.trials.runs import Run
 from genxpy.checker.verdicts import Verdict, name_of, note_at
 from genxpy.diagnostics import Diagnostic, GenxpyError
 from genxpy.interpreter import NoModel, StepLimit, Trap
+from genxpy.interpreter.models import find_model
 from genxpy.ir import I64, Block, Function
 
 _FEWEST_TRIALS = 4
 _STEPS_AN_INPUT = 4000  # on average; a big function gets fewer inputs
 _STEPS_A_RUN = 20_000
-_UNDERSTOOD = re.compile(r"barrier|fence|predef|print|prefetch|trap|wait|yield")
 
 
 class _Inconclusive(Exception):
@@ -146,11 +145,8 @@ class Campaign:
             f.intrinsic.name if f.intrinsic else f.name for f in before.function.module.functions
         }
         for event in after.events:
-            if (
-                event.name.startswith("llvm.")
-                and event.name not in declared
-                and not _UNDERSTOOD.search(event.name)
-            ):
+            is_known = event.name in declared or ((m := find_model(event.name)) and m.is_external)
+            if event.name.startswith("llvm.") and not is_known:
                 raise _Inconclusive(
                     f"AFTER calls {event.name}, which is new and has no model", True
                 )

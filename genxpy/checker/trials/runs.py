@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -35,13 +34,13 @@ from genxpy.ir import (
 )
 from genxpy.runtime.values import Vector, leaves
 from genxpy.semantics.lanes import Datum, Lanes
-from genxpy.semantics.table import operation_name
 
 Span = tuple[str, int, int]
 """A space, an address and a size."""
 
-_IDS = re.compile(r"\.id|\.size|\.count|thread\.[xy]|hwid|BuiltIn|impl\.arg|__imparg")
-_NO_EVENT = ("llvm.debugtrap", "llvm.lifetime.", "llvm.experimental.noalias.", "llvm.invariant.")
+_IDS = frozenset({"local-id", "global-id", "group-id", "thread-id", "uniform"})
+"""The traits of what asks for an id or a size. Those get small values."""
+_NO_EVENT = _IDS | {"hint", "lifetime"}
 _FINITE = frozenset({"nnan", "ninf", "fast"})
 
 
@@ -119,8 +118,9 @@ class Run(Surroundings):
     # What lies outside
 
     def fill(self, space: str, address: int, size: int) -> bytes:
-        owner = next((v.label for v, at in self.variables.items() if at == address), "")
-        data = self.inputs.memory(space, address, size, ids=bool(_IDS.search(owner)))
+        owner = next((v.name for v, at in self.variables.items() if at == address), None)
+        record = owner and self.function.module.catalogue.operation(owner.removeprefix("__imparg_"))
+        data = self.inputs.memory(space, address, size, ids=bool(record and record.traits & _IDS))
         if not self._is_watching:
             self.read_pages[space, address] = data
             if self.inputs.has_null and space == "global" and address < 1 << 16:
@@ -145,15 +145,11 @@ class Run(Surroundings):
                     size = layout.size(op.allocated_type)
                     counts[size] = counts.get(size, 0) + 1
                     self._stack[op] = crc32(ascii((size, counts[size])).encode())
-        slot = (
-            self._stack[value]
-            + crc32(ascii(function.label).encode())
-            + 77 * (self._shaken is not None)
-        )
-        wide = function.module.layout.bits(value.type) > 32
-        return (
-            (1 << 57) + (slot % (1 << 30) << 24) if wide else (1 << 30) + (slot % (1 << 15) << 14)
-        )
+        shake = 77 * (self._shaken is not None)
+        slot = self._stack[value] + crc32(ascii(function.label).encode()) + shake
+        if function.module.layout.bits(value.type) > 32:
+            return (1 << 57) + (slot % (1 << 30) << 24)
+        return (1 << 30) + (slot % (1 << 15) << 14)
 
     def takes(self, op: Instruction) -> bool:
         return self._is_before and op.opcode == "freeze"
@@ -170,8 +166,10 @@ class Run(Surroundings):
         does, place = effect(op), len(self.events)
         types = tuple([value.type for value in (op, *getattr(op, "arguments", ()))])
         signature = (name, self._spelling.key(types))
-        small = bool(_IDS.search(name))
-        if does is Effect.WRITES and not name.startswith(_NO_EVENT) and "BuiltIn" not in name:
+        record = callee.operation if isinstance(callee, Function) else None
+        traits = record.traits if record else frozenset()
+        small = bool(traits & _IDS)
+        if does is Effect.WRITES and not traits & _NO_EVENT:
             self._happen(Event(op, name, signature, arguments))
             return None if op.type is VOID else self.inputs.value(op.type, place, small=small)
         if op.type is VOID:
@@ -257,14 +255,12 @@ class Run(Surroundings):
             return
         if isinstance(op.type.scalar, FloatType) and has_special(result, op.type):
             self._saw_special = True
-            moves = op.opcode in ("load", "bitcast", "phi", "select") or "region" in operation_name(
-                op
-            )
+            moves = op.opcode in ("load", "phi", "select") or op.has_trait("moves-lanes")
             self._made_nan |= not moves and has_special(result, op.type, nan=True)
         # Arithmetic may give any NaN, and these show which.
         if self._made_nan and op.operands and isinstance(op.operands[0].type.scalar, FloatType):
             source = op.operands[0].type
-            shown = "copysign" in operation_name(op)
+            shown = op.has_trait("sign-bit") and "b" in op.named_operands  # a copy of its sign
             if op.opcode == "bitcast" and source.scalar is not op.type.scalar:
                 lanes = result.regroup(op.module.layout.bits(source.scalar))
                 shown = has_special(lanes, source, nan=True)

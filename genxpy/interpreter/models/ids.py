@@ -8,11 +8,11 @@ from typing import Any
 
 from genxpy.genx import PREDEFINED_REGISTERS
 from genxpy.interpreter.models.given import size_of
-from genxpy.interpreter.models.model import GENX, INTERNAL, Model, gives
+from genxpy.interpreter.models.model import GENX, Model, gives
 from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call
 from genxpy.runtime.errors import NoModel, require
-from genxpy.runtime.grid import BUILTINS
+from genxpy.runtime.grid import BUILTIN_OF, BUILTINS
 from genxpy.runtime.values import Vector, as_bytes, fit, from_bytes, number, of_numbers
 from genxpy.semantics.folding import ROUNDING_BITS
 from genxpy.semantics.lanes import Lanes
@@ -76,14 +76,7 @@ def models() -> Iterator[Model]:
         yield Model(
             f"__spirv_BuiltIn{name}", summary, partial(_ask, name, None), "v:+", is_external=True
         )
-    asked: dict[str, tuple[str, int | None]] = {
-        GENX + "local.id": ("LocalInvocationId", None),
-        GENX + "local.id16": ("LocalInvocationId", None),
-        GENX + "local.size": ("WorkgroupSize", None),
-        GENX + "group.count": ("NumWorkgroups", None),
-        GENX + "get.hwid": ("LocalInvocationIndex", None),
-        INTERNAL + "logical.thread.id": ("LocalInvocationIndex", None),
-    }
+    asked: dict[str, tuple[str, int | None]] = {n: (b, None) for n, b in BUILTIN_OF.items()}
     for axis, letter in enumerate("xyz"):
         asked[f"{GENX}group.id.{letter}"] = ("WorkgroupId", axis)
         asked[f"{GENX}local.id.{letter}"] = ("LocalInvocationId", axis)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from genxpy.genx.catalogue import builtin_catalogue
 from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives, nothing
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
@@ -101,20 +102,21 @@ def _copy(
     thread: Thread, op: Call, target: Vector, source: Vector, size: Vector, _: Vector
 ) -> None:
     if length := _length(size):
-        (to, at), (space, address) = (
-            locate(op.operands[0].type, target),
-            locate(op.operands[1].type, source),
-        )
+        to, at = locate(op.operand("address").type, target)
+        space, address = locate(op.operand("source").type, source)
         data = access.read(thread, Request(space, [address], length))
         access.write(
-            thread, Request(to, [at], length), data, padded=_may_be_padded(thread, op.operands[1])
+            thread,
+            Request(to, [at], length),
+            data,
+            padded=_may_be_padded(thread, op.operand("source")),
         )
 
 
 def _set(thread: Thread, op: Call, target: Vector, byte: Vector, size: Vector, _: Vector) -> None:
     require(byte.value.width == 8)
     if length := _length(size):
-        space, address = locate(op.operands[0].type, target)
+        space, address = locate(op.operand("address").type, target)
         value = byte.value
         data = Lanes(value.filled(8, length, value.known()[0]))
         access.write(
@@ -195,7 +197,8 @@ def models() -> Iterator[Model]:
     yield Model(INTERNAL + "cast.to.ptr.explicit", summary, _cast_generic, gives(1))
     for name in ("Global", "Local", "Private"):
         yield Model(f"__spirv_GenericCastToPtrExplicit_To{name}", summary, _cast_generic, gives(2))
-    hints = ("lifetime.start", "lifetime.end", "stackrestore", "assume", "donothing", "sideeffect")
-    for name in (*hints, "experimental.noalias.scope.decl"):
-        yield Model(f"llvm.{name}", "nothing", nothing)
+    for record in builtin_catalogue().operations.values():
+        if not record.intrinsic and not record.results and record.traits & {"hint", "lifetime"}:
+            yield Model(record.name, "nothing", nothing)
+    yield Model("llvm.stackrestore", "nothing", nothing)
     yield Model("llvm.stacksave", "nothing", _null, gives(0))

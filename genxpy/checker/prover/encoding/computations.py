@@ -30,12 +30,11 @@ from genxpy.ir import (
     Undef,
     Value,
     VectorType,
-    WrRegion,
     as_int,
 )
 from genxpy.ir.values.types import VOID, PointerType
 from genxpy.semantics.entry import Exactness
-from genxpy.semantics.table import MOST_LANES, meaning, operation_name
+from genxpy.semantics.table import MOST_LANES, meaning, operation_name, operation_of
 
 Computation: TypeAlias = Instruction | ConstantExpr
 
@@ -104,7 +103,7 @@ class ComputationTerms:
             return (terms.input("global", widths[0], value.label),)
         if isinstance(value, ConstantExpr):
             operands = [self.row(operand) for operand in value.operands]
-            if value.opcode[1:] in ("div", "rem"):
+            if (record := operation_of(value)) and "division" in record.traits:
                 raise Unsupported("it has a division in a constant expression")
             if (found := self.compute(value, operands)) is not None:
                 return found
@@ -153,7 +152,7 @@ class ComputationTerms:
                 types[1:] = [IntType(self.terms.layout.bits(types[1]))] * 2
         if isinstance(op, Instruction) and found.exactness:  # which may say how to round
             flags |= self.spelling.attachments(op)
-        head = self.terms.operation(name, tuple(types), flags, values[count:])
+        head = self.terms.operation(name, tuple(types), flags, values[count:], operation_of(op))
         return tuple(map(self.algebra.make, zip(repeat(head), *operands[:count])))
 
     # Moves
@@ -231,16 +230,18 @@ class ComputationTerms:
         return whole[first:end] if len(operands) == 1 else whole[:first] + operands[1] + whole[end:]
 
     def _region(self, op: RegionCall, operands: Sequence[Row]) -> Row | None:
-        region, whole = op.region, operands[0]
+        region, rows = op.region, _by_name(op, operands)
         unit, reads = region.element_bytes, isinstance(op, RdRegion)
-        if not op.is_well_formed or unit & unit - 1 or self.flags(op):
+        if not op.is_well_formed or unit & unit - 1 or self.flags(op) or op.has_trait("pinned"):
             return None
-        if isinstance(op, WrRegion) and op.intrinsic.short_name == "wrconstregion":
-            return None
-        offsets, positions = operands[4 if reads else 5], region.indices
-        mask = () if reads else _spread(operands[7], region.count)
+        whole, offsets, positions = (
+            rows["source" if reads else "old"],
+            rows["offset"],
+            region.indices,
+        )
+        mask = () if reads else _spread(rows["mask"], region.count)
         if positions is not None and not reads:
-            return self._place(whole, operands[1], mask, positions)
+            return self._place(whole, rows["new"], mask, positions)
         if positions is not None:
             started = len(offsets) > 1 or 0 <= positions[0] < len(whole)
             return self._take(whole, positions if started else [-1] * region.count)
@@ -259,17 +260,17 @@ class ComputationTerms:
                 lanes += indirect.read(self.algebra, whole, offset, place, from_start=one)
             else:
                 part = slice(index * width, (index + 1) * width)
-                new = operands[1][part]
+                new = rows["new"][part]
                 whole = indirect.write(self.algebra, whole, new, mask[part], offset, place)
         return tuple(lanes) if reads else whole
 
     def _predicate_region(self, op: Call, operands: Sequence[Row]) -> Row | None:
         if meaning(op) is None:
             return None
-        start = as_int(op.arguments[-1]) or 0
-        if len(op.arguments) == 2:
-            return self._take(operands[0], range(start, start + op.type.lanes))
-        old, new = operands[:2]
+        rows, start = _by_name(op, operands), as_int(op.operand("offset")) or 0
+        if "source" in rows:
+            return self._take(rows["source"], range(start, start + op.type.lanes))
+        old, new = rows["old"], rows["new"]
         return self._place(old, new, (self.terms.true,) * len(new), range(start, start + len(new)))
 
     # Addresses
@@ -293,14 +294,16 @@ class ComputationTerms:
             if index is not None:
                 wide = [a.resize(lane, bits, signed=True) for lane in _spread(row, count)]
                 # With a flag, the product must not wrap; a constant one never does in practice.
+                flags = ["nsw"] if op.flags else []
                 offsets = [
-                    a.with_number(
-                        "mul", x, scale, ["nsw"] * (bool(op.flags) and x not in a.numbers)
-                    )
-                    for x in wide
+                    a.with_number("mul", x, scale, () if x in a.numbers else flags) for x in wide
                 ]
             lanes = tuple(map(a.make, zip(repeat(head), lanes, offsets)))
         return lanes
+
+
+def _by_name(op: Call, operands: Sequence[Row]) -> dict[str, Row]:
+    return dict(zip(op.operation.operands if op.operation else (), operands, strict=False))
 
 
 def _spread(row: Row, count: int) -> Row:

@@ -74,12 +74,8 @@ class InstructionTerms:
         if does is Effect.NONE:
             return self._pure(op, operands)
         if isinstance(op, Alloca):
-            size = (
-                terms.layout.size(op.allocated_type),
-                op.align,
-                op.flags,
-                self._spelling.key(op.type),
-            )
+            bytes_each = terms.layout.size(op.allocated_type)
+            size = bytes_each, op.align, op.flags, self._spelling.key(op.type)
             return (self._fresh(op, 0, self.lanes.widths(op.type)[0], size, *sum(operands, ())),)
         if isinstance(op, Call):
             if is_debug_intrinsic(op) or op.callee_name == "llvm.debugtrap":
@@ -105,13 +101,10 @@ class InstructionTerms:
         align = op.align or terms.layout.alignment(type)
         promises |= {("align", 1 << power) for power in range(1, align.bit_length())}
         nested = isinstance(type, (StructType, ArrayType))
-        detail = (
-            op.opcode,
-            space,
-            self._spelling.key(type) if nested else self.lanes.widths(type),
-            demands,
+        shape = self._spelling.key(type) if nested else self.lanes.widths(type)
+        head = terms.head(
+            Kind.CALL, "access", TOKEN_BITS, (op.opcode, space, shape, demands), promises
         )
-        head = terms.head(Kind.CALL, "access", TOKEN_BITS, detail, promises)
         if isinstance(op, Store):
             self.state = terms.term((head, self.state, pointer, terms.vector(operands[0])))
             return ()
@@ -133,9 +126,9 @@ class InstructionTerms:
         row = self.lanes.compute(op, operands)
         if row is None:
             row = self._whole(op, operands)
-        elif op.opcode[1:] in ("div", "rem") and op.opcode[0] != "f":
-            for x, y in zip(*operands, strict=True):
-                signed, number = op.opcode[0] == "s", terms.numbers.get(y)
+        elif op.has_trait("division"):
+            for x, y in zip(*operands[:2], strict=True):
+                signed, number = op.opcode[0] != "u", terms.numbers.get(y)
                 if not number:
                     self.hazard(op, "divisor", y)
                 if signed and number in (None, (1 << terms.bits(y)) - 1):
@@ -225,6 +218,6 @@ def _writes_float_mode(function: Function) -> bool:
     return any(
         isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
         for callee in function.module.functions
-        if callee.intrinsic and callee.intrinsic.short_name == "write.predef.reg"
+        if callee.operation and "register" in callee.operation.traits
         for user in callee.users
     )

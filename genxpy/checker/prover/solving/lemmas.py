@@ -243,14 +243,11 @@ def _violation(head: Head | None, before: Lanes[Any], after: Lanes[Any], *, comp
     fixed = ~before.undef_bits()
     changed = ((before.value ^ after.value) & fixed).differs(0)
     type = head.types[0] if head and head.types else None
-    if head and isinstance(type, FloatType) and head.name not in _KEEP_NAN:
+    # Any float operation but a change of sign may give any NaN.
+    if head and isinstance(type, FloatType) and "sign-bit" not in head.traits:
         changed &= ~(is_nan(type, before.value) & is_nan(type, after.value))
     spoilt = after.poison_lanes() if computed else after.poison_lanes() & fixed.differs(0)
     return (changed | spoilt | (after.undef_bits() & fixed).differs(0)) & ~before.poison_lanes()
-
-
-# These only change a sign bit. Any other float operation may give any NaN.
-_KEEP_NAN = ("fneg", "llvm.fabs", "llvm.copysign", "llvm.genx.absf")
 
 
 def _random_lanes(seed: int, bits: int, count: int) -> Lanes[Any]:

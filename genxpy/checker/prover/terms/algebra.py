@@ -66,6 +66,8 @@ class Algebra:
         """A simpler term that refines `term`, if a rule finds one."""
         node = self.nodes[term]
         head = node[0]
+        if "copy" in head.traits and "hint" in head.traits:
+            return int(node[1])
         rule = self._refinements.get(head.name)
         found = rule(self, *node) if rule else None
         if found is None and head.flags and head.kind is Kind.OPERATION:

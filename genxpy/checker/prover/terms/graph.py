@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import IntEnum
 from typing import Any, TypeAlias, TypeVar
 
+from genxpy.genx import Operation
+from genxpy.genx.catalogue import opcodes
 from genxpy.ir import DataLayout, IntType, PointerType, Type, Undef, Value
 from genxpy.semantics.entry import Exactness, Meaning, Site
-from genxpy.semantics.table import table
+from genxpy.semantics.table import entry_of
 
 Node: TypeAlias = tuple[Any, ...]
 """A `Head`, then the number of each operand."""
@@ -19,17 +21,9 @@ _T = TypeVar("_T")
 
 TOKEN_BITS = 32
 """The nominal width of what is no number: a state of memory, a place in the code."""
-COMMUTATIVE = frozenset({
-    "add", "mul", "and", "or", "xor", "fadd", "fmul", "icmp eq", "fcmp oeq", "fcmp one", "fcmp ord",
-    "llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax",
-    "llvm.genx.smin", "llvm.genx.smax", "llvm.genx.umin", "llvm.genx.umax",
-})  # fmt: skip
+_SYMMETRIC = ("eq", "oeq", "one", "ord")  # predicates; the equalities turn the others into these
 MAY_BE_UNDEF, MAY_BE_POISON = 1, 2
 _TRANSPARENT = ("pure", "lane", "space")  # calls that pass on the undef and poison they get
-_MAKE_POISON = frozenset({
-    "shl", "lshr", "ashr", "fptosi", "fptoui", "llvm.abs", "llvm.ctlz", "llvm.cttz",
-    "llvm.sshl.sat", "llvm.ushl.sat",
-})  # fmt: skip
 
 
 class Unsupported(Exception):
@@ -59,7 +53,7 @@ class Head:
 
     __slots__ = (
         "bare", "bits", "code", "commutes", "detail", "doubt", "flags", "kind", "meaning", "name",
-        "types",
+        "traits", "types",
     )  # fmt: skip
     kind: Kind
     name: str
@@ -75,6 +69,7 @@ class Head:
     doubt: int
     """Whether it can itself be the source of undef or poison."""
     meaning: Meaning | None
+    traits: frozenset[str]
     types: tuple[Type, ...]
     """Of an operation: the scalar type of its result, then of each operand."""
 
@@ -111,9 +106,9 @@ class Terms:
         if head is None:
             head = self._heads[key] = Head()
             head.kind, head.name, head.bits, head.detail = kind, name, bits, detail
-            head.flags, head.commutes = flags, name in COMMUTATIVE
+            head.flags, head.commutes = flags, False
             head.doubt = doubt | MAY_BE_POISON * bool(flags)
-            head.meaning, head.types = None, ()
+            head.meaning, head.types, head.traits = None, (), frozenset()
             head.bare = self.head(kind, name, bits, detail, doubt=doubt) if flags else head
             if kind is Kind.LOOP or kind is Kind.FRESH:
                 head.code = -bits
@@ -127,21 +122,23 @@ class Terms:
         types: tuple[Type, ...],
         flags: frozenset[Hashable] = frozenset(),
         immediates: tuple[Value, ...] = (),
+        record: Operation | None = None,
     ) -> Head:
-        """The head for one lane of a table entry. A compare's name ends in its predicate."""
-        types = tuple([_without_pointee(type) for type in types])
-        bits, doubt = self.layout.bits(types[0]), MAY_BE_POISON * (name in _MAKE_POISON)
+        """The head for one lane of an opcode or a `record`. A compare's name has its predicate."""
+        opcode, _, predicate = name.partition(" ")
+        record, types = record or opcodes()[opcode], tuple([_without_pointee(t) for t in types])
+        bits, doubt = self.layout.bits(types[0]), MAY_BE_POISON * ("makes-poison" in record.traits)
         head = self.head(Kind.OPERATION, name, bits, (types, immediates), flags, doubt)
         if not head.types:
-            head.types = types
-            opcode, _, predicate = name.partition(" ")
+            head.types, head.traits = types, record.traits
+            commutes = "commutative" in record.traits or predicate in _SYMMETRIC
+            head.commutes = commutes and len(types) == 3 and types[1] is types[2]
             operands = (*map(Undef, types[1:]), *immediates)
             words = tuple(sorted(flag for flag in flags if isinstance(flag, str)))
-            entry = table()[opcode]
-            if self.is_exact(entry.exactness):
+            if (entry := entry_of(record)) and self.is_exact(entry.exactness):
                 head.meaning = entry.build(Site(types[0], operands, words, predicate, self.layout))
             if flags:
-                self.operation(name, types, immediates=immediates)
+                self.operation(name, types, immediates=immediates, record=record)
         return head
 
     def is_exact(self, exactness: Exactness) -> bool:

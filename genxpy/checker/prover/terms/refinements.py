@@ -192,5 +192,4 @@ REFINEMENTS: Rules = {
     "fneg": _negate,
     **dict.fromkeys(("pick", "put"), _at_offset),
     "flagged": lambda a, head, x: x,
-    "llvm.expect": lambda a, head, x, _: x,
 }
