@@ -4,16 +4,8 @@ import pytest
 
 import genxpy
 from genxpy.checker import check
-from tests.checker.pairs import verdict
-
-PLUGIN = """
-import genxpy
 from genxpy.genx import Operation
-
-@genxpy.hookimpl
-def genxpy_intrinsics():
-    return [Operation("llvm.genx.twice", "anyint", "$0 a", meaning=lambda a: a + a)]
-"""
+from tests.checker.pairs import verdict
 
 
 def function(line, declaration=""):
@@ -31,12 +23,13 @@ def test_only_commutative_operands_may_change_places(name, outcome):
 
 
 @pytest.mark.parametrize(("factor", "outcome"), [(2, "proved"), (3, "differs")])
-def test_the_meaning_of_a_plugins_operation_is_proved(tmp_path, factor, outcome):
+def test_the_meaning_of_an_added_operation_is_proved(monkeypatch, factor, outcome):
     pytest.importorskip("z3")
     callee = "i32 @llvm.genx.twice.i32"
-    (tmp_path / "twice.py").write_text(PLUGIN)
-    (tmp_path / "k.ll").write_text(function(f"call {callee}(i32 %x)", f"declare {callee}(i32)"))
-    before = genxpy.load(tmp_path / "k.ll", plugins=[tmp_path / "twice.py"])
+    twice = Operation("llvm.genx.twice", "anyint", "$0 a", meaning=lambda a: a + a)
+    host = genxpy.parse("").host
+    monkeypatch.setattr(host, "catalogue", host.catalogue.extended([twice]))
+    before = genxpy.parse(function(f"call {callee}(i32 %x)", f"declare {callee}(i32)"))
     after = genxpy.parse(function(f"mul i32 %x, {factor}"))
     assert check(before, after)[0].outcome == outcome
 
