@@ -36,6 +36,8 @@ class _CurrentSpeller(Speller):
 def verify(module: Module) -> None:
     """Raise `GenxpyError` unless the module is valid IR of its own dialect."""
     text = str(module)
+    if module._newline == "\r":  # LLVM would count it all as one line
+        text = text.replace("\r", "\n")
     try:
         native.verify_text(text)
     except native.Refusal as refusal:
@@ -47,7 +49,9 @@ def verify(module: Module) -> None:
 def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
     """Raise the refusal at its place, unless the cause is only that llvmlite's LLVM is too new."""
     line = refusal.line
-    if line and ("no longer supported" in refusal.message or module.dialect.typed_pointers):
+    old = "no longer supported" in refusal.message or module.dialect.typed_pointers
+    # Printed afresh, an undeclared intrinsic gets a declaration, which would hide its fault.
+    if line and old and not refusal.message.startswith(("unknown intrinsic", "invalid intrinsic")):
         current = module_text(module, reformat=True, speller=_CurrentSpeller(module))
         try:
             native.verify_text(_UNTYPED_ATTRIBUTE.sub(lambda match: match[1] or "", current))
@@ -63,7 +67,7 @@ def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
             return
     message = f"LLVM rejects this: {refusal.message}"
     quoted = [text.split("\n")[line - 1]] if line else list(refusal.diagnostic.notes)
-    if line and text == "\n".join(module._lines).replace("\n", module._newline):
+    if line and str(module) == module._newline.join(module._lines):
         raise GenxpyError(message, Location(module.path, line, refusal.column), quoted[0]) from None
     if op := _find(module, quoted):
         raise GenxpyError(message, op.location, _excerpt(op), _others(quoted)) from None

@@ -19,7 +19,7 @@ SAVED = {
     "bom": TEXT.encode("utf-8-sig"),
     "powershell": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": b"\xfe\xff" + TEXT.encode("utf-16-be"),
-    "utf-16-bare": TEXT.encode("utf-16-le"),
+    "cr": TEXT.replace("\n", "\r").encode(),
     "latin-1": b"; caf\xe9\n" + TEXT.encode(),
     "tabs": TEXT.replace("  ", "\t").replace(" = ", "\t=\t").encode(),
     "no-final-newline": TEXT.rstrip().encode(),
@@ -37,7 +37,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(kind, tmp_path):
         assert result.count(b"\n") == result.count(b"\r\n")
 
 
-@pytest.mark.parametrize("kind", ["crlf", "latin-1", "tabs", "no-final-newline", "wrapped"])
+@pytest.mark.parametrize("kind", ["crlf", "cr", "latin-1", "tabs", "no-final-newline", "wrapped"])
 def test_what_llvm_reads_is_saved_byte_for_byte(kind, tmp_path):
     (tmp_path / "k.ll").write_bytes(SAVED[kind])
     genxpy.save(genxpy.load(tmp_path / "k.ll"), tmp_path / "out.ll")

@@ -5,10 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.formats.text.decoding import refuse_binary, refuse_pass_log
+from genxpy.formats.text.general.module import ModuleParser
+from genxpy.formats.text.general.values import UndefinedGlobal
 from genxpy.formats.text.limits import refuse_too_large
-from genxpy.formats.text.module import ModuleParser
-from genxpy.formats.text.quick import QuickParser
+from genxpy.formats.text.quick.module import ModuleReader
+from genxpy.formats.text.refusals import refuse_binary, refuse_pass_log
 from genxpy.ir.containers import collector
 from genxpy.ir.containers.dialect import has_typed_pointers
 from genxpy.ir.containers.module import Host, Module
@@ -19,34 +20,31 @@ __all__ = ["copy_module", "parse"]
 def parse(
     text: str, path: str | None = None, host: Host | None = None, *, quick: bool = True
 ) -> Module:
-    """With `quick` off, the general parser reads every line. The result is the same."""
+    """With `quick` off, the general reader reads every line. The result is the same."""
     refuse_too_large(len(text), path)
+    text, newline = text.removeprefix("\ufeff"), "\n"
+    if "\r" in text and text.count("\r\n") == text.count("\n"):  # a mixture is left as it is
+        newline = "\r\n" if "\n" in text else "\r"
+        text = text.replace(newline, "\n")
     refuse_binary(text, path)
-    text = text.removeprefix("\ufeff")
-    crlf = "\r" in text and text.count("\r\n") == text.count("\n") > 0
-    if crlf:
-        text = text.replace("\r\n", "\n")
     typed, lines = has_typed_pointers(text), text.split("\n")
 
     def empty() -> Module:
         module = Module(path, None, host)
-        module._lines, module._newline = lines, "\r\n" if crlf else "\n"
-        module._typed_pointers = typed
+        module._lines, module._newline, module._typed_pointers = lines, newline, typed
         return module
 
-    collector.free_dropped(len(text))
-    with collector.paused():
-        module = None
+    def read() -> Module:
         if quick:
-            with suppress(GenxpyError):
-                module = QuickParser(empty()).read()
+            with suppress(GenxpyError, UndefinedGlobal):
+                return ModuleReader(empty()).read()
         try:
-            module = module or ModuleParser(empty()).read()
-        except GenxpyError:
-            refuse_pass_log(text, path)
+            return ModuleParser(empty()).read()
+        except GenxpyError as error:
+            refuse_pass_log(text, error)
             raise
-        collector.promote(module, len(text))
-    return module
+
+    return collector.build(read, len(text))
 
 
 def copy_module(module: Module) -> Module:

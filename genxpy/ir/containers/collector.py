@@ -6,15 +6,18 @@ Hardly any of it is garbage, and on a big file the search takes a third of the t
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 from genxpy.ir.containers.module import Module
 
-_BIG = 1 << 20
+# In characters of text. A module takes about four bytes of memory for each.
+_WORTH_PROMOTING = 16 << 10
+_SLACK = 8 << 20
 _promoted: WeakKeyDictionary[Module, int] = WeakKeyDictionary()
-_survived = 0  # the size of the promoted modules that the last collection left
+_allowance = _SLACK  # how much more may be promoted before dropped modules are looked for
+_has_frozen = False
 
 
 @contextmanager
@@ -29,20 +32,38 @@ def paused() -> Iterator[None]:
         gc.enable()
 
 
-def promote(module: Module, size: int) -> None:
-    """Move all objects to the oldest generation, unsearched, if `size` characters is big."""
-    if size > _BIG and not gc.get_freeze_count():
+def _program_manages_collection() -> bool:
+    """Whether it has turned the collector off or frozen objects. Then it is left alone."""
+    global _has_frozen
+    # Counting walks them all, so the answer is kept. Python 3.12 freezes a few hundred of its own.
+    _has_frozen = _has_frozen or gc.get_freeze_count() > 1000
+    return _has_frozen or not gc.isenabled() or not gc.get_threshold()[0]
+
+
+def build(read: Callable[[], Module], size: int) -> Module:
+    """Run `read`, on `size` characters, and put what it made straight in the oldest generation.
+
+    A module would get there anyway, after two searches that find nothing. The program's own young
+    objects are collected first, so that its garbage is not promoted too.
+    """
+    global _allowance
+    if size < _WORTH_PROMOTING or _program_manages_collection():
+        with paused():
+            return read()
+    if _allowance < 0:
+        # Python doesn't count promoted objects, so it might never free a dropped module. To wait
+        # until their total has doubled keeps the cost of doing so linear.
+        gc.collect()
+        _allowance = _SLACK + sum(_promoted.values())
+    else:
+        gc.collect(1)
+    with paused():
+        module = read()
+        progress = min(gc.get_count()[2], gc.get_threshold()[2] + 1)
         gc.freeze()
         gc.unfreeze()
-        _promoted[module] = size
-
-
-def free_dropped(size: int) -> None:
-    """Before a big load, free dropped modules: the collector doesn't count them, and never would.
-
-    This waits until their total has doubled, which keeps its cost linear.
-    """
-    global _survived
-    if size > _BIG and sum(_promoted.values()) > 2 * _survived + 16 * _BIG:
-        gc.collect()
-        _survived = sum(_promoted.values())
+        for _ in range(progress):  # freezing reset the count towards the next full collection
+            gc.collect(1)
+    _promoted[module] = size
+    _allowance -= size
+    return module

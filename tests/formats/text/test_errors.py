@@ -54,6 +54,12 @@ def body(*lines):
         ("@g = global i8 0\n\0\1", 2, 1, "binary data"),
         ("*** IR Dump After GenX lowering ***\ndeclare void @f()", 1, 1, "-print-after-all"),
         ("; *** IR Dump After A ***\ndeclare void @f()\n" * 2, 1, 1, "with 2 dumps"),
+        ("; *** IR Dump After A on f ***\n" + body("  call void @g()"), 1, 1, "from a log of"),
+        ("; *** IR Dump After A ***\ndeclare void @h()\n" + body("  call void @g()"), 4, 13, "@g"),
+        (body("  store ptr @llvm.trap, ptr null"), 2, 13, "@llvm.trap is not defined"),
+        (body("  %a = add i32 %y, 1").replace("\n", "\r"), 2, 16, "%y is not defined"),
+        (body("  %a² = add i32 1, 1"), 2, 5, "expected '='"),
+        (body("  % = add i32 1, 1"), 2, 3, "expected a name"),
     ],
 )
 def test_an_error_has_its_place_and_cause(text, line, column, words):

@@ -7,7 +7,7 @@ import pytest
 
 import genxpy
 from genxpy.formats import text as reader
-from genxpy.formats.text.quick import QuickParser
+from genxpy.formats.text.quick.module import ModuleReader
 from genxpy.ir.containers.dialect import Dialect
 from genxpy.ir.containers.module import Module
 from tests.support.ocloc import STAGES, compile_kernel
@@ -56,7 +56,7 @@ def test_the_whole_current_language_round_trips():
 
 
 def test_every_opcode_is_in_the_language_test():
-    from genxpy.formats.text.keywords import OPCODES
+    from genxpy.formats.text.general.keywords import OPCODES
 
     module = genxpy.load(DATA / "modern.ll")
     assert {op.opcode for f in module.functions for op in f.instructions} == OPCODES
@@ -89,7 +89,7 @@ def test_the_quick_reader_needs_no_second_attempt_on_what_llvm_prints():
         text = path.read_text("utf-8")
         module = Module(None, Dialect.of(text))
         module._lines = text.split("\n")
-        assert str(QuickParser(module).read()) == text
+        assert str(ModuleReader(module).read()) == text
 
 
 @pytest.mark.parametrize(

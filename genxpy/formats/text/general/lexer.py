@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeAlias, TypeVar
 
-from genxpy.diagnostics import GenxpyError, Location
+from genxpy.diagnostics import GenxpyError, Location, did_you_mean
 from genxpy.formats.text.limits import MAX_NESTING
 from genxpy.ir.values.names import unquote
 
@@ -31,18 +31,19 @@ _TOKEN = re.compile(
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 END = ""
+NO_CODE = re.compile(r"[ \t\r]*(?:;[^\r]*\r?)?")
 
 
 class Lexer:
     """`token` is the next token to consume, and `END` past the last."""
 
-    def __init__(self, lines: list[str], path: str | None) -> None:
-        self.lines, self.path = lines, path
+    def __init__(self, lines: list[str], newline: str, path: str | None) -> None:
+        self.lines, self.newline, self.path = lines, newline, path
         self.token = END
         self.row = self.column = 0
         self.previous_end: Place = (0, 0)
         self._end: Place = (0, 0)
-        self._depth = 0
+        self.depth = 0
 
     @property
     def place(self) -> Place:
@@ -70,7 +71,7 @@ class Lexer:
                 continue
             if '"' in token and token.count('"') == 1:
                 self._end = self._find('"', "string")
-                self.token = self.text_between(self.place, self._end)
+                self.token = self.text_between(self.place, self._end).replace("\n", self.newline)
             return consumed
         self.token, self.row, self.column, self._end = END, len(lines), 0, (len(lines), 0)
         return consumed
@@ -89,6 +90,13 @@ class Lexer:
         rows[0] = rows[0][start[1] :]
         return "\n".join(rows)
 
+    def own_text(self, start: Place, indent: str = "") -> str:
+        """The text just consumed from `start`, as whole lines where it has them to itself."""
+        end = self.previous_end
+        before, after = self.lines[start[0]][: start[1]], self.lines[end[0]]
+        text = (indent if before.strip() else before) + self.text_between(start, end)
+        return text + after[end[1] :] if NO_CODE.fullmatch(after, end[1]) else text
+
     def error(self, message: str, place: Place | None = None) -> GenxpyError:
         row, column = place or (self.previous_end if self.token == END else self.place)
         row = min(row, len(self.lines) - 1)
@@ -105,10 +113,27 @@ class Lexer:
             return True
         return False
 
-    def expect(self, token: str) -> None:
-        if self.token != token:
-            raise self.unexpected(f"'{token}'")
-        self.advance()
+    def expect(self, *tokens: str) -> None:
+        for token in tokens:
+            if self.token != token:
+                raise self.unexpected(f"'{token}'")
+            self.advance()
+
+    def one_of(self, words: Collection[str], what: str) -> str:
+        if self.token not in words:
+            raise self.unexpected(what, did_you_mean(self.token, words))
+        return self.advance()
+
+    def any_of(self, words: Collection[str]) -> tuple[str, ...]:
+        """Consume as many of these words as come."""
+        found: tuple[str, ...] = ()
+        while self.token in words:
+            found += (self.advance(),)
+        return found
+
+    def rewind(self, place: Place, previous_end: Place) -> None:
+        self.seek(*place)
+        self.previous_end = previous_end
 
     def number(self) -> int:
         """An unsigned number of at most 64 bits."""
@@ -165,19 +190,28 @@ class Lexer:
         self.advance()
         return text
 
+    def skip_use_list_order(self) -> None:
+        """Only the order of a use list is at stake, and no result depends on that."""
+        while self.token and self.advance() != ",":
+            if self.token in ("(", "[", "<", "{"):
+                self.skip_group()
+        while self.token and self.token != "{":
+            self.advance()
+        self.skip_group()
+
     def enter(self) -> None:
         """Go one level deeper. A parse that fails never goes on, so only success need `leave`."""
-        self._depth += 1
-        if self._depth > MAX_NESTING:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
             raise self.error(f"this is nested more than {MAX_NESTING} deep, the limit")
 
     def leave(self) -> None:
-        self._depth -= 1
+        self.depth -= 1
 
     def parse_apart(self, text: str, parse: Callable[[], _T]) -> _T:
         """Parse all of a piece of text, then go back to where the lexer was."""
         state = (self.lines, self.token, self.row, self.column, self.previous_end, self._end)
-        depth, self.lines = self._depth, [text]
+        depth, self.lines = self.depth, [text]
         try:
             self.seek(0)
             found = parse()
@@ -186,4 +220,4 @@ class Lexer:
             return found
         finally:
             self.lines, self.token, self.row, self.column, self.previous_end, self._end = state
-            self._depth = depth
+            self.depth = depth

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from genxpy.formats.text.keywords import NOT_ATTRIBUTES
-from genxpy.formats.text.types import TypeParser, starts_type
+from genxpy.formats.text.general.keywords import NOT_ATTRIBUTES
+from genxpy.formats.text.general.types import TypeParser, starts_type
+from genxpy.ir import NO_ATTRIBUTES, Attribute, Attributes
 from genxpy.ir.containers.function import is_convention
-from genxpy.ir.containers.module import Module
-from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attribute, AttributeGroup, Attributes
+from genxpy.ir.values.attributes import AttributeGroup
 
 _WITH_TYPE = frozenset({"byval", "byref", "sret", "inalloca", "preallocated", "elementtype"})
 _USUAL = frozenset({
@@ -18,9 +18,9 @@ _USUAL = frozenset({
 })  # fmt: skip
 
 
-class AttributeParser(TypeParser):
-    def __init__(self, module: Module) -> None:
-        super().__init__(module)
+class AttributeParser:
+    def __init__(self, types: TypeParser) -> None:
+        self.lex, self.types = types.lex, types
         self._groups: dict[int, AttributeGroup] = {}
         self._lists: dict[str | None, Attributes] = {None: NO_ATTRIBUTES}
 
@@ -37,22 +37,24 @@ class AttributeParser(TypeParser):
         return self._lists[number]
 
     def group_reference(self) -> AttributeGroup:
-        number = self.name("#", "an attribute group")
+        number = self.lex.name("#", "an attribute group")
         if not isinstance(number, int):
-            raise self.error("an attribute group has a number, not a name", self.previous_end)
+            raise self.lex.error(
+                "an attribute group has a number, not a name", self.lex.previous_end
+            )
         return self.group(number)
 
     def convention(self) -> str | None:
-        if self.accept("cc"):
-            return f"cc {self.number()}"
-        if self.token[:2] == "cc" and self.token[2:].isdigit():
-            return f"cc {self.advance()[2:]}"
-        if not is_convention(self.token) or self.token.endswith(":"):
+        if self.lex.accept("cc"):
+            return f"cc {self.lex.number()}"
+        if self.lex.token[:2] == "cc" and self.lex.token[2:].isdigit():
+            return f"cc {self.lex.advance()[2:]}"
+        if not is_convention(self.lex.token) or self.lex.token.endswith(":"):
             return None
-        word = self.advance()
-        return f"{word}({self.skip_group()})" if word == "riscv_vls_cc" else word
+        word = self.lex.advance()
+        return f"{word}({self.lex.skip_group()})" if word == "riscv_vls_cc" else word
 
-    def attributes(self, *, ends_statement: bool = False) -> Attributes:
+    def read(self, *, ends_statement: bool = False) -> Attributes:
         """Those of a function or a call may end a statement.
 
         Then `align` is a clause of its own, and a word on a later line is more likely a misspelt
@@ -60,16 +62,18 @@ class AttributeParser(TypeParser):
         """
         items: list[Attribute | AttributeGroup] = []
         while True:
-            token = self.token
+            token = self.lex.token
             first = token[:1]
             if first == "#" and token[1:].isdigit():
                 items.append(self.group_reference())
             elif token.endswith(":"):
                 break
             elif first == '"':
-                key = self.string()
-                items.append(Attribute(key, self.string() if self.accept("=") else None, True))
-            elif ends_statement and self.row > self.previous_end[0] and token not in _USUAL:
+                key = self.lex.string()
+                items.append(
+                    Attribute(key, self.lex.string() if self.lex.accept("=") else None, True)
+                )
+            elif ends_statement and self.lex.row > self.lex.previous_end[0] and token not in _USUAL:
                 break
             elif (token == "align" and not ends_statement) or _is_attribute_word(token):
                 items.append(self._keyword_attribute())
@@ -78,16 +82,16 @@ class AttributeParser(TypeParser):
         return Attributes(items) if items else NO_ATTRIBUTES
 
     def _keyword_attribute(self) -> Attribute:
-        name = self.advance()
-        if name in _WITH_TYPE and self.accept("("):
-            type = self.type()
-            self.expect(")")
+        name = self.lex.advance()
+        if name in _WITH_TYPE and self.lex.accept("("):
+            type = self.types.type()
+            self.lex.expect(")")
             return Attribute(name, type)
-        if self.token == "(":
-            return Attribute(name, " ".join(self.skip_group().split()))
+        if self.lex.token == "(":
+            return Attribute(name, " ".join(self.lex.skip_group().split()))
         if name in ("align", "alignstack"):
-            self.accept("=")
-            return Attribute(name, str(self.number()))
+            self.lex.accept("=")
+            return Attribute(name, str(self.lex.number()))
         return Attribute(name)
 
 
@@ -95,8 +99,3 @@ def _is_attribute_word(token: str) -> bool:
     if not (token.isascii() and token.isidentifier()) or token in NOT_ATTRIBUTES:
         return False
     return not starts_type(token) and not token.startswith(("u0x", "s0x"))
-
-
-def is_plain_attribute(word: str) -> bool:
-    """Whether `word` is an attribute that needs neither a type nor a number."""
-    return _is_attribute_word(word) and word not in _WITH_TYPE and word != "alignstack"

@@ -1,0 +1,1 @@
+"""The general reader: it parses tokens in any layout, and gives each error its exact place."""

@@ -1,0 +1,118 @@
+"""Parses `call`, `invoke` and `callbr` from tokens."""
+
+from __future__ import annotations
+
+from genxpy import ir
+from genxpy.formats.text.general.attributes import AttributeParser
+from genxpy.formats.text.general.keywords import FLAGS
+from genxpy.formats.text.general.metadata import MetadataParser
+from genxpy.formats.text.general.values import ValueParser
+from genxpy.ir.values.types import LABEL, METADATA
+
+_INTEL = ("llvm.genx.", "llvm.vc.")
+
+
+class CallParser:
+    def __init__(
+        self, values: ValueParser, attributes: AttributeParser, metadata: MetadataParser
+    ) -> None:
+        self.lex, self.types, self.values = values.lex, values.types, values
+        self.attributes, self.metadata = attributes, metadata
+
+    def label(self) -> ir.Value:
+        self.lex.expect("label")
+        return self.values.value(LABEL)
+
+    def labels(self) -> list[ir.Value]:
+        self.lex.expect("[")
+        return [self.label() for _ in self.lex.items("]")]
+
+    def argument(self, type: ir.Type) -> ir.Value:
+        return (
+            ir.MetadataOperand(self.metadata.operand())
+            if type is METADATA
+            else self.values.value(type)
+        )
+
+    def call(self, opcode: str, tail: str | None) -> ir.Instruction:
+        flags, convention, result_attributes = (
+            self.lex.any_of(FLAGS),
+            self.attributes.convention(),
+            self.attributes.read(),
+        )
+        space = self.types.address_space()
+        spelt = self.types.type()
+        # The callee's type depends on the arguments, so it is read after them.
+        callee_place = self.lex.place
+        self.values.skip_value()
+        self.lex.expect("(")
+        arguments: list[ir.Value] = []
+        attributes: list[ir.Attributes] = []
+        places = []
+        for _ in self.lex.items(")"):
+            if tail == "musttail" and self.lex.accept("..."):
+                continue
+            places.append(self.lex.place)
+            argument_type = self.types.value_type()
+            attributes.append(self.attributes.read())
+            arguments.append(self.argument(argument_type))
+        if isinstance(spelt, ir.FunctionType):
+            type = spelt
+            extra = len(arguments) - len(type.parameters)
+            if extra < 0 or (extra and not type.variadic):
+                raise self.lex.error(f"{len(arguments)} arguments don't fit {type}", callee_place)
+            for argument, wanted, place in zip(arguments, type.parameters, places, strict=False):
+                self.types.agree("this argument", argument.type, wanted, place)
+        else:
+            type = ir.FunctionType(spelt, [argument.type for argument in arguments])
+        resume = self.lex.previous_end
+        self.lex.seek(*callee_place)
+        callee = self._callee(type, self.types.function_pointer(type, space))
+        self.lex.seek(*resume)
+
+        function_attributes = self.attributes.read(ends_statement=True)
+        bundles = []
+        if self.lex.accept("["):
+            for _ in self.lex.items("]"):
+                tag = self.lex.string()
+                self.lex.expect("(")
+                bundle = [self.argument(self.types.value_type()) for _ in self.lex.items(")")]
+                bundles.append((tag, len(bundle)))
+                arguments += bundle
+        targets = self._call_targets(opcode)
+        signature = ir.Signature(
+            type,
+            tail,
+            convention,
+            result_attributes,
+            tuple(attributes) if any(attributes) else (),
+            function_attributes,
+            tuple(bundles),
+            len(targets),
+        )
+        kind = ir.Call if opcode == "call" else ir.Invoke
+        return kind(opcode, type.result, [*arguments, *targets, callee], signature, flags)
+
+    def _callee(self, type: ir.FunctionType, pointer: ir.Type) -> ir.Value:
+        """As in LLVM 22, a call is enough to declare one of LLVM's own intrinsics."""
+        module, name = self.values.module, self.lex.token[1:].strip('"')
+        own = self.lex.token[:1] == "@" and name.startswith("llvm.") and not name.startswith(_INTEL)
+        if not own or (name in module._symbols and module._symbols[name].line):
+            return self.values.value(pointer)
+        self.lex.advance()
+        version, function = module._version, module.declare(name, type)
+        module._version = version  # so an untouched module prints no new line
+        if function.name != name:  # one name serves several types, which no `declare` can say
+            overloads = (function, module._symbols[name])
+            module._added = [added for added in module._added if added not in overloads]
+        return function
+
+    def _call_targets(self, opcode: str) -> list[ir.Value]:
+        if opcode == "call":
+            return []
+        self.lex.expect("to")
+        normal = self.label()
+        if opcode == "callbr":
+            return [normal, *self.labels()]
+        self.lex.expect("unwind")
+        return [normal, self.label()]
