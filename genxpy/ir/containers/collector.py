@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from genxpy.ir.containers.module import Module
 
 # In characters of text. A module takes about four bytes of memory for each.
-_WORTH_PROMOTING = 16 << 10
+_WORTH_PROMOTING = 2 << 10
 _SLACK = 8 << 20
 _promoted: WeakKeyDictionary[Module, int] = WeakKeyDictionary()
 _allowance = _SLACK  # how much more may be promoted before dropped modules are looked for

@@ -11,7 +11,7 @@ from genxpy.formats.text.general.lexer import NO_CODE
 from genxpy.formats.text.quick.calls import CallReader
 from genxpy.formats.text.quick.instructions import InstructionReader
 from genxpy.formats.text.quick.tables import Miss, Operands, split
-from genxpy.ir import VOID, Block, DebugRecord
+from genxpy.ir import VOID, Block, DebugRecord, Instruction
 from genxpy.ir.values.metadata import Attachments
 
 _RECENT = 4096  # most operands are recent, and a table of that size stays in the CPU's cache
@@ -23,9 +23,9 @@ _NAME_BYTES = f"{ascii_letters}{digits}-_$.".encode()
 class BodyReader:
     def __init__(self, operands: Operands) -> None:
         self.operands, self.scope, self.parser = operands, operands.scope, operands.tables.parser
-        readers = InstructionReader(operands).by_opcode() | {"call": CallReader(operands).read}
+        self.calls = CallReader(operands)
+        readers = InstructionReader(operands).by_opcode()
         self.readers = {opcode: (opcode, read) for opcode, read in readers.items()}
-        self.readers["tail"] = self.readers["call"]
         self.names: list[str] = []  # their spelling is checked all at once, which is much quicker
 
     def read(self, body: Body) -> None:
@@ -77,7 +77,7 @@ class BodyReader:
         """The hot loop: read instructions up to the first other line, and return its row."""
         scope, lex, table, readers = self.scope, self.parser.lex, self.operands, self.readers
         lines, locals, forward, records = lex.lines, scope.locals, scope.forward, scope.records
-        last, create, names = block.last, object.__new__, self.names
+        last, create, call, names = block.last, object.__new__, self.calls.read, self.names
         if len(table) > _RECENT:
             table.clear()
         while True:  # the closing brace is no instruction
@@ -93,20 +93,32 @@ class BodyReader:
                 if "!" in text:
                     text, comma, attached = text.partition(", !")
                     attachments = table.tables.attachments[attached] if comma else ()
-                opcode, read = readers[word]
-                kind, type, operands, detail, flags = read(word, text)
+                if word == "call" or word == "tail":
+                    opcode, (kind, type, operands, detail, flags, used) = "call", call(word, text)
+                else:
+                    opcode, read = readers[word]
+                    kind, type, operands, detail, flags = read(word, text)
+                    used = operands
             except (Miss, KeyError, ValueError):
                 break
-            op = create(kind)
+            # Python sets slots much faster where it always meets one class, so `kind` comes last.
+            op = create(Instruction)
             op.type, op.operands, op.detail = type, operands, detail
             op._flags, op._text, op._attachments = flags, line, attachments
             op._block, op.prev, op._users = block, last, []
-            op._name = op._mentions = op.next = op._region = None
+            op._mentions = op.next = op._region = None
             op.line = row = row + 1
             op.opcode, op._records = opcode, ()
-            for operand in operands:
-                if operand._users is not None:
-                    operand._users.append(op)
+            key: str | int | None = name
+            if name is not None and name.isdecimal():
+                key = number = int(name) if len(name) <= 10 else -1
+                if number < scope.next_number:
+                    raise lex.error("numbers must rise")
+                scope.next_number = number + 1
+            op._name, op.__class__ = key, kind
+            for operand in used:
+                if (users := operand._users) is not None:
+                    users.append(op)
             if records:
                 op._records = tuple(records)
                 records.clear()
@@ -116,23 +128,16 @@ class BodyReader:
                 last.next = op
             last = op
             if type is VOID:
-                if name is not None:
+                if key is not None:
                     raise lex.error("a void result is named")
                 if op.is_terminator:
                     scope.block = None
                     break
-            elif name is None:
+            elif name is None or key is None:
                 scope.define(None, op, (row, 0))
             else:
                 table[f"{type.text} %{name}"] = op
                 names.append(name)
-                key: str | int = name
-                if name.isdecimal():
-                    key = number = int(name) if len(name) <= 10 else -1
-                    if number < scope.next_number:
-                        raise lex.error("numbers must rise")
-                    scope.next_number = number + 1
-                op._name = key
                 if locals.setdefault(key, op) is not op:
                     raise lex.error("a name is defined twice")
                 if key in forward:

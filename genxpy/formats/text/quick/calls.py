@@ -39,8 +39,8 @@ class CallReader:
         self.constant_lists = operands.tables.constant_lists
         self.forms: dict[str, _Form] = {}
 
-    def read(self, word: str, text: str) -> Parts:
-        """`word` is `call`, or `tail`."""
+    def read(self, word: str, text: str) -> tuple[*Parts, tuple[ir.Value, ...]]:
+        """`word` is `call` or `tail`. The last part is the operands that may keep a use list."""
         head, _, listed = text.partition("(")
         while "@" not in head and listed:  # the bracket was part of the result's type
             more, _, listed = listed.partition("(")
@@ -49,20 +49,21 @@ class CallReader:
         key = f"{word} {head}({closer}{suffix}"
         callee, signature, flags, kind, strides = self.forms.get(key) or self._form(key)
         # Most calls end in constants that other calls end in too, so one lookup finds them all.
-        constants: tuple[ir.Value, ...] = ()
-        types: tuple[ir.Type, ...] = ()
-        if (
-            (cut := listed.find(", ", listed.rfind("%"))) > 0
-            and listed[0] != "m"
-            and listed[-1] != " "
-        ):
-            listed, (constants, types) = listed[:cut], self.constant_lists[listed[cut + 2 :]]
+        cut = listed.find(", ", listed.rfind("%"))
+        rest = listed[cut + 2 :]
+        if cut > 0 and rest and listed[0] != "m" and "@" not in rest:
+            listed = listed[:cut]
+        else:
+            rest = ""
+        constants, types = self.constant_lists[rest]
+        used: tuple[ir.Value, ...]
         if listed and "," not in listed:
-            first = self.operands[listed]
+            used = (first := self.operands[listed], callee)
             operands, types = (first, *constants, callee), (first.type, *types)
         else:
             front = [*map(self.operands.__getitem__, split(listed))]
-            operands, types = (*front, *constants, callee), (*map(_type_of, front), *types)
+            used, operands = (*front, callee), (*front, *constants, callee)
+            types = (*map(_type_of, front), *types)
         function_type = signature[0]
         if types != function_type.parameters:
             raise Miss
@@ -71,7 +72,7 @@ class CallReader:
             fixed = type(operands[strides]) is type(operands[strides + 2]) is ConstantInt
             if not (fixed and type(width) is ConstantInt and width.value > 0):
                 kind = ir.GenXIntrinsic
-        return kind, function_type.result, operands, signature, flags
+        return kind, function_type.result, operands, signature, flags, used
 
     def _form(self, key: str) -> _Form:
         tail, flags, convention, result, name, group = _head(key)
