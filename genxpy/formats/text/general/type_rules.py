@@ -105,5 +105,5 @@ def _is_mask(mask: ir.Value, lanes: int) -> bool:
         return False
     return mask.type.element is ir.I32 and all(
         isinstance(lane, ir.Undef) or (isinstance(lane, ir.ConstantInt) and lane.unsigned < lanes)
-        for lane in mask.lanes or (mask,)
+        for lane in set(mask.lanes or (mask,))
     )

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, TypeAlias
 
 from genxpy import ir
 from genxpy.formats.text.quick.instructions import Parts, take_flags
-from genxpy.formats.text.quick.tables import Miss, Operands, split
+from genxpy.formats.text.quick.tables import Miss, Operands, split, type_of
 from genxpy.ir import ConstantInt
 from genxpy.ir.instructions.calls import callee_class
 
 _HEAD = re.compile(
     r"(?:(spir_func) )?([^@]+) @([-a-zA-Z$._][-\w$.]*)\(\)(?: #(\d{1,9}))?", re.ASCII
 )
-_type_of = attrgetter("type")
 
 _Form: TypeAlias = tuple[ir.Function, ir.Signature, tuple[str, ...], type[ir.Call], int]
 """All of a call but its arguments: callee, detail, flags, its class if its strides are constant,
@@ -63,7 +61,7 @@ class CallReader:
         else:
             front = [*map(self.operands.__getitem__, split(listed))]
             used, operands = (*front, callee), (*front, *constants, callee)
-            types = (*map(_type_of, front), *types)
+            types = (*map(type_of, front), *types)
         function_type = signature[0]
         if types != function_type.parameters:
             raise Miss

@@ -11,7 +11,7 @@ from genxpy import ir
 from genxpy.formats.text.general.instructions import LISTED
 from genxpy.formats.text.general.keywords import FLAGS
 from genxpy.formats.text.general.type_rules import is_valid_cast, result_type
-from genxpy.formats.text.quick.tables import Miss, Operands, split
+from genxpy.formats.text.quick.tables import Miss, Operands, split, type_of
 from genxpy.ir.instructions.computations import (
     CAST_OPCODES,
     FLOAT_OPCODES,
@@ -24,19 +24,25 @@ Parts: TypeAlias = tuple[type[ir.Instruction], ir.Type, tuple[ir.Value, ...], An
 """An instruction's class, type, operands, detail and flags."""
 
 _FLAGS = re.compile(f"(?:(?:{'|'.join(sorted(FLAGS))}) )+")
+_BRANCHES = ((LABEL,), (ir.I1, LABEL, LABEL))
 _ACCESSES = {"": ir.Access()} | {str(1 << n): ir.Access(1 << n) for n in range(13)}
-_words = lru_cache(maxsize=256)(lambda text: tuple(text.split()))
 
 
 def take_flags(text: str) -> tuple[tuple[str, ...], str]:
-    match = _FLAGS.match(text)
-    return (_words(match[0]), text[match.end() :]) if match else ((), text)
+    flags, end = _flags_of(text.partition("%")[0])
+    return flags, text[end:]
+
+
+@lru_cache(maxsize=1024)
+def _flags_of(start: str) -> tuple[tuple[str, ...], int]:
+    match = _FLAGS.match(start)
+    return (tuple(match[0].split()), match.end()) if match else ((), 0)
 
 
 class InstructionReader:
     def __init__(self, operands: Operands) -> None:
         self.operands, self.types = operands, operands.tables.types
-        self._casts: dict[tuple[str, ir.Type, str], ir.Type] = {}
+        self._results: dict[tuple[object, ...], ir.Type] = {}  # by what decides them
 
     def by_opcode(self) -> dict[str, Callable[[str, str], Parts]]:
         """Each takes the opcode and the rest of the line."""
@@ -54,6 +60,16 @@ class InstructionReader:
 
     def _typed_list(self, text: str) -> tuple[ir.Value, ...]:
         return tuple(map(self.operands.__getitem__, split(text)))
+
+    def _result(self, opcode: str, operands: tuple[ir.Value, ...]) -> ir.Type:
+        mask = operands[2:] if opcode == "shufflevector" else None
+        type = self._results.get(key := (opcode, mask, *map(type_of, operands)))
+        if type is None:
+            type = result_type(opcode, operands)
+            if type is None or type is METADATA:
+                raise Miss
+            self._results[key] = type
+        return type
 
     def _binary(self, opcode: str, text: str) -> Parts:
         flags, text = ((), text) if text[:1] in "<i" else take_flags(text)
@@ -75,31 +91,27 @@ class InstructionReader:
         left, *right = split(text) or [""]
         lhs = self.operands[left]
         operands = lhs, self.operands[f"{lhs.type.text} {', '.join(right)}"]
-        type = result_type(opcode, operands)
-        if type is None or predicate not in PREDICATES[opcode]:
+        if predicate not in PREDICATES[opcode]:
             raise Miss
-        return ir.Compare, type, operands, predicate, flags
+        return ir.Compare, self._result(opcode, operands), operands, predicate, flags
 
     def _cast(self, opcode: str, text: str) -> Parts:
         flags, text = ((), text) if text[:1] in "<i" else take_flags(text)
         text, _, target = text.rpartition(" to ")
         source = self.operands[text]
-        type = self._casts.get(key := (opcode, source.type, target))
+        type = self._results.get(key := (opcode, source.type, target))
         if type is None:
             if source.type is METADATA or not is_valid_cast(
                 opcode, source.type, self.types[target]
             ):
                 raise Miss
-            type = self._casts[key] = self.types[target]
+            type = self._results[key] = self.types[target]
         return ir.Cast, type, (source,), None, flags
 
     def _listed(self, opcode: str, text: str) -> Parts:
         flags, text = ((), text) if text[:1] in "<i" else take_flags(text)
         operands = self._typed_list(text)
-        type = result_type(opcode, operands)
-        if type is None or type is METADATA:
-            raise Miss
-        return LISTED[opcode], type, operands, None, flags
+        return LISTED[opcode], self._result(opcode, operands), operands, None, flags
 
     def _phi(self, opcode: str, text: str) -> Parts:
         flags, text = ((), text) if text[:1] in "<i" else take_flags(text)
@@ -143,7 +155,7 @@ class InstructionReader:
 
     def _branch(self, opcode: str, text: str) -> Parts:
         operands = tuple(map(self.operands.__getitem__, text.split(", ")))
-        if [value.type for value in operands] not in ([LABEL], [ir.I1, LABEL, LABEL]):
+        if tuple(map(type_of, operands)) not in _BRANCHES:
             raise Miss
         return ir.Branch, ir.VOID, operands, None, ()
 

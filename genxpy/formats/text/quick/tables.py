@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from genxpy import ir
@@ -22,10 +23,12 @@ _NUMBER = re.compile(r"-?[0-9]{1,20}")
 _PIECE = re.compile(
     r'(?:[^,<({"]++|<[^<>]*+>|\((?:[^()]++|\([^()]*+\))*+\)|\{[^{}]*+\}|"[^"]*+")++'
 )
+_VECTOR = re.compile(r"<([1-9][0-9]{0,3}) x (i[0-9]+|half|float|double)>")
 _FUNCTION_POINTER = re.compile(r"([^()]+) \((.*)\)\*")
 _ATTACHMENT = re.compile(r"([a-zA-Z_][-\w.]*) !(\d{1,9})", re.ASCII)
 _UNPORTABLE = re.compile(r'addrspace\("|<\d{4,} x [^<>]*> splat')
 _SHARED_SIZE, _SHARED_LENGTH = 1 << 13, 5000
+type_of = attrgetter("type")
 _shared: dict[tuple[str, bool], dict[str, Any]] = {}
 
 
@@ -102,6 +105,8 @@ class Tables:
             raise Miss from None
 
     def _type(self, text: str) -> ir.Type:
+        if match := _VECTOR.fullmatch(text):
+            return ir.VectorType(self.types[match[2]], int(match[1]))
         match = _FUNCTION_POINTER.fullmatch(text)
         if match and "..." not in text and " (" not in match[2]:
             _, type, attributes = self.prototypes[f"{match[1]}\n{match[2]}"]
@@ -110,7 +115,7 @@ class Tables:
         return self.parse(self.parser.types.value_type, text)
 
     def _parameter(self, text: str) -> tuple[ir.Type, ir.Attributes]:
-        if text in self.types or text[-1:] in ">*":
+        if text in self.types or text[-1:] in ">*" or text.isalnum():
             return self.types[text], ir.NO_ATTRIBUTES
         return self.parse(
             lambda: (self.parser.types.value_type(), self.parser.attributes.read()), text
@@ -125,8 +130,7 @@ class Tables:
         parameters = [*map(self.parameters.__getitem__, split(listed))]
         types, attributes = zip(*parameters, strict=True) if parameters else ((), ())
         type = ir.FunctionType(ir.VOID if result == "void" else self.types[result], types)
-        plain = attributes.count(ir.NO_ATTRIBUTES) == len(attributes)
-        return type, self.parser.types.pointer_to(type), () if plain else attributes
+        return type, self.parser.types.pointer_to(type), attributes if any(attributes) else ()
 
     def _constant(self, text: str) -> ir.Constant:
         spelt, _, word = text.rpartition(" ")
@@ -150,7 +154,7 @@ class Tables:
 
     def _constant_list(self, text: str) -> tuple[tuple[ir.Constant, ...], tuple[ir.Type, ...]]:
         members = tuple(map(self.constants.__getitem__, split(text)))
-        return members, tuple([member.type for member in members])
+        return members, tuple(map(type_of, members))
 
     def _attachments(self, text: str) -> Attachments:
         found: Attachments = ()
@@ -178,12 +182,14 @@ class Operands(dict[str, ir.Value]):
             return ir.MetadataOperand(self.metadata(text[9:]))
         spelt, local, name = text.rpartition(" %")
         if not local or not NAME.fullmatch(name):
-            found = self[text] = self.tables.constants[text]
-            return found
+            return self.setdefault(text, self.tables.constants[text])
         if len(name) > 10 and name.isdigit():
             raise Miss
         type = self.tables.types[spelt]
-        return self.scope.local(int(name) if name.isdigit() else name, type, (0, 0))
+        found = self.scope.local(int(name) if name.isdigit() else name, type, (0, 0))
+        if type is LABEL:  # a block needs no stand-in until it is defined
+            self[text] = found
+        return found
 
     def metadata(self, text: str) -> Metadata:
         if text[:1] != "!":
