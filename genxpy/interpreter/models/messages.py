@@ -13,7 +13,7 @@ from genxpy.genx import Operation, builtin_catalogue
 from genxpy.interpreter.models.atomics import update_at_pointer, update_lanes
 from genxpy.interpreter.models.barriers import meet
 from genxpy.interpreter.models.blocks import move_block
-from genxpy.interpreter.models.given import Given
+from genxpy.interpreter.models.given import Given, size_of
 from genxpy.interpreter.models.model import GENX, Model, acts, gives, nothing
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
@@ -65,26 +65,28 @@ def _positions(layout: Layout, lanes: tuple[int, ...]) -> tuple[tuple[int, ...],
 
 def _move_lanes(given: Given, layout: Layout) -> Vector | None:
     thread, message, addresses = given.thread, given.message, given.addresses()
-    register: Any = given.data() if message.data else given.old()
     if not addresses:
         return given.result()
-    lanes = tuple(addresses)
-    positions, padding = _positions(layout, lanes)
-    require(max(positions + padding) < register.value.count)
-    # A block has one lane, so an error names a lane of its vector.
-    each = register.value.count // (message.data or given.op).type.lanes
+    type, lanes = (message.data or given.op).type, tuple(addresses)
+    total = size_of(thread, type)
     request = Request(
         given.space,
         [address + offset for address in addresses.values() for offset in layout.offsets],
         layout.size,
-        lambda byte: lanes[byte // message.size] if message.lanes > 1 else byte // max(each, 1),
+        # A block has one lane, so an error names a lane of its vector.
+        lambda at: lanes[at // message.size] if message.lanes > 1 else at * type.lanes // total,
     )
+    positions = padding = None
+    if not total == layout.size * len(lanes) == layout.slot * message.lanes or layout.offsets[1:]:
+        positions, padding = _positions(layout, lanes)
+        require(max(positions + padding) < total)
     if message.data:
-        access.write(thread, request, register.take(positions))
+        access.write(thread, request, given.data().take(positions) if positions else given.data())
         return given.result()
     loaded: Any = access.read(thread, request)
-    if len(positions) == register.value.count and len(layout.offsets) == 1:
+    if not positions:  # it fills the register, in the order of memory
         return given.result(loaded)
+    register: Any = given.old()
     register = write_lanes(register, loaded, positions)
     if padding:
         zeros = Lanes(ArrayBits.filled(8, len(padding), 0))
