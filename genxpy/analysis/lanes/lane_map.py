@@ -20,9 +20,9 @@ class Run(NamedTuple):
     start: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LaneMap:
-    """It names operands by their place, so instructions of one shape share a map.
+    """It names operands by their place, so instructions of one shape share a map: never change one.
 
     Work on it grows with the runs, and not with the lanes: a row written into a tile is three runs.
     """

@@ -65,14 +65,15 @@ def lane_map(
 def region_map(op: RegionCall) -> LaneMap | None:
     """`lane_map` for a region call. The passes ask this of each several times, so it is cached."""
     operands = op.operands
-    key: tuple[object, ...]
+    part: object = None
+    switch: object = None
     if len(operands) == 7:
         old, vstride, width, stride, offset, _, _ = operands
-        key = (op.type, old.type, vstride, width, stride)
     else:
         old, new, vstride, width, stride, offset, _, mask, _ = operands
-        key = (op.type, old.type, vstride, width, stride, new.type, mask is TRUE or _shape(mask))
-    key += (offset if type(offset) is ConstantInt else _shape(offset),)
+        part, switch = new.type, mask is TRUE or _shape(mask)
+    place = offset if type(offset) is ConstantInt else _shape(offset)
+    key = (op.type, old.type, vstride, width, stride, place, part, switch)
     if found := _by_shape.get(key):
         return found
     found = _region(op, None, None)
@@ -148,6 +149,8 @@ def _read(
     """A read of these lanes of `total`; without `lanes`, of those that operand `index` chooses."""
     if lanes is None:
         return LaneMap(count, (0,), (), index, region=region)
+    if _is_one_row(lanes, total, region):
+        return LaneMap(count, (0,), (Run(0, count, 0, lanes[0]),), region=region)
     runs = joined_runs([(at, 1, 0, lane) for at, lane in enumerate(lanes) if 0 <= lane < total])
     return LaneMap(count, (0,), runs, strays=_strays(lanes, total, region), region=region)
 
@@ -167,6 +170,14 @@ def _write(
     mask = mask if None in flags else None
     if lanes is None:
         return LaneMap(total, sources, (Run(0, total, old, 0),), index, mask, region=region)
+    if flags == (True,) and _is_one_row(lanes, total, region):
+        start, end = lanes[0], lanes[-1] + 1
+        three = (
+            Run(0, start, old, 0),
+            Run(start, end - start, new, 0),
+            Run(end, total - end, old, end),
+        )
+        return LaneMap(total, sources, tuple([run for run in three if run.length]), region=region)
     each = flags * len(lanes) if len(flags) == 1 else flags
     inside = [(at, lane) for at, lane in enumerate(lanes) if 0 <= lane < total]
     last = {lane: at for at, lane in inside if each[at]}
@@ -178,6 +189,14 @@ def _write(
     kept = [Run(a + 1, b - a - 1, old, a + 1) for a, b in ends if b > a + 1]
     runs = tuple(sorted([*joined_runs(pieces), *kept]))
     return LaneMap(total, sources, runs, None, mask, _strays(lanes, total, region), region)
+
+
+def _is_one_row(lanes: Sequence[int], total: int, region: Region | None) -> bool:
+    """The usual region: consecutive lanes inside the vector. Its map needs no look at each lane."""
+    if region is None or region.byte_offset != lanes[0] * region.element_bytes:
+        return False
+    in_order = region.count == 1 or (region.stride == 1 and region.width >= region.count)
+    return in_order and lanes[0] >= 0 and lanes[-1] < total
 
 
 def _strays(lanes: Sequence[int], total: int, region: Region | None) -> bool:
