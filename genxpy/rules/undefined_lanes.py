@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from genxpy.diagnostics import Severity
 
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-_PRIVATE_BASES = ("read.predef.reg", "genx.alloca", "print.buffer", "assert.buffer")
 _SHARED_SPACES = (1, 3)
 _MOST_SOURCES = 200
 _COMMON = frozenset({RdRegion, WrRegion, BinaryOp, Cast})  # none touches memory
@@ -92,8 +91,7 @@ def _accesses(function: Function) -> list[Instruction]:
 
 
 def _may_touch_memory(op: Call) -> bool:
-    intrinsic = op.intrinsic
-    return intrinsic.memory != "none" if intrinsic else op.callee_name.startswith("llvm.masked.")
+    return op.operation is not None and op.operation.memory != "none"
 
 
 def _verdict(
@@ -179,7 +177,8 @@ def _is_private_base(value: Value) -> bool:
     if isinstance(value, (Alloca, GlobalVariable)):
         return True
     if isinstance(value, Call):
-        return any(base in value.callee_name for base in _PRIVATE_BASES)
+        is_base = value.has_trait("private-address") or value.has_trait("runtime-buffer")
+        return is_base or "register" in value.named_operands  # such as the stack pointer
     is_pointer = isinstance(value.type.scalar, PointerType)
     if isinstance(value, Argument):
         function, name = value.function, (value.name or "").lower()

@@ -17,7 +17,6 @@ from genxpy.ir import (
     Load,
     Store,
     Value,
-    is_debug_intrinsic,
 )
 from genxpy.ir.instructions.offsets import constant_offset
 
@@ -89,18 +88,17 @@ class PrivateMemory:
             for user in pointer.users:
                 if not isinstance(user, Instruction):
                     return None
-                by_name = user.has_trait("register")  # with an address, a vload or a vstore
-                if isinstance(user, Load) or (by_name and list(user.named_operands) == ["address"]):
-                    found.append(_Access(user, offset, None))
-                elif isinstance(user, Store) or (by_name and "address" in user.named_operands):
-                    if user.operands[0] is pointer:
+                traits = record.traits if (record := user.operation) else ()
+                is_plain = isinstance(user, (Load, Store)) or "register" in traits
+                if is_plain and "address" in (named := user.named_operands):
+                    if named.get("data") is pointer:
                         return None
-                    found.append(_Access(user, offset, user.operands[0]))
+                    found.append(_Access(user, offset, named.get("data")))
                 elif user.opcode in _STEPS:
                     pending.append((user, self._moved(user, offset)))
-                elif user.has_trait("copies-memory") and user.operands[0] is not pointer:
+                elif "copies-memory" in traits and user.operands[0] is not pointer:
                     found.append(_Access(user, None, None))
-                elif not user.has_trait("lifetime") and not is_debug_intrinsic(user):
+                elif "lifetime" not in traits and "debug" not in traits:
                     return None
         return found
 

@@ -11,9 +11,7 @@ from collections.abc import Mapping
 from genxpy.analysis.lanes.masks import ALL, ones, rescaled
 from genxpy.analysis.lanes.moves import is_mappable, lane_map
 from genxpy.ir import (
-    BinaryOp,
     Cast,
-    Compare,
     ExtractValue,
     Freeze,
     InsertValue,
@@ -21,7 +19,7 @@ from genxpy.ir import (
     Phi,
     Return,
     Select,
-    UnaryOp,
+    StructType,
     Value,
     VectorType,
 )
@@ -42,9 +40,10 @@ def result_lanes(op: Instruction, known: Mapping[Value, int]) -> int:
 
 def _transfer(op: Instruction, given: list[int]) -> int:
     count, lanes = op.type.lanes, 0
-    if type(op) in (Phi, Return, Select, Freeze, BinaryOp, UnaryOp, Compare):
-        for mask in given:
-            lanes |= mask
+    keeps_shape = type(op) in (Phi, Return, Select, Freeze)  # even that of a struct
+    if keeps_shape or (op.has_trait("lanewise") and not isinstance(op.type, StructType)):
+        for value, mask in zip(op.operands, given, strict=True):
+            lanes |= mask if keeps_shape or value.type.lanes == count > 1 else ALL * bool(mask)
         return lanes
     if type(op) is ExtractValue:
         return ALL * (given[0] >> op.indices[0] & 1)

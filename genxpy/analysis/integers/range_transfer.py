@@ -75,27 +75,27 @@ def constant_lanes(value: Constant, bits: int) -> LaneRanges:
 
 def inputs(op: _Op) -> Sequence[Value]:
     """The operands that an operation's range follows from; none if it may be anything."""
-    if op.opcode in _BY_OPCODE:
-        return op.operands
-    if moves := lane_map(op):
-        index = () if moves.index is None else (op.operands[moves.index],)
-        return (*op.operands[: len(moves.sources)], *index)
-    return op.arguments if isinstance(op, Call) and _rule_of_call(op) else ()
+    rule = _rule(op)
+    if rule is _copy:
+        return op.operands[:1]
+    if rule is not _moved:
+        return op.arguments if isinstance(op, Call) else op.operands
+    if (moves := lane_map(op)) is None:
+        return ()
+    index = () if moves.index is None else (op.operands[moves.index],)
+    return (*op.operands[: len(moves.sources)], *index)
 
 
 def transfer(op: _Op, operands: Sequence[LaneRanges], bits: int, layout: DataLayout) -> LaneRanges:
     """`operands` holds the ranges of `inputs(op)`."""
-    if not all(operands):
-        return ()
-    rule = _BY_OPCODE.get(op.opcode) or _rule_of_call(op) or _moved
-    return rule(op, operands, bits, layout) or (anything(bits),)
+    return (_rule(op)(op, operands, bits, layout) or (anything(bits),)) if all(operands) else ()
 
 
-def _rule_of_call(op: _Op) -> _Transfer | None:
-    record = op.operation if isinstance(op, Call) else None
-    if record is None:
-        return None
-    return _copy if "copy" in record.traits else _BY_NAME.get(record.name)
+def _rule(op: _Op) -> _Transfer:
+    """What has no rule of its own is a move, or else may give anything."""
+    if isinstance(op, Call) and (record := op.operation):
+        return _copy if "copy" in record.traits else _RULES.get(record.name, _moved)
+    return _RULES.get(op.opcode, _moved)
 
 
 def _arithmetic(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout) -> LaneRanges:
@@ -106,12 +106,11 @@ def _arithmetic(op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayou
 
 
 def _extreme(
-    op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout
+    name: str, op: _Op, operands: Sequence[LaneRanges], bits: int, _: DataLayout
 ) -> LaneRanges | None:
-    assert isinstance(op, Call) and op.operation
+    assert isinstance(op, Call)
     if [argument.type for argument in op.arguments] != [op.type] * 2:
         return None
-    name = op.operation.name.rpartition(".")[2]
     return lanewise(lambda a, b: binary(name, a, b), *operands)
 
 
@@ -197,7 +196,7 @@ def _address(
     return total
 
 
-_BY_OPCODE: dict[str, _Transfer] = {
+_RULES: dict[str, _Transfer] = {
     **dict.fromkeys(_ARITHMETIC.split(), _arithmetic),
     **dict.fromkeys(_RESIZES.split(), _resize),
     "freeze": _copy,
@@ -205,12 +204,10 @@ _BY_OPCODE: dict[str, _Transfer] = {
     "icmp": _compare,
     "select": _select,
     "getelementptr": _address,
-}
-_BY_NAME: dict[str, _Transfer] = {
+    **{f"llvm.genx.{name}": _sum for name in ("add3", "add.addr", "convert.addr")},
     **{
-        f"{family}.{name}": _extreme
-        for family in ("llvm", "llvm.genx")
+        family + name: partial(_extreme, name)
+        for family in ("llvm.", "llvm.genx.")
         for name in ("smin", "smax", "umin", "umax")
     },
-    **dict.fromkeys(("llvm.genx.add3", "llvm.genx.add.addr", "llvm.genx.convert.addr"), _sum),
 }

@@ -1,14 +1,12 @@
-"""The lane map of a region call with a known offset, in the form that patterns compare."""
+"""The lanes that a region call with a known offset touches, in the form that patterns compare."""
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from genxpy.analysis.lanes.lane_map import LaneMap
 from genxpy.analysis.lanes.masks import lane_mask
-from genxpy.analysis.lanes.moves import flags_of, region_map
-from genxpy.ir import RegionCall, Value
+from genxpy.analysis.lanes.moves import cached_by_shape, flags_of, is_mappable, last_writers, strays
+from genxpy.ir import RegionCall, Value, WrRegion
 
 
 class Footprint(NamedTuple):
@@ -26,19 +24,18 @@ class Footprint(NamedTuple):
     """
 
 
+@cached_by_shape
 def footprint(op: RegionCall) -> Footprint | None:
     """`None` unless it is well formed, and its lanes are known, aligned and inside the vector."""
-    return _footprint(region_map(op))
-
-
-@lru_cache(maxsize=1 << 14)
-def _footprint(moves: LaneMap | None) -> Footprint | None:
-    if moves is None or moves.strays or not moves.region or not (lanes := moves.region.indices):
+    region, whole = op.region, op.whole_type
+    if not (op.is_well_formed and is_mappable(whole) and is_mappable(op.part_type)):
         return None
-    if len(moves.sources) == 1 or moves.mask is not None:
-        return Footprint(lanes, moves.region.element_bytes, lane_mask(lanes), None)
-    positions = {lane: position for lane, _, position in moves.lanes(1)}
-    return Footprint(lanes, moves.region.element_bytes, lane_mask(tuple(positions)), positions)
+    if (lanes := region.indices) is None or strays(lanes, whole.lanes, region):
+        return None
+    if not isinstance(op, WrRegion) or None in (flags := flags_of(op.mask)):
+        return Footprint(lanes, region.element_bytes, lane_mask(lanes), None)
+    positions = last_writers(lanes, flags)
+    return Footprint(lanes, region.element_bytes, lane_mask(tuple(positions)), positions)
 
 
 def enabled_positions(mask: Value, count: int) -> list[int] | None:

@@ -140,7 +140,7 @@ class _Solver:
         else:
             return
         for value, demand in zip(op.operands, demands):  # noqa: B905
-            if value in masks:
+            if demand and value in masks:
                 had = masks[value]
                 now = (had | demand) if demand >= 0 else (1 << value.type.lanes) - 1
                 if now != had:

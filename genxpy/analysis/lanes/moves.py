@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, wraps
 from itertools import pairwise
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from genxpy.analysis.lanes.lane_map import LaneMap, Run, joined_runs
 from genxpy.genx import Region
 from genxpy.ir import (
-    I1,
     TRUE,
     Call,
     Constant,
@@ -32,7 +31,7 @@ Flags: TypeAlias = tuple[bool | None, ...]
 
 _MOST_LANES = 1 << 20
 _CACHE_SIZE = 1 << 14
-_by_shape: dict[tuple[object, ...], LaneMap | None] = {}
+_T = TypeVar("_T")
 
 
 def lane_map(
@@ -57,31 +56,42 @@ def lane_map(
         return _write(range(count), count, flags or flags_of(operands[0]), (2, 1), mask=0)
     if opcode == "shufflevector" and isinstance(order := operands[2], Constant):
         return _shuffle(order, total)
-    if isinstance(op, Call) and op.intrinsic and op.intrinsic.short_name.endswith("predregion"):
-        return _predicate(op)
-    return None
+    return _consecutive(op) if isinstance(op, Call) and op.has_trait("moves-lanes") else None
 
 
-def region_map(op: RegionCall) -> LaneMap | None:
-    """`lane_map` for a region call. The passes ask this of each several times, so it is cached."""
-    operands = op.operands
-    part: object = None
-    switch: object = None
-    if len(operands) == 7:
-        old, vstride, width, stride, offset, _, _ = operands
-    else:
-        old, new, vstride, width, stride, offset, _, mask, _ = operands
-        part, switch = new.type, mask is TRUE or _shape(mask)
-    place = offset if type(offset) is ConstantInt else _shape(offset)
-    key = (op.type, old.type, vstride, width, stride, place, part, switch)
-    if found := _by_shape.get(key):
+def cached_by_shape(
+    compute: Callable[[RegionCall], _T | None],
+) -> Callable[[RegionCall], _T | None]:
+    """Passes ask about each region call several times, and many calls have one shape."""
+    known: dict[tuple[object, ...], _T | None] = {}
+
+    @wraps(compute)
+    def cached(op: RegionCall) -> _T | None:
+        operands = op.operands
+        part: object = None
+        switch: object = None
+        if len(operands) == 7:
+            old, vstride, width, stride, offset, _, _ = operands
+        else:
+            old, new, vstride, width, stride, offset, _, mask, _ = operands
+            part, switch = new.type, mask is TRUE or _shape(mask)
+        place = offset if type(offset) is ConstantInt else _shape(offset)
+        key = (op.type, old.type, vstride, width, stride, place, part, switch)
+        if (found := known.get(key)) or key in known:
+            return found
+        found = compute(op)
+        if not isinstance(old.type.scalar, PointerType):  # whose size differs between modules
+            if len(known) >= _CACHE_SIZE:
+                known.clear()
+            known[key] = found
         return found
-    found = _region(op, None, None)
-    if not isinstance(old.type.scalar, PointerType):  # whose size differs between modules
-        if len(_by_shape) >= _CACHE_SIZE:
-            _by_shape.clear()
-        _by_shape[key] = found
-    return found
+
+    return cached
+
+
+@cached_by_shape
+def region_map(op: RegionCall) -> LaneMap | None:
+    return _region(op, None, None)
 
 
 def _shape(value: Value) -> object:
@@ -95,6 +105,8 @@ def is_mappable(type: Type) -> bool:
 
 
 def flags_of(mask: Value) -> Flags:
+    if mask is TRUE:
+        return (True,)
     bits = mask.lanes if isinstance(mask, Constant) else None
     if bits is None or not all(type(bit) is ConstantInt for bit in bits):
         return (None,)
@@ -119,14 +131,18 @@ def _region(op: RegionCall, offset: int | None, flags: Flags | None) -> LaneMap 
     return _read(region.indices, region.count, total, 4, region)
 
 
-def _predicate(op: Call) -> LaneMap | None:
-    """A predicate's region is consecutive, and its offset counts lanes."""
-    match op.arguments:
-        case (whole, ConstantInt(value=start)) if whole.type.scalar is op.type.scalar is I1:
-            return _read(range(start, start + op.type.lanes), op.type.lanes, whole.type.lanes, 1)
-        case (old, new, ConstantInt(value=start)) if old.type is op.type:
-            if new.type.scalar is op.type.scalar is I1 and is_mappable(new.type):
-                return _write(range(start, start + new.type.lanes), op.type.lanes)
+def _consecutive(op: Call) -> LaneMap | None:
+    """A predicate's region, or LLVM's part of a vector. Its offset counts lanes."""
+    named, count = op.named_operands, op.type.lanes
+    offset = named.pop("offset", None) or named.pop("index", None)
+    fits = all(v.type.scalar is op.type.scalar and is_mappable(v.type) for v in named.values())
+    if not fits or not isinstance(offset, ConstantInt):
+        return None
+    start = offset.value
+    if list(named) == ["source"]:
+        return _read(range(start, start + count), count, named["source"].type.lanes, 1)
+    if list(named) == ["old", "new"] and named["old"].type is op.type:
+        return _write(range(start, start + named["new"].type.lanes), count)
     return None
 
 
@@ -152,7 +168,7 @@ def _read(
     if _is_one_row(lanes, total, region):
         return LaneMap(count, (0,), (Run(0, count, 0, lanes[0]),), region=region)
     runs = joined_runs([(at, 1, 0, lane) for at, lane in enumerate(lanes) if 0 <= lane < total])
-    return LaneMap(count, (0,), runs, strays=_strays(lanes, total, region), region=region)
+    return LaneMap(count, (0,), runs, strays=strays(lanes, total, region), region=region)
 
 
 @lru_cache(maxsize=_CACHE_SIZE)
@@ -165,7 +181,7 @@ def _write(
     mask: int | None = None,
     region: Region | None = None,
 ) -> LaneMap:
-    """As `_read`. Of the positions that set one lane, the last wins."""
+    """A write to these lanes of `total`; without `lanes`, to those that `index` chooses."""
     old, new = sources
     mask = mask if None in flags else None
     if lanes is None:
@@ -178,17 +194,21 @@ def _write(
             Run(end, total - end, old, end),
         )
         return LaneMap(total, sources, tuple([run for run in three if run.length]), region=region)
-    each = flags * len(lanes) if len(flags) == 1 else flags
-    inside = [(at, lane) for at, lane in enumerate(lanes) if 0 <= lane < total]
-    last = {lane: at for at, lane in inside if each[at]}
+    last = {lane: at for lane, at in last_writers(lanes, flags).items() if 0 <= lane < total}
     pieces = [(lane, 1, new, at) for lane, at in last.items()]
-    if mask is not None:
-        unsure = [(at, lane) for at, lane in inside if each[at] is None]
-        pieces += [(lane, 1, new, at) for at, lane in unsure if at > last.get(lane, -1)]
+    for at, lane in enumerate(lanes if mask is not None else ()):
+        if flags[at % len(flags)] is None and 0 <= lane < total and at > last.get(lane, -1):
+            pieces.append((lane, 1, new, at))
     ends = pairwise([-1, *sorted(last), total])
     kept = [Run(a + 1, b - a - 1, old, a + 1) for a, b in ends if b > a + 1]
     runs = tuple(sorted([*joined_runs(pieces), *kept]))
-    return LaneMap(total, sources, runs, None, mask, _strays(lanes, total, region), region)
+    return LaneMap(total, sources, runs, None, mask, strays(lanes, total, region), region)
+
+
+def last_writers(lanes: Sequence[int], flags: Flags) -> dict[int, int]:
+    """For each lane that a write is sure to set, the last position that sets it."""
+    each = flags * len(lanes) if len(flags) == 1 else flags
+    return {lane: at for at, lane in enumerate(lanes) if each[at]}
 
 
 def _is_one_row(lanes: Sequence[int], total: int, region: Region | None) -> bool:
@@ -199,5 +219,5 @@ def _is_one_row(lanes: Sequence[int], total: int, region: Region | None) -> bool
     return in_order and lanes[0] >= 0 and lanes[-1] < total
 
 
-def _strays(lanes: Sequence[int], total: int, region: Region | None) -> bool:
+def strays(lanes: Sequence[int], total: int, region: Region | None) -> bool:
     return min(lanes) < 0 or max(lanes) >= total or not (region is None or region.is_aligned)

@@ -2,68 +2,45 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from genxpy.analysis.lanes.lane_map import LaneMap
 from genxpy.analysis.lanes.masks import ALL, rescaled
-from genxpy.analysis.lanes.moves import is_mappable, lane_map
+from genxpy.analysis.lanes.moves import is_mappable, lane_map, region_map
 from genxpy.ir import (
     BinaryOp,
     Call,
-    Cast,
-    Compare,
-    Freeze,
+    Constant,
     Instruction,
     Phi,
     RdRegion,
     Select,
-    UnaryOp,
     WrRegion,
-)
-
-DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
-
-# Calls whose lane i depends on lane i of each vector argument, and on nothing else.
-_LANEWISE = re.compile(
-    r"llvm\.genx\.(abs[fi]|[suf]m(ax|in)|sat|fpto[su]i\.sat|[su]mulh|add3|bfn|bfrev|cbit|[su]bfe"
-    r"|[su][su](add3?|avg|mul|mad|shl|trunc|dp4a)|rnd[dezu]|frc|inv|r?sqrt|exp|log|pow|sin|cos"
-    r"|ieee\.(div|sqrt)|lzd|ro[lr])\."
-    r"|llvm\.(abs|[su]m(ax|in)|ctpop|ct[lt]z|bswap|bitreverse|fsh[lr]|[su](add|sub)\.sat|fabs|sqrt"
-    r"|fma|fmuladd|m(ax|in)(num|imum)|copysign|floor|ceil|trunc|rint|round|exp2?|log2?|sin|cos)\."
 )
 
 
 def operand_demand(op: Instruction, live: int) -> Sequence[int]:
     """One bit mask an operand, or -1 for all its lanes, given some live lanes of the result."""
-    kind, operands = type(op), op.operands
-    everything = (ALL,) * len(operands)
-    is_region = kind is RdRegion or kind is WrRegion
-    if not is_region and isinstance(op, Call) and (op.detail.bundles or has_noundef(op)):
-        return everything
-    if kind is Cast:
-        before, after = operands[0].type, op.type
-        known = is_mappable(before) and is_mappable(after)
-        return (rescaled(live, after.lanes, before.lanes),) if known else everything
-    # A select on a variable condition needs only the live lanes of that, as other lanewise ones do.
-    if (moves := lane_map(op)) and (kind is not Select or moves.is_exact):
-        return everything if moves.strays else _moved(moves, live, len(operands))
-    # A lane that nothing reads can still divide by zero.
-    if _is_lanewise(op) and op.opcode not in DIVISIONS:
-        lanes = op.type.lanes
-        return [live if value.type.lanes == lanes else ALL for value in operands]
-    return everything
+    operands = op.operands
+    if type(op) is RdRegion or type(op) is WrRegion:
+        return _moved(region_map(op), live, len(operands))
+    if type(op) is BinaryOp and not op.has_trait("division"):  # any lane can divide by zero
+        return live, live
+    if isinstance(op, Call) and (op.detail.bundles or has_noundef(op)):
+        return (ALL,) * len(operands)
+    if op.opcode == "bitcast" and is_mappable(op.type) and is_mappable(operands[0].type):
+        return (rescaled(live, op.type.lanes, operands[0].type.lanes),)
+    is_lanewise = type(op) is Phi or (op.has_trait("lanewise") and not op.has_trait("division"))
+    if is_lanewise and not (type(op) is Select and isinstance(op.condition, Constant)):
+        return [live if value.type.lanes == op.type.lanes else ALL for value in operands]
+    return _moved(lane_map(op), live, len(operands))
 
 
-def _is_lanewise(op: Instruction) -> bool:
-    if isinstance(op, Call):
-        return bool(_LANEWISE.match(op.callee_name))
-    return type(op) in (BinaryOp, UnaryOp, Compare, Freeze, Phi, Select)
-
-
-@lru_cache(maxsize=1 << 12)
-def _moved(moves: LaneMap, live: int, count: int) -> tuple[int, ...]:
+@lru_cache(maxsize=1 << 15)
+def _moved(moves: LaneMap | None, live: int, count: int) -> tuple[int, ...]:
+    if moves is None or moves.strays:
+        return (ALL,) * count
     needs = moves.backward(live)
     # A write's offset and mask matter only if a lane of its part does.
     others = ALL if needs[moves.sources[-1]] or not moves.region else 0

@@ -125,7 +125,7 @@ def conditions_on(source: Block, target: Block) -> list[Condition] | None:
         return None
     shared = {condition for _, condition in needed_for(target)}
     own = sources(function, [condition for condition in conditions if condition not in shared])
-    if any(isinstance(v, Call) and ".simdcf." in v.callee_name for v in own):
+    if any(isinstance(v, Call) and v.has_trait("execution-mask") for v in own):
         return None
     return conditions if own.isdisjoint(_loop_bounds(function, target)) else None
 

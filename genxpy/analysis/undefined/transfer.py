@@ -5,9 +5,8 @@ Where that depends on something unknown, a byte counts as defined.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from genxpy.analysis.cfg.cycles import cycles
@@ -23,23 +22,19 @@ from genxpy.ir import (
     BinaryOp,
     Call,
     Cast,
-    Compare,
     Constant,
     ConstantAggregate,
     DataLayout,
     ExtractValue,
     Freeze,
-    GenXIntrinsic,
     GetElementPtr,
     InsertValue,
     Instruction,
-    InternalIntrinsic,
     IntType,
     Phi,
     RdRegion,
     RegionCall,
     StructType,
-    UnaryOp,
     Undef,
     Value,
     as_int,
@@ -47,13 +42,6 @@ from genxpy.ir import (
 
 Flow: TypeAlias = Callable[[Any, Sequence[int], DataLayout], int]
 
-_LANEWISE = re.compile(
-    r"llvm\.genx\.(abs[fi]|[fsu]m(ax|in)|sat|r?sqrt|inv|exp|log|sin|cos|pow|rnd[deuz]|frc|add3|"
-    r"ieee\.\w+|[su]{2}(add|trunc)(\.sat)?|fpto[su]i\.sat|convert|constant[fi]|(bf|tf32)\.cvt)(\.|$)"
-    r"|llvm\.(fabs|sqrt|fma|fmuladd|m(ax|in)num|[su]m(ax|in)|exp2?|log2?|sin|cos|floor|ceil)\."
-    r"|llvm\.(abs|pow|trunc|rint|round|copysign|ctpop|bitreverse|[su](add|sub)\.sat)\."
-    r"|_Z\d+__spirv_ocl_(native_\w+|fma|fabs|sqrt|fm(ax|in)|exp2?|log2?)"
-)
 _SHIFTS = ("shl", "lshr")
 
 
@@ -70,21 +58,16 @@ def undefined_in(constant: Value, layout: DataLayout) -> int:
 
 def flow_of(op: Instruction) -> tuple[Flow, Sequence[Value]] | None:
     """The rule for an instruction, and the operands whose masks it takes."""
-    kind = type(op)
     if moves := lane_map(op):
         return _moved, op.operands[: len(moves.sources)] if isinstance(op, Call) else op.operands
-    if kind is Call or kind is GenXIntrinsic or kind is InternalIntrinsic:
-        assert isinstance(op, Call)
-        if rule := _call_flow(op.callee_name):
-            return rule, op.arguments
-        return (_load, [load.old]) if (load := loaded_over(op)) else None
-    rule = _BY_CLASS.get(kind)
-    return (rule, op.operands) if rule else None
-
-
-@cache
-def _call_flow(name: str) -> Flow | None:
-    return next((rule for pattern, rule in _BY_NAME if pattern.match(name)), None)
+    if rule := _BY_CLASS.get(type(op)):
+        return rule, op.operands
+    operands = op.arguments if isinstance(op, Call) else op.operands
+    if (record := op.operation) and record.takes(len(operands)):
+        for trait, rule in _BY_TRAIT.items():
+            if trait in record.traits:
+                return rule, operands
+    return (_load, [load.old]) if isinstance(op, Call) and (load := loaded_over(op)) else None
 
 
 def _flags(op: Instruction, predicate: Value) -> Flags:
@@ -98,30 +81,39 @@ def _lane_size(value: Value, layout: DataLayout) -> int:
 
 
 def _lanewise(op: Instruction, operands: Sequence[int], layout: DataLayout) -> int:
-    size, found = _lane_size(op, layout), 0
-    for operand, mask in zip(op.operands, operands, strict=False):
-        if mask and operand.type.lanes == op.type.lanes:
-            found |= whole_lanes(mask, _lane_size(operand, layout), size)
+    """One undefined operand spoils a lane. It takes two where the operation may ignore one."""
+    found = start = 0
+    for field in op.type.fields if isinstance(op.type, StructType) else (op.type,):
+        size, once, twice = extent(field.scalar, layout), 0, 0
+        for operand, mask in zip(op.operands, operands, strict=False):
+            if mask and operand.type.lanes == field.lanes:
+                lanes = whole_lanes(mask, _lane_size(operand, layout), size)
+                once, twice = once | lanes, twice | once & lanes
+        found |= (twice if twice != once and op.has_trait("may-ignore") else once) << start
+        start += size * field.lanes
     return found
 
 
 def _reduce(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
     size = _lane_size(op, layout)
+    if op.has_trait("may-ignore"):
+        return ones(size) * (operands[-1] == ones(extent(op.arguments[-1].type, layout)))
     return ones(size) * any(whole_lanes(mask, size, 1) for mask in operands)
 
 
 def _dpas(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
     """A lane needs its lane of C, its row of A and some of B. Zeros may cancel less than that."""
-    if len(operands) < 3:
-        return 0
+    named = op.named_operands
+    masks = dict(zip(named, operands, strict=True))
     # The compiler passes the null register for a literal `undef`, and that reads as 0.
-    found = 0 if isinstance(op.operands[0], Constant) else _lanewise(op, operands[:1], layout)
-    size, b, a = (extent(value.type, layout) for value in (op, *op.operands[1:3]))
-    if b and operands[1] == ones(b):
+    has_sum = "accumulator" in named and not isinstance(named["accumulator"], Constant)
+    found = _lanewise(op, operands[:1], layout) if has_sum else 0
+    size, b, a = (extent(value.type, layout) for value in (op, named["b"], named["a"]))
+    if b and masks["b"] == ones(b):
         return ones(size)
-    rows = as_int(op.operands[6]) if len(operands) == 9 else None
+    rows = as_int(named["repeat"]) if "repeat" in named else None
     if rows and 0 < rows <= min(a, size) and not a % rows and not size % rows:
-        found |= whole_lanes(operands[2], a // rows, size // rows)
+        found |= whole_lanes(masks["a"], a // rows, size // rows)
     return found
 
 
@@ -247,15 +239,9 @@ def _field(op: ExtractValue | InsertValue, operands: Sequence[int], layout: Data
     return operands[0] & ~(field << start) | (operands[1] & field) << start
 
 
-_BY_NAME: tuple[tuple[re.Pattern[str], Flow], ...] = (
-    (_LANEWISE, _lanewise),
-    (re.compile(r"llvm\.genx\.dpas[2w]?\.(?!nosrc0)"), _dpas),
-    (re.compile(r"llvm\.vector\.reduce\.(f?add|fmul|[fsu]m(ax|in)|xor)\."), _reduce),
-)
+_BY_TRAIT: dict[str, Flow] = {"lanewise": _lanewise, "reduction": _reduce, "dpas": _dpas}
 _BY_CLASS: dict[type, Flow] = {
     BinaryOp: _binary,
-    UnaryOp: _lanewise,
-    Compare: _lanewise,
     GetElementPtr: _lanewise,
     Freeze: lambda op, operands, layout: operands[0],
     Cast: _cast,

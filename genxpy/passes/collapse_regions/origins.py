@@ -95,8 +95,7 @@ class Origins:
     def _pinning(self) -> bool:
         """Whether any instruction of the module may be pinned, which is slow to ask of each."""
         return self.module.has_registers_or_simd_flow or any(
-            f.intrinsic and f.intrinsic.name == "llvm.genx.wrconstregion"
-            for f in self.module.functions
+            f.operation and "pinned" in f.operation.traits for f in self.module.functions
         )
 
     def survey(self, find: Callable[[Origins], _T]) -> _T:

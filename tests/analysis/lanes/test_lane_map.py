@@ -108,6 +108,21 @@ def test_a_variable_offset_is_resolved_by_the_number_that_is_given():
     assert lane_map(op, 8).runs == ((0, 4, 0, 2),)
 
 
+@pytest.mark.parametrize(
+    ("callee", "arguments", "runs"),
+    [
+        ("<2 x i1> @llvm.genx.rdpredregion", "<4 x i1> %m, i32 2", [(0, 2, 0, 2)]),
+        ("<8 x i1> @llvm.genx.wrpredregion", "<8 x i1> undef, <4 x i1> %m, i32 4", [(0, 4, 0, 0), (4, 4, 1, 0)]),  # noqa: E501
+        (f"{Z} @llvm.vector.extract", f"{X} %x, i64 4", [(0, 4, 0, 4)]),
+    ],
+)  # fmt: skip
+def test_the_offset_of_a_consecutive_move_counts_lanes(callee, arguments, runs):
+    types = ", ".join(argument.rpartition(" ")[0] for argument in arguments.split(", "))
+    text = f"define void @f({X} %x, <4 x i1> %m) {{\n%v = call {callee}({arguments})\nret void\n}}"
+    op = genxpy.parse(f"{text}\ndeclare {callee}({types})").function("f").instructions[0]
+    assert list(lane_map(op).runs) == runs
+
+
 @pytest.mark.parametrize(("offset", "gaps"), [(24, 0b1100), (-4, 0b0001), (2, 0)])
 def test_a_read_that_is_outside_or_misaligned_is_not_exact(offset, gaps):
     moves = lane_map(last_move(f"%v = rd {Z} ({X} %x, <0;4,1>, {offset})"))
