@@ -9,7 +9,6 @@ from __future__ import annotations
 from functools import lru_cache
 
 from genxpy.analysis.lanes.masks import bit_mask
-from genxpy.analysis.lanes.masks import ones as ones
 from genxpy.ir import ArrayType, DataLayout, FloatType, IntType, PointerType, StructType, Type
 
 _MOST_BYTES = 1 << 20

@@ -16,6 +16,7 @@ from genxpy.analysis.integers.ranges import ranges
 from genxpy.analysis.lanes.byte_masks import extent, whole_lanes
 from genxpy.analysis.lanes.masks import bit_mask, ones
 from genxpy.analysis.lanes.moves import Flags, lane_map
+from genxpy.analysis.matrices import dpas
 from genxpy.analysis.memory.messages import loaded_over
 from genxpy.genx import Region
 from genxpy.ir import (
@@ -37,7 +38,6 @@ from genxpy.ir import (
     StructType,
     Undef,
     Value,
-    as_int,
 )
 
 Flow: TypeAlias = Callable[[Any, Sequence[int], DataLayout], int]
@@ -103,17 +103,18 @@ def _reduce(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
 
 def _dpas(op: Call, operands: Sequence[int], layout: DataLayout) -> int:
     """A lane needs its lane of C, its row of A and some of B. Zeros may cancel less than that."""
-    named = op.named_operands
-    masks = dict(zip(named, operands, strict=True))
+    if (product := dpas(op)) is None:
+        return 0
+    masks = dict(zip(op.arguments, operands, strict=True))
     # The compiler passes the null register for a literal `undef`, and that reads as 0.
-    has_sum = "accumulator" in named and not isinstance(named["accumulator"], Constant)
+    has_sum = product.accumulator is not None and not isinstance(product.accumulator, Constant)
     found = _lanewise(op, operands[:1], layout) if has_sum else 0
-    size, b, a = (extent(value.type, layout) for value in (op, named["b"], named["a"]))
-    if b and masks["b"] == ones(b):
+    size, b, a = (extent(value.type, layout) for value in (op, product.b, product.a))
+    if b and masks[product.b] == ones(b):
         return ones(size)
-    rows = as_int(named["repeat"]) if "repeat" in named else None
-    if rows and 0 < rows <= min(a, size) and not a % rows and not size % rows:
-        found |= whole_lanes(masks["a"], a // rows, size // rows)
+    rows = 0 if product.shares_a else product.rows
+    if 0 < rows <= min(a, size) and not a % rows and not size % rows:
+        found |= whole_lanes(masks[product.a], a // rows, size // rows)
     return found
 
 

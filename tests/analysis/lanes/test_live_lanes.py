@@ -66,7 +66,7 @@ def test_lanes_go_through_a_call_whose_callers_and_body_are_known(linkage, attri
 
 
 def test_lanewise_intrinsics_pass_lanes_on_and_others_need_all():
-    for name, expected in ("genx.absi", (1, 2)), ("vector.reverse", ALL):
+    for name, expected in ("genx.absi", (1, 2)), ("genx.mxfp.reduce.32x32", ALL):
         callee = f"{X} @llvm.{name}.v8i32"
         text = returning_lanes_1_and_2(f"%v = call {callee}({X} %x)", f"declare {callee}({X})")
         assert lanes(text) == expected
