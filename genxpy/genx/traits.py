@@ -6,6 +6,7 @@ TRAITS = {
     "commutative": "its first two operands may change places",
     "moves-lanes": "it only rearranges the lanes or bytes of its operands",
     "reduction": "it combines all lanes of a vector into one",
+    "may-ignore": "one operand or lane can decide the result, whatever another holds",
     "copy": "its result is its first operand",
     "converts": "its result has by custom another type than its operands",
     "sign-bit": "it changes only a float's sign, and so keeps the bits of a NaN",
@@ -25,6 +26,7 @@ TRAITS = {
     "breakpoint": "it stops in a debugger, and does nothing without one",
     "hint": "it only informs an optimiser",
     "debug": "it only informs a debugger, and keeps nothing alive",
+    "runtime-buffer": "it gives the address of the buffer for printing or assertions",
     # How the compiler treats it
     # IGC puts most of these beside their one user, and `dpasw` works with another thread.
     "placed": "each call stands where it does on purpose, so equal ones must not be merged",
@@ -32,6 +34,7 @@ TRAITS = {
     "register": "it reads or writes a register by name, which pins the users of its value",
     "simd-flow": "it switches lanes on or off",
     "simd-branch": "a branch on it masks the lanes of the code that it guards",
+    "execution-mask": "it reads or changes the mask of SIMD control flow",
     "late": "only the last passes of Intel's compiler make it",
     "translated": "targets that lack it get an equivalent from the compiler",
     "retired": "Intel has removed it",

@@ -46,6 +46,7 @@ class LiveLanes:
         return (1 << value.type.lanes) - 1 if found is None else found
 
     def lanes(self, value: Value) -> tuple[int, ...]:
+        """The numbers of the live lanes of `value`."""
         return lanes_of(self.mask(value))
 
 
