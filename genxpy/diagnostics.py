@@ -9,6 +9,7 @@ from typing import Literal
 __all__ = ["Diagnostic", "GenxpyError", "Location", "Severity", "did_you_mean", "printable"]
 
 Severity = Literal["error", "warning", "note"]
+"""An error is certain when its line runs, a warning is likely, and a note is possible."""
 
 _EXCERPT_WIDTH = 110
 # Control characters from a file must not reach the terminal, nor those that break a line or turn
@@ -33,7 +34,7 @@ def did_you_mean(name: str, known: Iterable[str], prefix: str = "") -> str:
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """A place in a file. Lines and columns count from 1."""
+    """A place in a `file`. `line` and `column` count from 1."""
 
     file: str | None = None
     line: int | None = None
@@ -46,7 +47,12 @@ class Location:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Diagnostic:
-    """One message about one place."""
+    """One message about one place.
+
+    `message` states the fact, and `severity` says how sure it is. `location` is the place, whose
+    `file` and `line` are also here. `rule` names the rule or pass that made it. `function` is the
+    demangled name of the function that it is in.
+    """
 
     message: str
     severity: Severity = "error"
@@ -103,7 +109,10 @@ class Diagnostic:
 
 
 class GenxpyError(Exception):
-    """Bad input or bad usage. `str()` is the whole message, with its place."""
+    """Bad input or bad usage. `str()` is the whole message, with its place.
+
+    `message` is the fact alone. `file`, `line` and `column` are its place, each `None` if unknown.
+    """
 
     def __init__(
         self,

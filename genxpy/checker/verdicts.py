@@ -15,7 +15,11 @@ OUTCOMES: tuple[Outcome, ...] = ("proved", "tested", "undecided", "differs")
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """Whether AFTER refines BEFORE in one function, or in one variable that other modules see."""
+    """Whether AFTER refines BEFORE in one function, or in one variable that other modules see.
+
+    `outcome` is proved, tested, differs or undecided. `details` gives the lines that show a
+    difference: its places and its input.
+    """
 
     name: str
     """Without its `@`."""

@@ -7,6 +7,7 @@ import pluggy
 PROJECT = "genxpy"
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
+"""Marks a plugin's function as a hook. It takes pluggy's options, such as `wrapper=True`."""
 
 
 def marks(function: object) -> dict[str, Any]:

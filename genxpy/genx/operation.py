@@ -20,7 +20,10 @@ _MEMORY = ("none", "read", "write", "readwrite", "declared")
 
 
 class Intrinsic(NamedTuple):
-    """One intrinsic, under its name without the mangled types."""
+    """One intrinsic, under its `name` without the mangled types.
+
+    `retired` marks one that Intel has removed. `is_internal` is true of `llvm.vc.internal.*`.
+    """
 
     name: str
     results: tuple[str, ...] = ()

@@ -17,7 +17,9 @@ class Region:
     """`count` lanes in rows: lane i is `start + i // width * vstride + i % width * stride`.
 
     Strides count elements and offsets bytes; all are signed. `byte_offset` is `None` when the
-    offset is variable, or when each row has its own. Constant ones are then in `row_offsets`.
+    offset is variable, or when each row has its own. Constant ones are then in `row_offsets`. A row
+    has `width` lanes, `stride` elements apart. There are `rows` rows, `vstride` elements apart.
+    `element_bytes` is an element's size. `repeats_lanes` says whether two lanes name one element.
     """
 
     vstride: int

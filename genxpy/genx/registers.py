@@ -5,3 +5,4 @@ PREDEFINED_REGISTERS = (
     "FE_FP", "HW_TID", "SR0", "CR0", "CE0", "DBG", "COLOR", "IMPL_ARG_BUF_PTR",
     "LOCAL_ID_BUF_PTR", "MSG0",
 )  # fmt: skip
+"""The registers' names, each at the number that `read.predef.reg` takes for it."""

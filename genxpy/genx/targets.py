@@ -28,7 +28,10 @@ _MOST_REGISTERS = {"XeLP": 128, "Xe3P": 512, "Xe3PLPG": 512}
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """One platform."""
+    """One platform, by `name`.
+
+    `devices` are ocloc's names for its devices. `has` says whether it has a feature.
+    """
 
     name: str
     grf_bytes: int

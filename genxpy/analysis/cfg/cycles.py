@@ -10,7 +10,11 @@ from genxpy.ir import Block, Function, analysis
 
 
 class Cycle:
-    """Blocks that all reach each other. `block in cycle` takes constant time."""
+    """Blocks that all reach each other. `block in cycle` takes constant time.
+
+    `header` is the block that control first comes in at. Cycles nest: `parent` is the one round it,
+    `children` are those directly inside, and `depth` is 1 for an outermost one.
+    """
 
     __slots__ = ("_end", "_first", "_forest", "children", "depth", "entries", "header", "parent")
 
@@ -54,7 +58,10 @@ class Cycle:
 
 
 class Cycles:
-    """The forest of a function's cycles. Iterating gives them all, each before its children."""
+    """The forest of a function's cycles. Iterating gives them all, each before its children.
+
+    `innermost` gives the smallest cycle that holds a block, or `None`.
+    """
 
     def __init__(self, function: Function) -> None:
         blocks, _, graph = control_flow(function)
@@ -87,4 +94,5 @@ class Cycles:
 
 @analysis("cfg")
 def cycles(function: Function) -> Cycles:
+    """The function's loops, irreducible ones included."""
     return Cycles(function)

@@ -49,6 +49,7 @@ class Dominators:
 
 @analysis("cfg")
 def dominators(function: Function) -> Dominators:
+    """The function's dominator tree."""
     flow = control_flow(function)
     return Dominators(flow, flow.graph, backward=False)
 

@@ -19,6 +19,8 @@ _KEEP_ALIVE = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
 
 
 class FunctionGroup(NamedTuple):
+    """A function, the `head`, with the subroutines that are compiled together with it."""
+
     head: Function
     functions: tuple[Function, ...]
     """The head, then the subroutines that it reaches without a stack call, in module order."""

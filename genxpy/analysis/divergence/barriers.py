@@ -17,6 +17,8 @@ _SPIRV_WORKGROUP = 2
 
 
 class BarrierHazard(NamedTuple):
+    """A `barrier` that some threads of a group may not reach together with the others."""
+
     barrier: CallSite
     branch: Terminator
     """The divergent branch that decides whether a thread gets there."""

@@ -12,6 +12,8 @@ from genxpy.ir import VOID, Argument, Block, Instruction, Use, Value
 
 
 class Reason(NamedTuple):
+    """One step in the explanation of why `value` is divergent."""
+
     value: Value
     text: str
     """A sentence, such as `%i depends on %lid`."""
@@ -20,7 +22,10 @@ class Reason(NamedTuple):
 
 
 class Uniformity:
-    """A value is divergent unless it is the same in all threads that compute it together."""
+    """A value is divergent unless it is the same in all threads that compute it together.
+
+    `is_uniform` asks that of one value. `has_divergence` says whether any value is divergent.
+    """
 
     def __init__(self, spread: Spread) -> None:
         self._spread = spread

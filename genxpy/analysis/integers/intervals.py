@@ -13,7 +13,9 @@ _CACHE_SIZE = 1 << 13
 class Range(NamedTuple):
     """The values `low, low + step, ..., high` of an integer of `bits` bits.
 
-    They are signed, so `i1 true` is -1. A constant has step 0.
+    They are signed, so `i1 true` is -1. A constant has step 0. `low` and `high` are included, and
+    `step` is the distance between values. `ones` has the bits that are known to be set. `constant`
+    is the only value, or `None` if there are several.
     """
 
     low: int

@@ -10,7 +10,10 @@ from genxpy.ir import RegionCall, Value, WrRegion
 
 
 class Footprint(NamedTuple):
-    """In a bit mask, bit i stands for lane i of the whole vector."""
+    """The lanes of a vector that a region touches; `element_bytes` is the size of one.
+
+    In a bit mask, bit i stands for lane i of the whole vector.
+    """
 
     lanes: tuple[int, ...]
     """For each position of the part, its lane in the whole."""

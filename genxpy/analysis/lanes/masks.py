@@ -24,6 +24,7 @@ def bit_mask(lanes: Iterable[int], size: int = 1) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def lane_mask(lanes: tuple[int, ...]) -> int:
+    """The number that has bit i set for each lane i given."""
     return bit_mask(lanes)
 
 

@@ -33,7 +33,10 @@ _DEFAULT_GRF_BYTES = 32
 
 
 class RegisterPressure(NamedTuple):
-    """Sizes are in bytes. They include the subroutines called, and the volatile globals."""
+    """Sizes are in bytes. They include the subroutines called, and the volatile globals.
+
+    `peak` is the most that is live at once. `registers` is that in registers of `grf_bytes` each.
+    """
 
     peak: int
     at: Instruction | None

@@ -10,7 +10,10 @@ from genxpy.diagnostics import Diagnostic
 
 
 class Run:
-    """What `run_passes` returns, and what an instrument is handed round each pass."""
+    """What `run_passes` returns, and what an instrument is handed round each pass.
+
+    `warnings` lists what the passes warned of.
+    """
 
     def __init__(self, settings: Mapping[str, Any] | None = None) -> None:
         self.settings: Mapping[str, Any] = settings or {}

@@ -25,7 +25,8 @@ Match: TypeAlias = Callable[[Any, "Rewriter"], Value | None]
 class Rewriter(Builder):
     """A `Builder` that stands before the instruction on offer.
 
-    What a pattern builds and then doesn't return is erased again.
+    What a pattern builds and then doesn't return is erased again. `block` is the block of that
+    instruction.
     """
 
     def __init__(

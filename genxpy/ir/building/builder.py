@@ -97,6 +97,14 @@ class Builder(Cursor):
     """Each method makes one instruction, after the last that this builder made.
 
     It takes the line and `!dbg` of the instruction that the builder was placed by. Nothing folds.
+
+    `add`, `sub`, `mul`, `sdiv`, `udiv`, `srem`, `urem`, `shl`, `lshr`, `ashr`, `and_`, `or_`,
+    `xor`, `fadd`, `fsub`, `fmul`, `fdiv` and `frem` make that operation of two values or Python
+    numbers. `zext`, `sext`, `trunc` and `bitcast` convert a value to a type. `binary` and `cast` do
+    the same for any opcode. `not_` inverts every bit. `fneg`, `freeze`, `select`,
+    `extract_element`, `insert_element`, `extract_value`, `insert_value`, `alloca`, `load` and
+    `store` make the instruction of that name. `gep` makes a `getelementptr`. `br`, `cond_br`,
+    `switch`, `ret` and `unreachable` end a block. `module` is the module that is being built.
     """
 
     # Arithmetic

@@ -21,7 +21,11 @@ _GAP = 1 << 40  # between order numbers, so that most insertions need no renumbe
 class Block(Value):
     """Phis, then other instructions, then a terminator. Its users are the branches to it.
 
-    Every list that it gives is a copy, so it is safe to change the block during a walk.
+    Every list that it gives is a copy, so it is safe to change the block during a walk. `function`
+    holds it, between the blocks `prev` and `next`. `move_after` changes its place there. `first`
+    and `last` are its outermost instructions, or `None`. `phis` lists its phis. `terminator` raises
+    if there is none yet. `line` is its line in the file, or `None`. `is_erased` says whether it has
+    been erased.
     """
 
     __slots__ = (

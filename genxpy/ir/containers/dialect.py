@@ -17,7 +17,10 @@ _STRING_OR_COMMENT = re.compile(r'"[^"]*"?|;.*|/\*.*?(?:\*/|$)')
 
 
 class Dialect(NamedTuple):
-    """Where a file gives no evidence, the older spelling wins: every newer LLVM reads it too."""
+    """Where a file gives no evidence, the older spelling wins: every newer LLVM reads it too.
+
+    `typed_pointers` means `i32*` in place of `ptr`. `of` gives the dialect that a text is in.
+    """
 
     typed_pointers: bool = True
     poison: bool = False

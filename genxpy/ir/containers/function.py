@@ -30,6 +30,8 @@ class Watcher(Protocol):
 
 
 class Argument(Value):
+    """The parameter of `function` at position `index`. Its `attributes` can be assigned."""
+
     __slots__ = ("_attributes", "function", "index")
 
     def __init__(self, function: Function, index: int, type: Type) -> None:
@@ -62,7 +64,10 @@ class Argument(Value):
 class Function(GlobalValue):
     """A definition or, with no blocks, a declaration.
 
-    Its operands are its `prefix`, `prologue` and `personality`, where it has them.
+    Its operands are its `prefix`, `prologue` and `personality`, where it has them. `arguments`,
+    `blocks` and `instructions` are copies, in order. `entry` is the first block. `is_declaration`
+    says that it has no body. `is_kernel` says that the host can launch it. `return_type` and
+    `result_attributes` describe its result.
     """
 
     __slots__ = (

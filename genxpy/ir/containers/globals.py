@@ -22,7 +22,12 @@ LINKAGES = frozenset({
 
 
 class GlobalValue(Constant, Annotated):
-    """Something with an address and a module-wide name. As a value, it is that address."""
+    """Something with an address and a module-wide name. As a value, it is that address.
+
+    `value_type` is the type of what is stored there. `address_space`, `align`, `linkage` and
+    `attributes` are as the text gives them. `module` holds it until `is_erased`. `location` is its
+    place in the file.
+    """
 
     __slots__ = (
         "_attributes", "_properties", "_qualifiers", "is_erased", "module", "value_type",
@@ -131,7 +136,10 @@ class GlobalValue(Constant, Annotated):
 
 
 class GlobalVariable(GlobalValue):
-    """Its one operand, if it has one, is the initializer."""
+    """A variable. Its one operand, if it has one, is the `initializer`.
+
+    `is_constant` says that it is never written.
+    """
 
     __slots__ = ()
 

@@ -18,7 +18,10 @@ _FIELDS = ("function", "name", "kinds", "slm", "offsets", "io_kinds", "descripti
 
 
 class KernelArgument(NamedTuple):
-    """A kernel's argument. A field is `None` where the module doesn't say."""
+    """A kernel's argument. A field is `None` where the module doesn't say.
+
+    `value` is the function's argument. `io_kind` is the number that marks it as input or output.
+    """
 
     value: Argument
     kind: int | None
@@ -31,6 +34,11 @@ class KernelArgument(NamedTuple):
 
 
 class Kernel(NamedTuple):
+    """A `function` that the host launches by `name`, with its `arguments`.
+
+    `named_barriers` is how many named barriers it asks for.
+    """
+
     function: Function
     name: str
     arguments: tuple[KernelArgument, ...]

@@ -72,7 +72,13 @@ Statement: TypeAlias = (
 
 
 class Module:
-    """One file of IR. What no pass touched prints back as it was read."""
+    """One file of IR. What no pass touched prints back as it was read.
+
+    `definitions`, `variables` and `kernels` list its functions that have a body, its global
+    variables and its kernels. `symbol` finds a global by name, or gives `None`. `triple` is the
+    target triple. `dialect` is the spelling that new text gets. `host` stands for the plugins that
+    it was loaded under, and `catalogue` has the intrinsics and targets that they know.
+    """
 
     def __init__(
         self, path: str | None = None, dialect: Dialect | None = None, host: Host | None = None

@@ -17,7 +17,11 @@ from genxpy.ir.values.value import Value
 
 
 class Signature(NamedTuple):
-    """The `detail` of a call: all that it says besides its operands."""
+    """The `detail` of a call: all that it says besides its operands.
+
+    `type` is the callee's function type. `tail` and `convention` are the words for a tail call and
+    the calling convention, or `None`. `attributes` and `result_attributes` are those at the call.
+    """
 
     type: FunctionType
     tail: str | None = None
@@ -33,7 +37,10 @@ class Signature(NamedTuple):
 
 
 class CallSite(Instruction):
-    """Operands: the arguments, those of the bundles, any blocks, and last the callee."""
+    """A call or an invoke.
+
+    Operands: the `arguments`, those of the bundles, any blocks, and last the callee.
+    """
 
     __slots__ = ()
     detail: Signature
@@ -83,6 +90,8 @@ class Invoke(CallSite, Terminator):
 
 
 class Call(CallSite):
+    """A `call`. One of a known intrinsic is of a subclass."""
+
     __slots__ = ()
 
     def __init__(
@@ -127,7 +136,10 @@ class GenXIntrinsic(Call):
 
 
 class RegionCall(GenXIntrinsic):
-    """A region read or write with the right arity, constant strides and a positive width."""
+    """A region read or write with the right arity, constant strides and a positive width.
+
+    `region` is the decoded `Region`. `offset_operand` is the value that gives its offset in bytes.
+    """
 
     __slots__ = ()
     _first_stride: int
@@ -177,6 +189,8 @@ class RegionCall(GenXIntrinsic):
 
 
 class RdRegion(RegionCall):
+    """`rdregioni` or `rdregionf`: reads a region of the vector `source`."""
+
     __slots__ = ()
     __match_args__ = ("source", "region")
     _first_stride = 1
@@ -187,6 +201,8 @@ class RdRegion(RegionCall):
 
 
 class WrRegion(RegionCall):
+    """A region write: the vector `old` with `new` written to the lanes that `mask` enables."""
+
     __slots__ = ()
     __match_args__ = ("old", "new", "region")
     _first_stride = 2
@@ -220,6 +236,8 @@ class WrRegion(RegionCall):
 
 
 class ReadWritePredefReg(GenXIntrinsic):
+    """A read or a write of a predefined register."""
+
     __slots__ = ()
 
     @property
@@ -237,10 +255,14 @@ class ReadWritePredefReg(GenXIntrinsic):
 
 
 class ReadPredefReg(ReadWritePredefReg):
+    """`llvm.genx.read.predef.reg`."""
+
     __slots__ = ()
 
 
 class WritePredefReg(ReadWritePredefReg):
+    """`llvm.genx.write.predef.reg`."""
+
     __slots__ = ()
 
 

@@ -52,26 +52,32 @@ class _TwoOperands(Instruction):
 
 
 class UnaryOp(_OneOperand):
-    """`fneg`."""
+    """`fneg` of `source`."""
 
     __slots__ = ()
 
 
 class Freeze(_OneOperand):
+    """Gives `source`, with some fixed value in each undef or poison lane."""
+
     __slots__ = ()
 
 
 class Cast(_OneOperand):
+    """A conversion of `source` to another type, such as `zext` or `bitcast`."""
+
     __slots__ = ()
     __match_args__ = ("opcode", "source")
 
 
 class BinaryOp(_TwoOperands):
+    """Arithmetic or logic on `lhs` and `rhs`, such as `add`, `fmul` or `xor`."""
+
     __slots__ = ()
 
 
 class Compare(_TwoOperands):
-    """`icmp` or `fcmp`. `detail` is the predicate."""
+    """`icmp` or `fcmp` of `lhs` and `rhs`. `detail` is the `predicate`, such as `slt`."""
 
     __slots__ = ()
     detail: str
@@ -82,6 +88,8 @@ class Compare(_TwoOperands):
 
 
 class Select(Instruction):
+    """Gives `if_true` where `condition` holds, and `if_false` elsewhere."""
+
     __slots__ = ()
     __match_args__ = ("condition", "if_true", "if_false")
 
@@ -99,7 +107,7 @@ class Select(Instruction):
 
 
 class ExtractElement(_OneOperand):
-    """Operands: the vector and the index."""
+    """Gives the lane at `index` of the vector `source`."""
 
     __slots__ = ()
 
@@ -109,7 +117,7 @@ class ExtractElement(_OneOperand):
 
 
 class InsertElement(_OneOperand):
-    """Operands: the vector, the element and the index."""
+    """Gives the vector `source` with `element` in the lane at `index`."""
 
     __slots__ = ()
 
@@ -123,7 +131,7 @@ class InsertElement(_OneOperand):
 
 
 class ShuffleVector(_TwoOperands):
-    """Operands: two vectors and the constant mask."""
+    """Picks lanes of the vectors `lhs` and `rhs`. The third operand is the constant mask."""
 
     __slots__ = ()
 
@@ -138,7 +146,7 @@ class ShuffleVector(_TwoOperands):
 
 
 class ExtractValue(_OneOperand):
-    """`detail` is the indices."""
+    """Gives the member at `indices` of the aggregate `source`. They are its `detail`."""
 
     __slots__ = ()
     detail: tuple[int, ...]
@@ -149,7 +157,7 @@ class ExtractValue(_OneOperand):
 
 
 class InsertValue(_OneOperand):
-    """Operands: the aggregate and the element. `detail` is the indices."""
+    """Gives the aggregate `source` with `element` at `indices`. They are its `detail`."""
 
     __slots__ = ()
     detail: tuple[int, ...]
@@ -164,7 +172,11 @@ class InsertValue(_OneOperand):
 
 
 class Phi(Instruction):
-    """The operands are the incoming values, one an edge. `detail` is their blocks."""
+    """The operands are the incoming values, one an edge. `detail` is their `blocks`.
+
+    `incoming` pairs each value with its block. `value_from` gives the value for one block.
+    `add_incoming` adds a pair, and `set_incoming` replaces them all.
+    """
 
     __slots__ = ()
     detail: tuple[Block, ...]
@@ -197,6 +209,8 @@ class Phi(Instruction):
 
 
 class VAArg(_OneOperand):
+    """`va_arg`: the next variadic argument of the list that `source` points to."""
+
     __slots__ = ()
 
 

@@ -15,6 +15,8 @@ _LASTING = frozenset({"side-effects", "may-not-return", "convergent", "simd-flow
 
 
 class Effect(IntEnum):
+    """What an instruction may do to memory."""
+
     NONE = 0
     """Its result depends on its operands alone. It may still be undefined, as a division is."""
     READS = 1

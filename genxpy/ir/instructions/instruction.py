@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 class Instruction(Annotated):
     """One operation. Change it through its methods and setters, so that it is printed afresh.
 
-    Two do the same thing when `opcode`, `type`, `operands`, `flags` and `detail` agree.
+    Two do the same thing when `opcode`, `type`, `operands`, `flags` and `detail` agree. `block`,
+    `function` and `module` hold it, and raise once it is erased. `prev` and `next` are its
+    neighbours in the block, or `None`. `move_before` puts it before another instruction. `location`
+    is its place in the file. `is_terminator` says whether it ends a block. `set_detail` changes
+    `detail`.
     """
 
     __slots__ = (

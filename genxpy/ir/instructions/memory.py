@@ -13,7 +13,10 @@ from genxpy.ir.values.value import Value
 
 
 class Access(NamedTuple):
-    """The `detail` of a memory access. `volatile`, `atomic` and `weak` are flags."""
+    """The `detail` of a memory access. `volatile`, `atomic` and `weak` are flags.
+
+    `align` is in bytes, or `None`. `orderings` and `scope` are those of an atomic access.
+    """
 
     align: int | None = None
     orderings: tuple[str, ...] = ()
@@ -23,14 +26,17 @@ class Access(NamedTuple):
 
 
 class Allocation(NamedTuple):
-    """The `detail` of an alloca."""
+    """The `detail` of an alloca: the `type` that it reserves, and its `align` in bytes."""
 
     type: Type
     align: int | None = None
 
 
 class Alloca(Instruction):
-    """Its one operand, if it has one, is the number of elements."""
+    """Reserves private memory for `allocated_type`, at a multiple of `align` bytes.
+
+    Its one operand, if it has one, is the number of elements.
+    """
 
     __slots__ = ()
     detail: Allocation
@@ -45,7 +51,10 @@ class Alloca(Instruction):
 
 
 class MemoryAccess(Instruction):
-    """A load, a store or an atomic operation."""
+    """A load, a store or an atomic operation through `pointer`.
+
+    `align` is in bytes, or `None`. `is_volatile` says whether it has the flag `volatile`.
+    """
 
     __slots__ = ()
     detail: Access
@@ -69,11 +78,13 @@ class MemoryAccess(Instruction):
 
 
 class Load(MemoryAccess):
+    """Reads memory through a pointer."""
+
     __slots__ = ()
 
 
 class Store(MemoryAccess):
-    """Operands: the value, then the pointer."""
+    """Writes `value` to memory. Operands: that value, then the pointer."""
 
     __slots__ = ()
 
@@ -99,12 +110,17 @@ class CmpXchg(MemoryAccess):
 
 
 class Fence(Instruction):
+    """LLVM's `fence`, which orders atomic accesses."""
+
     __slots__ = ()
     detail: Access
 
 
 class GetElementPtr(Instruction):
-    """Operands: the pointer, then the indices. `detail` is the type that they index."""
+    """Computes an address. Operands: the `pointer`, then the `indices`.
+
+    `source_type`, which is its `detail`, is the type that they index.
+    """
 
     __slots__ = ()
     detail: Type

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 class Terminator(Instruction):
-    """Changing an edge leaves the phis at its ends to the caller."""
+    """Ends a block. Changing an edge leaves the phis at its ends to the caller.
+
+    `replace_target` sends every edge to one block to another.
+    """
 
     __slots__ = ()
     is_terminator = True
@@ -29,6 +32,8 @@ class Terminator(Instruction):
 
 
 class Return(Terminator):
+    """Leaves the function with `value`, which is `None` for `ret void`."""
+
     __slots__ = ()
 
     @property
@@ -37,7 +42,10 @@ class Return(Terminator):
 
 
 class Branch(Terminator):
-    """Operands: the target; or the condition, the target if true and the target if false."""
+    """Operands: the target; or the condition, the target if true and the target if false.
+
+    `condition` is `None` in the first case.
+    """
 
     __slots__ = ()
 
@@ -47,7 +55,10 @@ class Branch(Terminator):
 
 
 class Switch(Terminator):
-    """Operands: the condition and the default, then a constant and a block for each case."""
+    """Operands: the `condition` and the `default` block, then a constant and a block for each case.
+
+    `cases` lists those pairs.
+    """
 
     __slots__ = ()
 
@@ -72,6 +83,8 @@ class IndirectBranch(Terminator):
 
 
 class Unreachable(Terminator):
+    """Ends a block that control never gets to the end of."""
+
     __slots__ = ()
 
 

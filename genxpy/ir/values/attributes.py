@@ -10,7 +10,10 @@ from genxpy.ir.values.types import Type
 
 
 class Attribute(NamedTuple):
-    """`nounwind`, `align 4`, `byval(i32)`, `memory(read)` or, `quoted`, `"key"="value"`."""
+    """`nounwind`, `align 4`, `byval(i32)`, `memory(read)` or, `quoted`, `"key"="value"`.
+
+    `name` is its key, and `value` its argument or `None`. `text` gives its spelling.
+    """
 
     name: str
     value: str | Type | None = None
@@ -39,7 +42,10 @@ class AttributeGroup:
 
 
 class Attributes:
-    """An immutable list of attributes. Look-ups see through `#N` groups."""
+    """An immutable list of attributes. Look-ups see through `#N` groups.
+
+    `items` holds them as written, groups included. `without` gives a copy that lacks one name.
+    """
 
     __slots__ = ("items",)
 
@@ -90,3 +96,4 @@ class Attributes:
 
 
 NO_ATTRIBUTES = Attributes()
+"""The empty list of attributes."""

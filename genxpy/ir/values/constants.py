@@ -86,7 +86,10 @@ class Literal(Constant):
 
 
 class ConstantInt(Literal):
-    """An integer, wrapped to its type. `value` is signed, except that `true` is 1."""
+    """An integer, wrapped to its type. `value` is signed, except that `true` is 1.
+
+    `signed` and `unsigned` are its two readings, without that exception.
+    """
 
     __slots__ = ("unsigned", "value")
     type: IntType
@@ -112,7 +115,7 @@ class ConstantInt(Literal):
 
 
 class ConstantFloat(Literal):
-    """A floating-point number, by its bits."""
+    """A floating-point number, by its `bits`. `value` is the number as a Python float."""
 
     __slots__ = ("bits",)
     type: FloatType
@@ -158,6 +161,8 @@ class Filled(Literal):
 
 
 class Undef(Filled):
+    """`undef`: any value, perhaps another at each use. `word` is its spelling."""
+
     __slots__ = ()
     word = "undef"
 
@@ -170,7 +175,10 @@ class Poison(Undef):
 
 
 class Zero(Filled):
-    """`zeroinitializer`, `null` or `none`. Use `zero()`, which also serves numbers."""
+    """All zeros. `word` is its spelling: `zeroinitializer`, `null` or `none`.
+
+    Use `zero()`, which also serves numbers.
+    """
 
     __slots__ = ()
     word = "zeroinitializer"
@@ -184,7 +192,7 @@ class Zero(Filled):
 
 
 class ConstantString(Literal):
-    """`c"..."`: an array of bytes."""
+    """`c"..."`: an array of the bytes in `data`."""
 
     __slots__ = ("data",)
     data: bytes
@@ -259,7 +267,7 @@ class Composite(Literal):
 
 
 class ConstantAggregate(Composite):
-    """A vector, array or struct, spelt out. Use `aggregate()` for the shortest form."""
+    """A vector, array or struct of `operands`. Use `aggregate()` for the shortest form."""
 
     __slots__ = ()
 
@@ -286,7 +294,8 @@ class ConstantAggregate(Composite):
 class ConstantExpr(Composite):
     """An operation on constants, such as `bitcast (...)` or `getelementptr (...)`.
 
-    `detail` is as on the instruction: a predicate, a source type, or indices.
+    `detail` is as on the instruction: a predicate, a source type, or indices. `opcode`, `operands`
+    and `flags` are as on the instruction too.
     """
 
     __slots__ = ("detail", "flags", "opcode")
@@ -314,7 +323,10 @@ class ConstantExpr(Composite):
 
 
 class InlineAsm(Literal):
-    """Assembly text, as the callee of a call. `flags` are words such as `sideeffect`."""
+    """Assembly `text` with its `constraints`, as the callee of a call.
+
+    `flags` are words such as `sideeffect`.
+    """
 
     __slots__ = ("constraints", "flags", "text")
     text: str

@@ -21,7 +21,10 @@ _SPEC = re.compile(r"([pifvPAG])(\d{0,9})(?::(\d{1,9}))?(?::(\d{1,9}))?")
 
 
 class DataLayout:
-    """What the layout string leaves out takes LLVM's default."""
+    """Sizes and alignments. What the layout string leaves out takes LLVM's default.
+
+    `alignment` gives a type's in bytes. `pointer_bits` gives the width of an address space.
+    """
 
     def __init__(self, text: str = "") -> None:
         self.text = text

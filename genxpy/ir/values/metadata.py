@@ -28,7 +28,9 @@ Attachments: TypeAlias = "tuple[tuple[str, MDNode], ...]"
 class MDNode:
     """A tuple `!{...}` or, with a `kind` and field names, a node such as `!DILocation(...)`.
 
-    A new node is numbered and printed when something in the module refers to it.
+    A new node is numbered and printed when something in the module refers to it. `operands` are its
+    elements or field values. `number` is the N of `!N`, or `None` until it has one. `distinct`
+    keeps it apart from equal nodes.
     """
 
     __slots__ = (
@@ -169,7 +171,7 @@ class _Mentions:
 
 
 class MetadataOperand(Value):
-    """Metadata as the argument of a call. A value inside it is not used by the call."""
+    """Wraps `metadata` as the argument of a call. A value inside it is not used by the call."""
 
     __slots__ = ("metadata",)
 
@@ -184,7 +186,10 @@ class MetadataOperand(Value):
 
 
 class DebugRecord:
-    """`#dbg_value(...)` and its kin. It stands just before the instruction that holds it."""
+    """`#dbg_value(...)` and its kin. It stands just before the instruction that holds it.
+
+    `kind` and `operands` are its name and its metadata. `line` is its line in the file, or `None`.
+    """
 
     __slots__ = ("_function", "_text", "kind", "line", "operands")
 

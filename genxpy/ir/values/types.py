@@ -10,7 +10,7 @@ from genxpy.ir.values.names import quote, spell
 
 
 class Type:
-    """A type. `str()` is LLVM's spelling."""
+    """A type. `text`, which `str()` gives, is LLVM's spelling."""
 
     __slots__ = ("__weakref__", "depth", "lanes", "scalar", "text")
     text: str
@@ -44,6 +44,8 @@ class Type:
 
 
 class IntType(Type):
+    """An integer of `bits` bits."""
+
     __slots__ = ("bits",)
     bits: int
 
@@ -52,7 +54,7 @@ class IntType(Type):
 
 
 class FloatType(Type):
-    """One of the floating-point types below."""
+    """A floating-point type of `bits` bits, `fraction_bits` of which hold the fraction."""
 
     __slots__ = ("bits", "fraction_bits")
     bits: int
@@ -60,7 +62,7 @@ class FloatType(Type):
 
 
 class PointerType(Type):
-    """A pointer. `pointee` is `None` for an opaque one."""
+    """A pointer into `address_space`. `pointee` is `None` for an opaque one."""
 
     __slots__ = ("address_space", "pointee")
     pointee: Type | None
@@ -77,6 +79,8 @@ class PointerType(Type):
 
 
 class VectorType(Type):
+    """`count` lanes of the type `element`, or a multiple of that if it is `scalable`."""
+
     __slots__ = ("count", "element", "scalable")
     element: Type
     count: int
@@ -100,6 +104,8 @@ class VectorType(Type):
 
 
 class ArrayType(Type):
+    """An array of `count` values of the type `element`."""
+
     __slots__ = ("count", "element")
     element: Type
     count: int
@@ -112,7 +118,11 @@ class ArrayType(Type):
 
 
 class StructType(Type):
-    """A literal struct or, made by `named`, one of a module's own."""
+    """A literal struct or, made by `named`, one of a module's own.
+
+    `fields` are its members' types, with no padding if it is `packed`. `name` is `None` for a
+    literal one. A named one `is_opaque` until `set_body` gives it fields.
+    """
 
     __slots__ = ("fields", "is_opaque", "name", "packed")
     fields: tuple[Type, ...]
@@ -145,6 +155,8 @@ class StructType(Type):
 
 
 class FunctionType(Type):
+    """A function from `parameters` to `result`. A `variadic` one takes further arguments."""
+
     __slots__ = ("parameters", "result", "variadic")
     result: Type
     parameters: tuple[Type, ...]
@@ -164,7 +176,7 @@ class FunctionType(Type):
 
 
 class TargetType(Type):
-    """`target("name", ...)`: an opaque type of the target's, with type and integer parameters."""
+    """`target("name", ...)`: an opaque type with a `name`, and type and integer `parameters`."""
 
     __slots__ = ("name", "parameters")
     name: str

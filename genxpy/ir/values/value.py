@@ -77,7 +77,7 @@ class Mentioner(Protocol):
 
 
 class Value:
-    """Anything that can be an operand."""
+    """Anything that can be an operand. Each has a `type`."""
 
     __slots__ = ("_mentions", "_name", "_users", "type")
     type: Type
@@ -194,7 +194,10 @@ class Value:
 
 
 class User(Value):
-    """A value with operands: an instruction or a global."""
+    """A value with `operands`: an instruction or a global.
+
+    `set_operand` changes one of them, and `set_operands` replaces them all.
+    """
 
     __slots__ = ("_text", "line", "operands")
     operands: tuple[Value, ...]
@@ -266,7 +269,7 @@ class User(Value):
 
 
 class Use:
-    """One operand of one user."""
+    """The operand at `index` of one `user`. `value` is what it holds, and `set` changes that."""
 
     __slots__ = ("index", "user")
 

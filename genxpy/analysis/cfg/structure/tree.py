@@ -17,7 +17,11 @@ _DEEPEST_INDENT = 40  # keeps the text linear in the size of a function that nes
 
 
 class Construct:
-    """A loop, a selection or a switch: its header, and all up to its merge block."""
+    """A loop, a selection or a switch: its header, and all up to its merge block.
+
+    `kind` says which, and `header` is its first block. Constructs nest: `parent` is the one round
+    it, `children` are those directly inside, and `depth` counts the levels.
+    """
 
     __slots__ = (
         "_order", "_span", "children", "continue_target", "depth", "header", "kind", "merge",
@@ -182,5 +186,6 @@ def _heading(construct: Construct) -> str:
 
 @analysis("cfg")
 def structure(function: Function) -> Structure:
+    """The function's control flow as nested loops, selections and switches."""
     with paused():
         return Structure(function)
