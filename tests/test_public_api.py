@@ -3,51 +3,34 @@
 import argparse
 import importlib
 import inspect
+import pkgutil
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 from genxpy.cli.entry import COMMANDS
 from genxpy.framework import hookspecs
 from genxpy.framework.plugins.registry import registry
+from tools import write_reference as reference
+from tools.write_reference import signature
 
 PINNED = Path(__file__).with_name("public_api.txt")
-PACKAGES = (
-    *("", ".diagnostics", ".ir", ".genx", ".analysis", ".semantics", ".framework", ".testing"),
-    *(".formats", ".spirv", ".execution.check", ".testing.checks", ".testing.generate"),
-)
-
-
-def signature(function):
-    """Names, kinds and plain defaults. Annotations are no part of a call."""
-    parameters = []
-    for parameter in inspect.signature(function).parameters.values():
-        plain = isinstance(parameter.default, (int, float, str, tuple, type(None)))
-        default = parameter.default if plain or parameter.default is parameter.empty else ...
-        parameters.append(parameter.replace(annotation=parameter.empty, default=default))
-    return str(inspect.Signature(parameters)).replace("Ellipsis", "...")
-
-
-def is_ours(thing):
-    return (getattr(thing, "__module__", None) or "").startswith("genxpy")
+DOCUMENTED = Path(__file__).with_name("documented_names.txt")
 
 
 def members(cls, exported):
-    """What it defines, and what it inherits from classes that are not listed themselves."""
     bases = [base for base in cls.__mro__[1:] if base in exported]
     yield f"({', '.join(base.__name__ for base in bases[:1])})"
-    for name in sorted({n for base in cls.__mro__ if is_ours(base) for n in vars(base)}):
-        if name[0] != "_" and not any(hasattr(base, name) for base in bases):
-            member = getattr(cls, name)
-            is_method = inspect.isroutine(member) and callable(member)  # not a cached property
-            yield f".{name}{signature(member) if is_method else ''}"
+    for name in reference.member_names(cls, exported):
+        member = getattr(cls, name)
+        yield f".{name}{signature(member) if reference.is_method(member) else ''}"
     if hasattr(cls, "_fields") or hasattr(cls, "__dataclass_fields__"):
         yield signature(cls)
 
 
 def python_names():
-    found = {}
-    for package in PACKAGES:
-        module = importlib.import_module("genxpy" + package)
-        found |= {f"{module.__name__}.{name}": getattr(module, name) for name in module.__all__}
+    found = reference.public_names()
     classes, seen = {thing for thing in found.values() if inspect.isclass(thing)}, set()
     for name, thing in found.items():
         yield name + (signature(thing) if inspect.isfunction(thing) else "")
@@ -89,6 +72,34 @@ def test_nothing_that_was_promised_is_gone_or_changed():
 
 def test_nothing_becomes_public_by_accident():
     assert sorted(set(current()) - set(PINNED.read_text().splitlines())) == []
+
+
+def test_each_name_that_the_docs_of_a_release_showed_still_resolves():
+    for name in DOCUMENTED.read_text().split():
+        assert pkgutil.resolve_name(name) is not None
+
+
+def test_a_bare_import_reaches_the_packages_and_a_star_brings_none():
+    script = "import genxpy; genxpy.spirv.write_spirv; from genxpy import *; print(*dir())"
+    names = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "load" in names and not {"ir", "analysis", "testing"} & set(names)
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run tools/write_reference.py"
+
+
+def test_the_reference_describes_every_public_name():
+    page = reference.page()
+    assert re.findall(r"(?m)^\| (.*) \|  \|$", page) == [], "these need a docstring"
+    sections = dict(re.findall(r"(?ms)^### (\w+)\n\n(.*?)(?=^#)", page))
+    assert [name for name, text in sections.items() if text.startswith(("|", "A kind of `"))] == []
+    assert [name for name, text in sections.items() if not text.strip()] == []
+    names = reference.public_names()
+    for line in python_names():
+        owner, _, name = (dotted := line.partition("(")[0]).rpartition(".")
+        where = page if dotted in names else sections[owner.rpartition(".")[2]]
+        assert re.search(rf"(`|### ){name}\b", where), line
 
 
 if __name__ == "__main__":

@@ -51,6 +51,10 @@ def is_ours(thing):
     return (getattr(thing, "__module__", None) or "").startswith("genxpy")
 
 
+def is_method(member):
+    return inspect.isroutine(member) and callable(member)  # a cached property is not callable
+
+
 def member_names(cls, exported):
     """What it defines, and what it inherits from classes that are not exported themselves."""
     bases = [base for base in cls.__mro__[1:] if base in exported]
@@ -119,7 +123,7 @@ def _members(cls, exported):
     for name in dict.fromkeys([*fields, *sorted([*attributes, *member_names(cls, exported)])]):
         if name[0] != "_":
             member, text = getattr(cls, name, None), _describe_member(cls, name)
-            call = signature(member) if inspect.isroutine(member) and callable(member) else ""
+            call = signature(member) if is_method(member) else ""
             spelling = name + re.sub(r"^\(self(, /)?(, )?", "(", call)
             rows.setdefault(text or spelling, ([], text))[0].append(f"`{spelling}`")
     return [(", ".join(spellings), text) for spellings, text in rows.values()]
@@ -133,10 +137,12 @@ def _table(rows):
 
 def _class(name, cls, exported):
     base = next((base for base in cls.__mro__[1:] if base in exported), None)
-    text = _describe(name, cls) or ""
-    if base:
-        text += f"\n\nA kind of `{base.__name__}`."
-    return [f"### {name}", text.strip(), *_table(_members(cls, exported))]
+    rows = _members(cls, exported)
+    summary, _, rest = (_describe(name, cls) or "").partition("\n\n")
+    for _, text in rows:  # a sentence that is in the table need not stand above it too
+        rest = re.sub(rf"(?:^|(?<=\s)){re.escape(text)}\s?", "", rest) if text else rest
+    parts = [f"### {name}", summary, rest.strip(), base and f"A kind of `{base.__name__}`."]
+    return [*filter(None, parts), *_table(rows)]
 
 
 def _row(name, thing):

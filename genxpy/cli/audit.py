@@ -40,7 +40,7 @@ _FORMATS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="a file, or a folder of .ll, .bc and .spv files")
+    add("paths", nargs="+", metavar="PATH", help="a file or a folder; see `genxpy list formats`")
     add("--target", metavar="T", help="a platform or device; by default, the module's own")
     add("--format", choices=_FORMATS, default="text")
     add("-o", "--output", metavar="OUT", help="write the report here")

@@ -29,7 +29,7 @@ from genxpy.view.terminal import show
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="FILE", help=".ll, .bc, .spv or .cpp; - is stdin")
+    add("paths", nargs="+", metavar="FILE", help="see `genxpy list formats`; - is stdin")
     add("--device", metavar="D", help="ocloc's device, or a target (default: the module's own)")
     add("-p", "--passes", action="append", metavar="A,B", help="also build after these passes")
     add(

@@ -35,7 +35,7 @@ _SWITCHES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="FILE", help=".ll, .bc, .spv or .cpp; - is stdin")
+    add("paths", nargs="+", metavar="FILE", help="see `genxpy list formats`; - is stdin")
     add(
         "-p",
         "--passes",

@@ -30,7 +30,7 @@ from genxpy.view.summary import register_bytes, summary_text, title
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="a .ll, .bc, .spv or .cpp file, or - for stdin")
+    add("file", nargs="?", metavar="FILE", help="see `genxpy list formats`; - is stdin")
     add("--line", type=int, metavar="N", help="draw the lanes of the region on this line")
     add("--html", metavar="OUT", help="write one self-contained web page")
     add("--dot", nargs="?", const="-", metavar="OUT", help="write the control flow for Graphviz")

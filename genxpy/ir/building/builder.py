@@ -100,8 +100,8 @@ class Builder(Cursor):
 
     `add`, `sub`, `mul`, `sdiv`, `udiv`, `srem`, `urem`, `shl`, `lshr`, `ashr`, `and_`, `or_`,
     `xor`, `fadd`, `fsub`, `fmul`, `fdiv` and `frem` make that operation of two values or Python
-    numbers. `zext`, `sext`, `trunc` and `bitcast` convert a value to a type. `binary` and `cast` do
-    the same for any opcode. `not_` inverts every bit. `fneg`, `freeze`, `select`,
+    numbers. `zext`, `sext`, `trunc` and `bitcast` convert a value to a type. `binary` and `cast`
+    take the opcode too. `not_` inverts every bit. `fneg`, `freeze`, `select`,
     `extract_element`, `insert_element`, `extract_value`, `insert_value`, `alloca`, `load` and
     `store` make the instruction of that name. `gep` makes a `getelementptr`. `br`, `cond_br`,
     `switch`, `ret` and `unreachable` end a block. `module` is the module that is being built.
