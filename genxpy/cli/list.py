@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 
 from genxpy.cli.inputs import add_plugin_option, plugins_of
+from genxpy.cli.records import described, signatures
 from genxpy.diagnostics import GenxpyError, did_you_mean
 from genxpy.framework.options import REQUIRED, Option, options_of, summary_of
 from genxpy.framework.plugins.hooks import SPECS
 from genxpy.framework.plugins.loading import FILE_PREFIX
 from genxpy.framework.plugins.registry import Entry, Registry
 from genxpy.framework.visitors.hierarchy import CONTAINER_HOOKS, INSTRUCTION_HOOKS, hooks_for
+from genxpy.genx.traits import TRAITS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,14 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "topics",
         nargs="*",
         metavar="WHAT",
-        help=f"{', '.join(_TOPICS)}, or the name of a pass or rule for its whole description",
+        help=f"{', '.join(_TOPICS)}, or the name of a pass or rule for its whole description;"
+        " names after `intrinsics` show those records",
     )
     add_plugin_option(parser)
 
 
 def main(args: argparse.Namespace) -> int:
     plugins = plugins_of(args)
-    print("\n\n".join(_section(topic, plugins) for topic in args.topics or ("passes", "rules")))
+    topics, sections = args.topics or ["passes", "rules"], []
+    for index, topic in enumerate(topics):
+        if topic not in _TOPICS and "intrinsics" in topics[:index]:
+            sections.append(described(plugins.catalogue, topic))
+        elif topic != "intrinsics" or set(topics[index:]) <= _TOPICS.keys():
+            sections.append(_section(topic, plugins))
+    print("\n\n".join(sections))
     return 0
 
 
@@ -95,4 +104,6 @@ _TOPICS: dict[str, Callable[[Registry], Iterator[str]]] = {
     "hooks": _hooks,
     "targets": _targets,
     "formats": _formats,
+    "intrinsics": lambda plugins: signatures(plugins.catalogue),
+    "traits": lambda _: (f"{trait:17}{text}" for trait, text in TRAITS.items()),
 }

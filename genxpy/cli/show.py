@@ -100,7 +100,7 @@ def _region_text(module: Module, line: int, target: Target | None) -> str:
         return "\n".join(map(printable, rows)) + "\n"
     near = sorted(sorted({op.line or 0 for op in regions}, key=lambda n: (abs(n - line), n))[:5])
     note = f"the nearest are on lines {', '.join(map(str, near))}" if near else "the file has none"
-    if any(op.line == line and isinstance(op, Call) and "region" in op.callee_name for op in ops):
+    if any(op.line == line and isinstance(op, Call) and op.has_trait("moves-lanes") for op in ops):
         note = "this call's lanes are not known; `genxpy audit` says why"
     text = module.source_line(line) if line > 0 else None
     place = Location(module.path, None if text is None else line)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from genxpy.formats import Format
     from genxpy.framework.passes.base import BasePass
     from genxpy.framework.passes.runs import Run
-    from genxpy.genx import Intrinsic, Target
+    from genxpy.genx import Intrinsic, Operation, Target
     from genxpy.ir import Instruction, Module, Value
 
 
@@ -29,6 +29,11 @@ def genxpy_run_pass(pass_: BasePass, module: Module, run: Run) -> object:
 @hookspec
 def genxpy_finish_run(module: Module, run: Run) -> None:
     """The whole pipeline has run: the time to print a summary."""
+
+
+@hookspec
+def genxpy_operations() -> Iterable[Operation] | None:
+    """Records of operations to add. One that has a meaning folds, runs and is proved."""
 
 
 @hookspec

@@ -195,3 +195,11 @@ def check_record(record: Operation) -> None:
         len(record.results) != 1 or not re.fullmatch(_FORMULA, " ".join(patterns))
     ):
         refuse("has a meaning, so its types must be anyint, anyfloat or $N, then constants like i8")
+    if record.meaning:
+        from inspect import signature
+
+        try:
+            formula = signature(record.meaning)
+            formula.bind(*record.operands, **{"type": None} if "type" in formula.parameters else {})
+        except TypeError:
+            refuse(f"has a meaning that must take {', '.join(record.operands)}")

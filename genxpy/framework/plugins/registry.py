@@ -22,7 +22,7 @@ from genxpy.framework.passes.base import BasePass
 from genxpy.framework.passes.pipeline import NAME
 from genxpy.framework.plugins import loading
 from genxpy.framework.plugins.hooks import gathered, positional, register_hooks
-from genxpy.genx import Catalogue, Intrinsic, Target, builtin_catalogue
+from genxpy.genx import Catalogue, Intrinsic, Operation, Target, builtin_catalogue
 from genxpy.ir import Module
 
 _BASES: dict[str, type[BasePass | Rule]] = {"pass": BasePass, "rule": Rule}
@@ -88,10 +88,13 @@ class Registry:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        intrinsics = gathered(self.hook.genxpy_intrinsics, Intrinsic)
+        added: list[Intrinsic | Operation] = [
+            *gathered(self.hook.genxpy_intrinsics, Intrinsic),
+            *gathered(self.hook.genxpy_operations, Operation),
+        ]
         targets = gathered(self.hook.genxpy_targets, Target)
         builtin = builtin_catalogue()
-        return builtin.extended(intrinsics, targets) if intrinsics or targets else builtin
+        return builtin.extended(added, targets) if added or targets else builtin
 
     @cached_property
     def formats(self) -> Formats:
