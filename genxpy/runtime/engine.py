@@ -1,0 +1,50 @@
+"""What an engine is asked to do: one launch, given as a driver knows it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from genxpy.ir import Function
+from genxpy.runtime.errors import ExecutionError
+from genxpy.runtime.grid import Grid, Ids
+from genxpy.runtime.memory import Segment
+
+
+class LocalBytes(NamedTuple):
+    """An argument that stands for so much shared local memory."""
+
+    size: int
+
+
+@dataclass
+class Launch:
+    arguments: Sequence[bytes | LocalBytes | Segment]
+    """One for each explicit parameter: its bytes (a `byval` struct's own), or a buffer or image."""
+    grid: Grid
+    memory: Sequence[Segment]
+    """Every allocation that is alive. The kernel sees `data` at `base`, wherever it really lies."""
+    offset: Ids = (0, 0, 0)
+    """Added to the global ids."""
+    checks: frozenset[str] = field(default_factory=frozenset)
+    """The rules to check, beyond those without which the engine could not go on."""
+    print: Callable[[str], object] = lambda text: None
+    report: Callable[[ExecutionError], object] = lambda finding: None
+    """Gets each located finding after which the launch goes on."""
+    progress: Callable[[int], object] = lambda groups: None
+    """Gets the number of finished groups, several times a second. It may raise, to cancel."""
+
+
+class Prepared(Protocol):
+    """A kernel that is ready to be launched any number of times."""
+
+    def launch(self, launch: Launch) -> None:
+        """Return when all threads have. A finding that ends the launch is raised, located."""
+
+
+class Engine(Protocol):
+    """It keeps a module's variables from one launch to the next."""
+
+    def prepare(self, kernel: Function) -> Prepared:
+        """Raises `NoModel`, before anything has run, if this engine cannot run the kernel."""
