@@ -1,7 +1,8 @@
 """Measures each speed goal beside its peer, in one run: `python -m benchmarks.speed`.
 
-Needs Linux, ocloc, llvm-as-14 and opt-22. A peer comparison is the least CPU time of several runs,
-each in a new process, with ours and the peer's taken in turn.
+Given folders of .ll files, such as a project's dumps, it measures only how long those take to load.
+Otherwise it needs Linux, ocloc, llvm-as-14 and opt-22. A peer comparison is the least CPU time of
+several runs, each in a new process, with ours and the peer's taken in turn.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from typing import NamedTuple
 from benchmarks.big_module import big_module
 from tests.support.attention import attention
 from tests.support.ocloc import compile_kernel
-from tests.support.places import ROOT, SAMPLES
+from tests.support.places import ROOT, SAMPLES, llvm_parse
 
 GENXPY = [sys.executable, "-m", "genxpy"]
 
@@ -88,6 +89,34 @@ def write_dumps(folder: Path, kernels: dict[str, Path | str]) -> list[Path]:
     return sorted(folder.iterdir())
 
 
+def compare_loads(inputs: dict[str, list[Path]], runs: int) -> None:
+    for name, files in inputs.items():
+        sizes = [path.stat().st_size // 1000 for path in files]
+        print(f"{name}: {len(files)} of {min(sizes)} to {max(sizes)} KB, {sum(sizes)} KB in all")
+    row("job", "peer", "genxpy", "peer", "ratio", "goal")
+    row(*["---"] * 6)
+    for name, files in inputs.items():
+        ours, peer = best(runs, job("load", files), job("peer_load", files))
+        compare(f"load, {name}", "llvmlite", ours.seconds, peer.seconds, 2.5)
+        compare("its memory", "llvmlite", ours.kib / 1024, max(peer.kib, 1) / 1024, 2.5, "MiB")
+
+
+def files_by_stage(folder: Path) -> dict[str, list[Path]]:
+    """The .ll files that the peer reads: all of them, and those of each `NAME.STAGE.ll`."""
+    groups: dict[str, list[Path]] = {}
+    for path in sorted(folder.rglob("*.ll")):
+        try:
+            llvm_parse(path.read_text())
+        except (RuntimeError, UnicodeError):
+            print(f"left out, since llvmlite cannot read it: {path}")
+            continue
+        for name in {folder.name, folder.name + Path(path.stem).suffix}:
+            groups.setdefault(name, []).append(path)
+    if not groups:
+        sys.exit(f"{folder} has no .ll file to measure")
+    return dict(sorted(groups.items()))
+
+
 def against_peers(folder: Path, big: Path, runs: int) -> None:
     patterns = ("kernels/*.ll", "kernels/chains/*.ll", "esimd/*.spv")
     samples = {path.stem: path for pattern in patterns for path in SAMPLES.glob(pattern)}
@@ -99,16 +128,7 @@ def against_peers(folder: Path, big: Path, runs: int) -> None:
         "small dumps": small,
         "ESIMD files": sorted(SAMPLES.glob("esimd/*.ll")),
     }
-    for name, files in inputs.items():
-        sizes = [path.stat().st_size // 1000 for path in files]
-        print(f"{name}: {len(files)} of {min(sizes)} to {max(sizes)} KB, {sum(sizes)} KB in all")
-    row("job", "peer", "genxpy", "peer", "ratio", "goal")
-    row(*["---"] * 6)
-    loads = {}
-    for name, files in inputs.items():
-        loads[name], peer = best(runs, job("load", files), job("peer_load", files))
-        compare(f"load, {name}", "llvmlite", loads[name].seconds, peer.seconds, 2.5)
-        compare("its memory", "llvmlite", loads[name].kib / 1024, peer.kib / 1024, 2.5, "MiB")
+    compare_loads(inputs, runs)
     for name, goal in (("big module", 1 / 8), ("large dumps", 1 / 5), ("small dumps", 1 / 5)):
         ours, peer = best(runs, job("decode", inputs[name]), job("peer_decode", inputs[name]))
         compare(f"load and decode, {name}", "llvmlite", ours.seconds, peer.seconds, goal)
@@ -185,10 +205,15 @@ def growth(small: Path, big: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER")
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", choices=["peers", "growth"])
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    if args.folders:
+        for folder in args.folders:
+            compare_loads(files_by_stage(folder.resolve()), args.runs)
+        return
     with TemporaryDirectory() as name:
         small, big = Path(name) / "small.ll", Path(name) / "big.ll"
         small.write_text(big_module(10_000))

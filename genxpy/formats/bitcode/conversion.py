@@ -61,7 +61,8 @@ def disassemble(data: bytes, path: str) -> tuple[str, Diagnostic | None]:
 
 def assemble(module: Module) -> bytes:
     """Bitcode in the module's own dialect."""
-    text = str(module)
+    # LLVM 14 needs the declarations that an untouched module may have left out.
+    text = module.to_text(reformat=bool(module._added) and not module.version)
     if not module.dialect.typed_pointers:
         return native.text_to_bitcode(text)
     command = typed_tool("llvm-as")

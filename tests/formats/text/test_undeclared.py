@@ -4,7 +4,7 @@ import pytest
 
 import genxpy
 from tests.formats.text.test_round_trip import assert_round_trip
-from tests.support.places import llvm_parse
+from tests.support.places import llvm_parse, tool
 
 TEXT = """define i32 @f(i32 %x, i64 %y) {
   %dead = add i32 %x, 1
@@ -44,3 +44,9 @@ def test_a_misspelt_intrinsic_fails_to_verify_at_its_place():
     with pytest.raises(genxpy.GenxpyError, match="ctpip") as caught:
         genxpy.verify(genxpy.parse(TEXT.replace("ctpop", "ctpip", 1)))
     assert caught.value.line == 3
+
+
+def test_bitcode_for_an_older_llvm_gets_the_declaration(tmp_path):
+    tool("llvm-as-14")
+    genxpy.save(genxpy.parse(TEXT), tmp_path / "k.bc")
+    assert "declare i32 @llvm.ctpop.i32(i32)" in str(genxpy.load(tmp_path / "k.bc"))

@@ -83,10 +83,8 @@ class AttributeParser:
 
     def _keyword_attribute(self) -> Attribute:
         name = self.lex.advance()
-        if name in _WITH_TYPE and self.lex.accept("("):
-            type = self.types.type()
-            self.lex.expect(")")
-            return Attribute(name, type)
+        if name in _WITH_TYPE and self.lex.token == "(":
+            return Attribute(name, self.lex.bracketed(self.types.type))
         if self.lex.token == "(":
             return Attribute(name, " ".join(self.lex.skip_group().split()))
         if name in ("align", "alignstack"):

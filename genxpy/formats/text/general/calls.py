@@ -6,17 +6,14 @@ from genxpy import ir
 from genxpy.formats.text.general.attributes import AttributeParser
 from genxpy.formats.text.general.keywords import FLAGS
 from genxpy.formats.text.general.metadata import MetadataParser
-from genxpy.formats.text.general.values import ValueParser
 from genxpy.ir.values.types import LABEL, METADATA
 
 _INTEL = ("llvm.genx.", "llvm.vc.")
 
 
 class CallParser:
-    def __init__(
-        self, values: ValueParser, attributes: AttributeParser, metadata: MetadataParser
-    ) -> None:
-        self.lex, self.types, self.values = values.lex, values.types, values
+    def __init__(self, attributes: AttributeParser, metadata: MetadataParser) -> None:
+        self.lex, self.types, self.values = attributes.lex, attributes.types, metadata.values
         self.attributes, self.metadata = attributes, metadata
 
     def label(self) -> ir.Value:
@@ -24,24 +21,20 @@ class CallParser:
         return self.values.value(LABEL)
 
     def labels(self) -> list[ir.Value]:
-        self.lex.expect("[")
-        return [self.label() for _ in self.lex.items("]")]
+        return self.lex.list_of(self.label, "[]")
 
-    def argument(self, type: ir.Type) -> ir.Value:
-        return (
-            ir.MetadataOperand(self.metadata.operand())
-            if type is METADATA
-            else self.values.value(type)
-        )
+    def operands(self, brackets: str) -> list[ir.Value]:
+        return self.lex.list_of(lambda: self._argument(self.types.value_type()), brackets)
+
+    def _argument(self, type: ir.Type) -> ir.Value:
+        if type is METADATA:
+            return ir.MetadataOperand(self.metadata.operand())
+        return self.values.value(type)
 
     def call(self, opcode: str, tail: str | None) -> ir.Instruction:
-        flags, convention, result_attributes = (
-            self.lex.any_of(FLAGS),
-            self.attributes.convention(),
-            self.attributes.read(),
-        )
-        space = self.types.address_space()
-        spelt = self.types.type()
+        flags, convention = self.lex.any_of(FLAGS), self.attributes.convention()
+        result_attributes = self.attributes.read()
+        space, spelt = self.types.address_space(), self.types.type()
         # The callee's type depends on the arguments, so it is read after them.
         callee_place = self.lex.place
         self.values.skip_value()
@@ -55,7 +48,7 @@ class CallParser:
             places.append(self.lex.place)
             argument_type = self.types.value_type()
             attributes.append(self.attributes.read())
-            arguments.append(self.argument(argument_type))
+            arguments.append(self._argument(argument_type))
         if isinstance(spelt, ir.FunctionType):
             type = spelt
             extra = len(arguments) - len(type.parameters)
@@ -74,9 +67,7 @@ class CallParser:
         bundles = []
         if self.lex.accept("["):
             for _ in self.lex.items("]"):
-                tag = self.lex.string()
-                self.lex.expect("(")
-                bundle = [self.argument(self.types.value_type()) for _ in self.lex.items(")")]
+                tag, bundle = self.lex.string(), self.operands("()")
                 bundles.append((tag, len(bundle)))
                 arguments += bundle
         targets = self._call_targets(opcode)

@@ -13,27 +13,17 @@ from genxpy.formats.text.general.attributes import AttributeParser
 from genxpy.formats.text.general.bodies import Body
 from genxpy.formats.text.general.lexer import END, NO_CODE, Place
 from genxpy.formats.text.general.metadata import MetadataParser, is_metadata_name
-from genxpy.formats.text.general.values import UndefinedGlobal, ValueParser
+from genxpy.formats.text.general.values import UndefinedGlobal
 from genxpy.ir.values.names import quote, spell
-
-_STRING_CLAUSES = ("section", "partition", "gc", "code_model")
-_BARE_CLAUSES = (
-    "no_sanitize_address",
-    "no_sanitize_hwaddress",
-    "sanitize_memtag",
-    "sanitize_address_dyninit",
-)
 
 
 class GlobalParser:
     braces_stand_alone = False
     """Whether to trust that a body ends at the next line that is just `}`."""
 
-    def __init__(
-        self, values: ValueParser, attributes: AttributeParser, metadata: MetadataParser
-    ) -> None:
-        self.lex, self.module, self.types = values.lex, values.module, values.types
-        self.values, self.attributes, self.metadata = values, attributes, metadata
+    def __init__(self, attributes: AttributeParser, metadata: MetadataParser) -> None:
+        self.values, self.attributes, self.metadata = metadata.values, attributes, metadata
+        self.lex, self.module, self.types = self.values.lex, self.values.module, self.values.types
         self.bodies: list[Body] = []
         self.postponed: deque[tuple[Place, Callable[[], object]]] = deque()
         self.comdats: dict[str, Place | None] = {}  # where one was used, until it is defined
@@ -68,9 +58,8 @@ class GlobalParser:
                 word = self.lex.advance()
                 words.append(f"{word}({self.lex.skip_group()})" if self.lex.token == "(" else word)
         if self.lex.token not in ("global", "constant", "alias", "ifunc"):
-            raise self.lex.unexpected(
-                "'global' or 'constant'", did_you_mean(self.lex.token, keywords.VARIABLE_QUALIFIERS)
-            )
+            hint = did_you_mean(self.lex.token, keywords.VARIABLE_QUALIFIERS)
+            raise self.lex.unexpected("'global' or 'constant'", hint)
         words.append(self.lex.advance())
         value: ir.GlobalValue
         if words[-1] in ("global", "constant"):
@@ -120,7 +109,7 @@ class GlobalParser:
 
     def _clause(self, value: ir.GlobalValue) -> bool:
         key, place = self.lex.token, self.lex.place
-        if key in _STRING_CLAUSES:
+        if key in keywords.STRING_CLAUSES:
             self.lex.advance()
             text = quote(self.lex.string())
         elif self.lex.accept("align"):
@@ -132,7 +121,7 @@ class GlobalParser:
                 text = f"({comdat})"
                 self.lex.expect(")")
             self.comdats.setdefault(comdat, place)
-        elif key in _BARE_CLAUSES:
+        elif key in keywords.BARE_CLAUSES:
             self.lex.advance()
             text = ""
         else:
@@ -145,10 +134,8 @@ class GlobalParser:
         attachments = []
         while not defined and is_metadata_name(self.lex.token):
             attachments.append(self.metadata.attachment())
-        words = [
-            *self.lex.any_of(keywords.QUALIFIERS),
-            *filter(None, [self.attributes.convention()]),
-        ]
+        words = [*self.lex.any_of(keywords.QUALIFIERS)]
+        words += filter(None, [self.attributes.convention()])
         result_attributes, result = self.attributes.read(), self.types.type()
         if isinstance(result, ir.FunctionType):
             raise self.lex.error("a function cannot return a function", place)
@@ -188,13 +175,10 @@ class GlobalParser:
     def _postpone_body(self, function: ir.Function, place: Place, arguments: list[Place]) -> None:
         if self.lex.token != "{":
             raise self.lex.unexpected("'{'")
-        start = (self.lex.row, self.lex.column + 1)
-        self.lex.previous_end = start
+        row, column = start = self.lex.previous_end = (self.lex.row, self.lex.column + 1)
         function._text = self.lex.own_text(place)
-        if self.braces_stand_alone and NO_CODE.fullmatch(
-            self.lex.lines[self.lex.row], self.lex.column + 1
-        ):
-            row = self.closing_row(self.lex.row)
+        if self.braces_stand_alone and NO_CODE.fullmatch(self.lex.lines[row], column):
+            row = self.closing_row(row)
             # What follows is on a later line, so there is no need to look at it yet.
             self.lex.previous_end, self.lex.row, self.lex.token = (row, 1), row + 1, END
         else:

@@ -7,21 +7,26 @@ from typing import Any
 
 from genxpy import ir
 from genxpy.formats.text.general.calls import CallParser
-from genxpy.formats.text.general.keywords import FLAGS, OPCODES, ORDERINGS, TAIL_KINDS
+from genxpy.formats.text.general.keywords import (
+    BINARY_OPCODES,
+    FLAGS,
+    OPCODES,
+    ORDERINGS,
+    TAIL_KINDS,
+)
 from genxpy.formats.text.general.lexer import Place
 from genxpy.formats.text.general.metadata import MetadataParser, is_metadata_name
 from genxpy.formats.text.general.values import ValueParser
-from genxpy.ir.instructions import computations as operations
-from genxpy.ir.instructions import memory, terminators
+from genxpy.ir.instructions.computations import CAST_OPCODES, PREDICATES
 from genxpy.ir.values.types import LABEL, TOKEN
 
 LISTED: dict[str, type[ir.Instruction]] = {
-    "fneg": operations.UnaryOp,
-    "freeze": operations.Freeze,
-    "select": operations.Select,
-    "extractelement": operations.ExtractElement,
-    "insertelement": operations.InsertElement,
-    "shufflevector": operations.ShuffleVector,
+    "fneg": ir.UnaryOp,
+    "freeze": ir.Freeze,
+    "select": ir.Select,
+    "extractelement": ir.ExtractElement,
+    "insertelement": ir.InsertElement,
+    "shufflevector": ir.ShuffleVector,
 }
 """The instructions whose text is just a list of typed operands."""
 
@@ -44,8 +49,7 @@ class InstructionParser:
 
     def record(self) -> ir.DebugRecord:
         kind = self.lex.advance()[1:]
-        self.lex.expect("(")
-        return ir.DebugRecord(kind, [self.metadata.operand() for _ in self.lex.items(")")])
+        return ir.DebugRecord(kind, self.lex.list_of(self.metadata.operand, "()"))
 
     def _more(self) -> bool:
         """Consume a comma, unless metadata follows it."""
@@ -69,13 +73,12 @@ class InstructionParser:
         return self.values.typed_value()
 
     def _pair(self, opcode: str, place: Place) -> ir.Instruction:
-        flags = self.lex.any_of(FLAGS)
-        predicate = self.values.predicate(opcode)
+        flags, predicate = self.lex.any_of(FLAGS), self.values.predicate(opcode)
         type = self.types.value_type()
         lhs = self.values.value(type)
         self.lex.expect(",")
         operands = [lhs, self.values.value(type)]
-        kind = operations.Compare if predicate else operations.BinaryOp
+        kind = ir.Compare if predicate else ir.BinaryOp
         type = self.values.result_of(opcode, operands, None, place)
         return kind(opcode, type, operands, predicate, flags)
 
@@ -86,9 +89,7 @@ class InstructionParser:
 
     def _cast(self, opcode: str, place: Place) -> ir.Instruction:
         flags, source = self.lex.any_of(FLAGS), self.values.typed_value()
-        return operations.Cast(
-            opcode, self.values.cast_target(opcode, source), [source], None, flags
-        )
+        return ir.Cast(opcode, self.values.cast_target(opcode, source), [source], None, flags)
 
     def _member(self, opcode: str, place: Place) -> ir.Instruction:
         operands = [self.values.typed_value()]
@@ -97,10 +98,9 @@ class InstructionParser:
         indices: tuple[int, ...] = ()
         while self._more():
             indices += (self.lex.number(),)
-        kind = operations.InsertValue if opcode == "insertvalue" else operations.ExtractValue
-        return kind(
-            opcode, self.values.result_of(opcode, operands, indices, place), operands, indices
-        )
+        kind = ir.InsertValue if opcode == "insertvalue" else ir.ExtractValue
+        type = self.values.result_of(opcode, operands, indices, place)
+        return kind(opcode, type, operands, indices)
 
     def _phi(self, opcode: str, place: Place) -> ir.Instruction:
         flags, type = self.lex.any_of(FLAGS), self.types.value_type()
@@ -112,12 +112,12 @@ class InstructionParser:
             self.lex.expect(",")
             blocks.append(self.values.value(LABEL))
             self.lex.expect("]")
-        return operations.Phi(opcode, type, values, tuple(blocks), flags)
+        return ir.Phi(opcode, type, values, tuple(blocks), flags)
 
     def _va_arg(self, opcode: str, place: Place) -> ir.Instruction:
         source = self.values.typed_value()
         self.lex.expect(",")
-        return operations.VAArg(opcode, self.types.value_type(), [source])
+        return ir.VAArg(opcode, self.types.value_type(), [source])
 
     # Memory
 
@@ -126,26 +126,27 @@ class InstructionParser:
 
     def _pointer(self, pointee: ir.Type | None = None) -> ir.Value:
         place, pointer = self.lex.place, self.values.typed_value()
-        type = pointer.type
-        if not isinstance(type, ir.PointerType):
-            raise self.lex.error(f"expected a pointer, not a value of type {type}", place)
+        if not isinstance(pointer.type, ir.PointerType):
+            raise self.lex.error(f"expected a pointer, not a value of type {pointer.type}", place)
         if pointee is not None:
-            self.types.agree(
-                pointer.label, type, self.types.pointer_to(pointee, type.address_space), place
-            )
+            self._must_point_to(pointer, pointee, place)
         return pointer
 
-    def _access(self, operation: str | None = None) -> memory.Access:
+    def _must_point_to(self, pointer: ir.Value, pointee: ir.Type, place: Place) -> None:
+        type = pointer.type.scalar
+        assert isinstance(type, ir.PointerType)
+        wanted = self.types.pointer_to(pointee, type.address_space)
+        self.types.agree(pointer.label, type, wanted, place)
+
+    def _access(self, operation: str | None = None) -> ir.Access:
         scope = align = None
         if self.lex.accept("syncscope"):
-            self.lex.expect("(")
-            scope = self.lex.string()
-            self.lex.expect(")")
+            scope = self.lex.bracketed(self.lex.string)
         orderings = self.lex.any_of(ORDERINGS)
         if self._more():
             self.lex.expect("align")
             align = self.lex.number()
-        return memory.Access(align, orderings, scope, operation)
+        return ir.Access(align, orderings, scope, operation)
 
     def _alloca(self, opcode: str, place: Place) -> ir.Instruction:
         flags, type = self._words("inalloca", "swifterror"), self.types.sized_type()
@@ -160,92 +161,84 @@ class InstructionParser:
                 if operands or not isinstance(count.type, ir.IntType):
                     raise self.lex.error("an alloca's count must be one integer", start)
                 operands.append(count)
-        detail = memory.Allocation(type, align)
-        return memory.Alloca(opcode, self.types.pointer_to(type, space), operands, detail, flags)
+        detail = ir.Allocation(type, align)
+        return ir.Alloca(opcode, self.types.pointer_to(type, space), operands, detail, flags)
 
     def _load(self, opcode: str, place: Place) -> ir.Instruction:
         flags, type = self._words("atomic", "volatile"), self.types.sized_type()
         self.lex.expect(",")
-        return memory.Load(opcode, type, [self._pointer(type)], self._access(), flags)
+        return ir.Load(opcode, type, [self._pointer(type)], self._access(), flags)
 
     def _store(self, opcode: str, place: Place) -> ir.Instruction:
         flags, value = self._words("atomic", "volatile"), self.values.value(self.types.sized_type())
         self.lex.expect(",")
-        return memory.Store(
-            opcode, ir.VOID, [value, self._pointer(value.type)], self._access(), flags
-        )
+        return ir.Store(opcode, ir.VOID, [value, self._pointer(value.type)], self._access(), flags)
 
     def _fence(self, opcode: str, place: Place) -> ir.Instruction:
-        return memory.Fence(opcode, ir.VOID, (), self._access())
+        return ir.Fence(opcode, ir.VOID, (), self._access())
 
     def _cmpxchg(self, opcode: str, place: Place) -> ir.Instruction:
         flags = self._words("weak", "volatile")
         operands = [self._pointer(), self._next_operand(), self._next_operand()]
         self.types.agree("the new value", operands[2].type, operands[1].type, place)
         type = ir.StructType([operands[1].type, ir.I1])
-        return memory.CmpXchg(opcode, type, operands, self._access(), flags)
+        return ir.CmpXchg(opcode, type, operands, self._access(), flags)
 
     def _atomicrmw(self, opcode: str, place: Place) -> ir.Instruction:
         flags = self._words("volatile")
         if not self.lex.token.isidentifier():
             raise self.lex.unexpected("an atomic operation")
         operation, operands = self.lex.advance(), [self._pointer(), self._next_operand()]
-        return memory.AtomicRMW(opcode, operands[1].type, operands, self._access(operation), flags)
+        return ir.AtomicRMW(opcode, operands[1].type, operands, self._access(operation), flags)
 
     def _gep(self, opcode: str, place: Place) -> ir.Instruction:
         flags, source = self.lex.any_of(FLAGS), self.types.type()
         self.lex.expect(",")
         start, operands = self.lex.place, self._operand_list()
         type = self.values.result_of(opcode, operands, source, place)
-        base = operands[0].type.scalar
-        assert isinstance(base, ir.PointerType)
-        self.types.agree(
-            operands[0].label, base, self.types.pointer_to(source, base.address_space), start
-        )
-        return memory.GetElementPtr(opcode, type, operands, source, flags)
+        self._must_point_to(operands[0], source, start)
+        return ir.GetElementPtr(opcode, type, operands, source, flags)
 
     # Control flow
+
+    def _next_label(self) -> ir.Value:
+        self.lex.expect(",")
+        return self.calls.label()
 
     def _ret(self, opcode: str, place: Place) -> ir.Instruction:
         start, type = self.lex.place, self.types.type()
         assert self.values.scope.function is not None
         self.types.agree("the returned value", type, self.values.scope.function.return_type, start)
-        return terminators.Return(
-            opcode, ir.VOID, () if type is ir.VOID else [self.values.value(type)]
-        )
+        return ir.Return(opcode, ir.VOID, () if type is ir.VOID else [self.values.value(type)])
 
     def _br(self, opcode: str, place: Place) -> ir.Instruction:
         start, operands = self.lex.place, [self.values.typed_value()]
         if operands[0].type is not LABEL:
             self.types.agree("the condition", operands[0].type, ir.I1, start)
-            for _ in range(2):
-                self.lex.expect(",")
-                operands.append(self.calls.label())
-        return terminators.Branch(opcode, ir.VOID, operands)
+            operands += [self._next_label(), self._next_label()]
+        return ir.Branch(opcode, ir.VOID, operands)
 
     def _switch(self, opcode: str, place: Place) -> ir.Instruction:
         start, condition = self.lex.place, self.values.typed_value()
         if not isinstance(condition.type, ir.IntType):
             raise self.lex.error(f"a switch needs an integer, not a {condition.type}", start)
-        self.lex.expect(",")
-        operands = [condition, self.calls.label()]
+        operands = [condition, self._next_label()]
         self.lex.expect("[")
         while not self.lex.accept("]"):
             start, case = self.lex.place, self.values.typed_constant()
             self.types.agree("this case", case.type, condition.type, start)
             if not isinstance(case, ir.ConstantInt):
                 raise self.lex.error("a case must be a number", start)
-            self.lex.expect(",")
-            operands += [case, self.calls.label()]
-        return terminators.Switch(opcode, ir.VOID, operands)
+            operands += [case, self._next_label()]
+        return ir.Switch(opcode, ir.VOID, operands)
 
     def _indirectbr(self, opcode: str, place: Place) -> ir.Instruction:
         address = self._pointer()
         self.lex.expect(",")
-        return terminators.IndirectBranch(opcode, ir.VOID, [address, *self.calls.labels()])
+        return ir.IndirectBranch(opcode, ir.VOID, [address, *self.calls.labels()])
 
     def _unreachable(self, opcode: str, place: Place) -> ir.Instruction:
-        return terminators.Unreachable(opcode, ir.VOID)
+        return ir.Unreachable(opcode, ir.VOID)
 
     # Exceptions
 
@@ -254,38 +247,36 @@ class InstructionParser:
         while self.lex.token in ("catch", "filter"):
             kinds.append(self.lex.advance())
             operands.append(self.values.typed_constant())
-        return operations.LandingPad(opcode, type, operands, tuple(kinds))
+        return ir.LandingPad(opcode, type, operands, tuple(kinds))
 
     def _funclet_pad(self, opcode: str, place: Place) -> ir.Instruction:
         self.lex.expect("within")
         parent = self.values.value(TOKEN)
-        self.lex.expect("[")
-        arguments = [self.calls.argument(self.types.value_type()) for _ in self.lex.items("]")]
-        return operations.FuncletPad(opcode, TOKEN, [parent, *arguments])
+        return ir.FuncletPad(opcode, TOKEN, [parent, *self.calls.operands("[]")])
 
     def _unwind(self, opcode: str, place: Place) -> ir.Instruction:
         if opcode == "resume":
-            return terminators.Unwind(opcode, ir.VOID, [self.values.typed_value()])
+            return ir.Unwind(opcode, ir.VOID, [self.values.typed_value()])
         switch = opcode == "catchswitch"
         self.lex.expect("within" if switch else "from")
         operands = [self.values.value(TOKEN), *(self.calls.labels() if switch else ())]
         if opcode == "catchret":
             self.lex.expect("to")
-            return terminators.Unwind(opcode, ir.VOID, [*operands, self.calls.label()])
+            return ir.Unwind(opcode, ir.VOID, [*operands, self.calls.label()])
         self.lex.expect("unwind")
         to_caller = self.lex.accept("to")
         if to_caller:
             self.lex.expect("caller")
         else:
             operands.append(self.calls.label())
-        return terminators.Unwind(opcode, TOKEN if switch else ir.VOID, operands, not to_caller)
+        return ir.Unwind(opcode, TOKEN if switch else ir.VOID, operands, not to_caller)
 
 
 _P = InstructionParser
 _PARSERS: dict[str, Callable[[Any, str, Place], ir.Instruction]] = {
-    **dict.fromkeys([*operations.INTEGER_OPCODES, *operations.FLOAT_OPCODES], _P._pair),
-    **dict.fromkeys(operations.PREDICATES, _P._pair),
-    **dict.fromkeys(operations.CAST_OPCODES, _P._cast),
+    **dict.fromkeys(BINARY_OPCODES, _P._pair),
+    **dict.fromkeys(PREDICATES, _P._pair),
+    **dict.fromkeys(CAST_OPCODES, _P._cast),
     **dict.fromkeys(LISTED, _P._listed),
     **dict.fromkeys(["extractvalue", "insertvalue"], _P._member),
     **dict.fromkeys(["catchpad", "cleanuppad"], _P._funclet_pad),

@@ -21,12 +21,10 @@ QUALIFIERS = LINKAGES | _words(
 VARIABLE_QUALIFIERS = QUALIFIERS | _words(
     "thread_local unnamed_addr local_unnamed_addr externally_initialized"
 )
-EXPRESSION_OPCODES = (
-    INTEGER_OPCODES
-    | FLOAT_OPCODES
-    | CAST_OPCODES
-    | _words("fneg icmp fcmp select getelementptr extractelement insertelement shufflevector")
-    | _words("extractvalue insertvalue")
+BINARY_OPCODES = INTEGER_OPCODES | FLOAT_OPCODES
+EXPRESSION_OPCODES = (BINARY_OPCODES | CAST_OPCODES) | _words(
+    "fneg icmp fcmp select getelementptr extractelement insertelement shufflevector "
+    "extractvalue insertvalue"
 )
 OPCODES = EXPRESSION_OPCODES | _words(
     "freeze phi alloca load store fence cmpxchg atomicrmw call invoke callbr va_arg ret br switch "
@@ -38,6 +36,10 @@ CONSTANT_WORDS = _words(
 )
 STATEMENT_WORDS = _words(
     "define declare attributes target source_filename module deplibs uselistorder uselistorder_bb"
+)
+STRING_CLAUSES = _words("section partition gc code_model")
+BARE_CLAUSES = _words(
+    "no_sanitize_address no_sanitize_hwaddress sanitize_memtag sanitize_address_dyninit"
 )
 CLAUSE_WORDS = _words("section partition comdat align gc prefix prologue personality")
 NOT_ATTRIBUTES = (

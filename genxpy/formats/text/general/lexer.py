@@ -176,6 +176,16 @@ class Lexer:
                 raise self.unexpected(f"',' or '{closer}'")
         self.advance()
 
+    def list_of(self, item: Callable[[], _T], brackets: str) -> list[_T]:
+        self.expect(brackets[0])
+        return [item() for _ in self.items(brackets[1])]
+
+    def bracketed(self, item: Callable[[], _T]) -> _T:
+        self.expect("(")
+        found = item()
+        self.expect(")")
+        return found
+
     def skip_group(self) -> str:
         """Consume a bracket and all up to its match. Returns the text between the two."""
         if self.token not in _CLOSERS:

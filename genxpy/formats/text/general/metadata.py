@@ -72,12 +72,10 @@ class MetadataParser:
     def node_body(self, node: MDNode) -> None:
         self.lex.enter()
         if self.lex.accept("!"):
-            self.lex.expect("{")
-            node._operands = tuple([self.operand() for _ in self.lex.items("}")])
+            node._operands = tuple(self.lex.list_of(self.operand, "{}"))
         else:
             node.kind = self.metadata_name()
-            self.lex.expect("(")
-            fields = [self._field() for _ in self.lex.items(")")]
+            fields = self.lex.list_of(self._field, "()")
             node._names = tuple([name for name, _ in fields])
             node._operands = tuple([item for _, item in fields])
         self.lex.leave()

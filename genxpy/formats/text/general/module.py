@@ -32,9 +32,9 @@ class ModuleParser:
         self.scope = Scope(types)
         self.values = values = ValueParser(types, self.scope)
         self.metadata = metadata = MetadataParser(values)
-        calls = CallParser(values, attributes, metadata)
+        calls = CallParser(attributes, metadata)
         self.bodies = BodyParser(self.scope, InstructionParser(values, metadata, calls))
-        self.globals = GlobalParser(values, attributes, metadata)
+        self.globals = GlobalParser(attributes, metadata)
         self.statements = StatementParser(self.globals)
 
     def read(self) -> Module:

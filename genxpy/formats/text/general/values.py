@@ -207,9 +207,7 @@ class ValueParser:
     def _splat(self, type: ir.VectorType) -> ir.Constant:
         place = self.lex.place
         self.lex.advance()
-        self.lex.expect("(")
-        lane = self.typed_constant()
-        self.lex.expect(")")
+        lane = self.lex.bracketed(self.typed_constant)
         self.types.agree("the lane", lane.type, type.element, place)
         if type.scalable:
             return ir.ConstantExpr("splat", type, [lane])

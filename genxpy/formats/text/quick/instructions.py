@@ -9,15 +9,10 @@ from typing import Any, TypeAlias
 
 from genxpy import ir
 from genxpy.formats.text.general.instructions import LISTED
-from genxpy.formats.text.general.keywords import FLAGS
+from genxpy.formats.text.general.keywords import BINARY_OPCODES, FLAGS
 from genxpy.formats.text.general.type_rules import is_valid_cast, result_type
 from genxpy.formats.text.quick.tables import Miss, Operands, split, type_of
-from genxpy.ir.instructions.computations import (
-    CAST_OPCODES,
-    FLOAT_OPCODES,
-    INTEGER_OPCODES,
-    PREDICATES,
-)
+from genxpy.ir.instructions.computations import CAST_OPCODES, PREDICATES
 from genxpy.ir.values.types import LABEL, METADATA, TOKEN
 
 Parts: TypeAlias = tuple[type[ir.Instruction], ir.Type, tuple[ir.Value, ...], Any, tuple[str, ...]]
@@ -47,7 +42,7 @@ class InstructionReader:
     def by_opcode(self) -> dict[str, Callable[[str, str], Parts]]:
         """Each takes the opcode and the rest of the line."""
         return {
-            **dict.fromkeys(INTEGER_OPCODES | FLOAT_OPCODES, self._binary),
+            **dict.fromkeys(BINARY_OPCODES, self._binary),
             **dict.fromkeys(PREDICATES, self._compare),
             **dict.fromkeys(CAST_OPCODES, self._cast),
             **dict.fromkeys(LISTED, self._listed),
