@@ -23,6 +23,7 @@ TRAITS = {
     "raw-send": "its descriptor operands say which message it sends",
     "copies-memory": "it copies bytes from `source` to `address`",
     "lifetime": "it marks where private memory comes into use or goes out of it",
+    "sets-float-mode": "it changes how later float operations round, or treat denormals",
     "breakpoint": "it stops in a debugger, and does nothing without one",
     "hint": "it only informs an optimiser",
     "debug": "it only informs a debugger, and keeps nothing alive",

@@ -33,7 +33,6 @@ from genxpy.ir import (
     is_simd_control_flow,
     strip_casts,
 )
-from genxpy.ir.instructions.calls import sets_control_register
 from genxpy.ir.instructions.computations import FLOAT_OPCODES
 
 _FREE_UNLESS_TIED = frozenset({RdRegion, BinaryOp, Cast, Compare, Select, Phi})
@@ -51,7 +50,9 @@ class CommonSubexpressions(Pass):
     name = "cse"
 
     def run(self, module: Module) -> None:
-        rounding_varies = any(map(sets_control_register, module.functions))
+        from genxpy.semantics.float_modes import mode_varies
+
+        rounding_varies = mode_varies(module)
         for function in module.definitions:
             again = True
             while again:
@@ -213,5 +214,7 @@ def _bits(type: Type) -> int:
 
 
 def _rounds(op: Instruction) -> bool:
+    if op.operation is None or op.has_trait("hides-bfloat"):  # a callee's body may use floats
+        return True
     moves = isinstance(op, (RegionCall, Select)) or op.opcode == "bitcast"
     return not moves and any(isinstance(v.type.scalar, FloatType) for v in (op, *op.operands))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from genxpy.ir import (
     BFLOAT,
@@ -14,10 +13,8 @@ from genxpy.ir import (
     ConstantFloat,
     ConstantInt,
     FloatType,
-    Function,
     Instruction,
     IntType,
-    Module,
     Poison,
     StructType,
     Type,
@@ -26,8 +23,9 @@ from genxpy.ir import (
     Zero,
     aggregate,
 )
-from genxpy.ir.instructions.calls import sets_control_register
+from genxpy.ir.instructions.decorations import is_decorated
 from genxpy.semantics.entry import Exactness, Meaning
+from genxpy.semantics.float_modes import mode_of
 from genxpy.semantics.floats import in_class
 from genxpy.semantics.lanes import Datum, Lanes
 from genxpy.semantics.literals import datum_of
@@ -35,8 +33,6 @@ from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning, operation_name
 
 _NAN, _DENORMAL = 0x3, 0x90  # classes of `llvm.is.fpclass`
-ROUNDING_BITS = 0x31  # of the control register: the rounding mode, and the non-IEEE mode
-_sets_mode: WeakKeyDictionary[Module, bool] = WeakKeyDictionary()
 
 
 def fold(op: Instruction) -> Constant | None:
@@ -49,7 +45,7 @@ def fold(op: Instruction) -> Constant | None:
         if not isinstance(operand, Constant):
             return None
     found = meaning(op)
-    if found is None or found.exactness >= Exactness.APPROXIMATE:
+    if found is None or found.exactness >= Exactness.APPROXIMATE or is_decorated(op):
         return None
     layout = op.module.layout
     constants: Any = found.operands
@@ -84,29 +80,7 @@ def _is_certain(op: Instruction, found: Meaning, operands: list[Any], result: An
             return False
     if isinstance(op, Call) and op.attribute("strictfp") is not None:
         return False
-    return found.exactness < Exactness.ROUNDED or rounds_to_nearest(op.function)
-
-
-def rounds_to_nearest(function: Function) -> bool:
-    """A subroutine runs in its caller's mode, so the whole module has a say."""
-    module = function.module
-    if module not in _sets_mode:
-        _sets_mode[module] = any(map(_sets_rounding_mode, module.functions))
-    return not _sets_mode[module] and not _sets_rounding_mode(function)
-
-
-def _sets_rounding_mode(function: Function) -> bool:
-    if function.intrinsic:
-        return sets_control_register(function)
-    return bool(rounding_mode(function)) or "strictfp" in function.attributes
-
-
-def rounding_mode(function: Function) -> int | None:
-    """The `ROUNDING_BITS` that its attributes ask for, if any; 0 is IEEE 754's nearest even."""
-    control = function.attributes.get("VCFloatControl") or function.attributes.get("CMFloatControl")
-    if not control:
-        return None
-    return int(control[-9:]) & ROUNDING_BITS if control.isdecimal() else ROUNDING_BITS
+    return found.exactness < Exactness.ROUNDED or mode_of(op).rounds_to_nearest
 
 
 def _constant(type: Type, datum: Any, keep_undef: bool) -> Constant | None:

@@ -19,7 +19,7 @@ from genxpy.checker.prover.terms.refinements import REFINEMENTS
 from genxpy.checker.spelling import Spelling
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Block, Function
-from genxpy.semantics.folding import rounds_to_nearest
+from genxpy.semantics.float_modes import function_mode
 
 _MOST_ROUNDS = 4  # of numbering, each with what the last learned about loops
 _MOST_CANDIDATES = 48  # hazards of BEFORE to try for one of AFTER
@@ -92,7 +92,9 @@ class Proof:
 
     def _number(self, *, eager: bool) -> None:
         before, after = self._functions
-        terms = Terms(before.module.layout, rounds_to_nearest=rounds_to_nearest(before))
+        terms = Terms(
+            before.module.layout, rounds_to_nearest=function_mode(before).rounds_to_nearest
+        )
         exact = self._algebra = Algebra(terms, EQUALITIES, REFINEMENTS)
         second = Numbering(after, (exact, exact), self._spelling, self._initials[1], self._facts[1])
         algebras = exact, Refining(exact, set(terms.shapes)) if eager else exact

@@ -14,7 +14,7 @@ from genxpy.ir import Call
 from genxpy.runtime.errors import NoModel, require
 from genxpy.runtime.grid import BUILTIN_OF, BUILTINS
 from genxpy.runtime.values import Vector, as_bytes, fit, from_bytes, number, of_numbers
-from genxpy.semantics.folding import ROUNDING_BITS
+from genxpy.semantics.float_modes import ROUNDING_BITS
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.moves import read as read_lanes
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from genxpy.interpreter.state.thread import Thread
 from genxpy.interpreter.stepping.executor import Override
-from genxpy.ir import FloatType, Instruction, Module, analysis
+from genxpy.ir import FloatType, Function, Instruction, Module, analysis
 from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.values import Vector
 from genxpy.semantics.entry import Exactness, Meaning
-from genxpy.semantics.folding import rounding_mode
+from genxpy.semantics.float_modes import ROUNDING_BITS, stated_mode
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.table import meaning, operation_name
 
@@ -31,6 +31,11 @@ _EXACT: dict[str, Callable[..., Fraction]] = {
     "llvm.genx.fmin": min,
     "llvm.genx.fmax": max,
 }
+
+
+def rounding_mode(function: Function) -> int | None:
+    mode = stated_mode(function)
+    return mode and (ROUNDING_BITS if mode.control is None else mode.control & ROUNDING_BITS)
 
 
 @analysis("module")

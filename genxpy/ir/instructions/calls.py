@@ -266,14 +266,6 @@ class WritePredefReg(ReadWritePredefReg):
     __slots__ = ()
 
 
-def sets_control_register(callee: Function) -> bool:
-    """Whether some call of it may write CR0, which holds the rounding and denormal modes."""
-    if callee.operation is None or "register" not in callee.operation.traits:
-        return False
-    writes = (user for user in callee.users if isinstance(user, WritePredefReg))
-    return any(write.register_name in ("CR0", None) for write in writes)
-
-
 _FAMILIES: dict[str, type[Call]] = {
     "llvm.genx.rdregioni": RdRegion,
     "llvm.genx.rdregionf": RdRegion,

@@ -14,5 +14,7 @@ class Canonicalize(Pass):
     def run(self, module: Module) -> None:
         # Every run loads every pass, and most runs need none of the patterns.
         from genxpy.passes.canonicalize.rounds import canonicalize
+        from genxpy.semantics.float_modes import modes_held
 
-        canonicalize(module, self)
+        with modes_held(module):
+            canonicalize(module, self)

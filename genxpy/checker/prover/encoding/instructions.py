@@ -26,11 +26,11 @@ from genxpy.ir import (
     Store,
     StructType,
     Value,
-    WritePredefReg,
     effect,
     is_debug_intrinsic,
     names_register,
 )
+from genxpy.semantics.float_modes import mode_varies
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning, operation_name
@@ -48,7 +48,7 @@ class InstructionTerms:
         self.hazards: dict[int, Instruction] = {}
         """Terms (what, guard, state) for each place where behaviour may be undefined."""
         self._tied = function.module.has_registers_or_simd_flow
-        self._mode_varies = self._tied and _writes_float_mode(function)
+        self._mode_varies = mode_varies(function.module)
         self.state = self._terms.input("memory", TOKEN_BITS)
         self.guard = self._terms.true
 
@@ -212,12 +212,3 @@ class InstructionTerms:
 
 
 _NARROWING = frozenset({"range", "nonnull", "noundef", "align", "dereferenceable"})
-
-
-def _writes_float_mode(function: Function) -> bool:
-    return any(
-        isinstance(user, WritePredefReg) and user.register_name in ("CR0", None)
-        for callee in function.module.functions
-        if callee.operation and "register" in callee.operation.traits
-        for user in callee.users
-    )
