@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from genxpy.analysis.lanes.footprints import footprint
 from genxpy.analysis.lanes.lane_map import LaneMap
 from genxpy.analysis.lanes.masks import ALL, rescaled
 from genxpy.analysis.lanes.moves import is_mappable, lane_map, region_map
@@ -24,7 +25,7 @@ def operand_demand(op: Instruction, live: int) -> Sequence[int]:
     """One bit mask an operand, or -1 for all its lanes, given some live lanes of the result."""
     operands = op.operands
     if type(op) is RdRegion or type(op) is WrRegion:
-        return _moved(region_map(op), live, len(operands))
+        return _whole_region(op, live) or _moved(region_map(op), live, len(operands))
     if type(op) is BinaryOp and not op.has_trait("division"):  # any lane can divide by zero
         return live, live
     if isinstance(op, Call) and (op.detail.bundles or has_noundef(op)):
@@ -35,6 +36,18 @@ def operand_demand(op: Instruction, live: int) -> Sequence[int]:
     if is_lanewise and not (type(op) is Select and isinstance(op.condition, Constant)):
         return [live if value.type.lanes == op.type.lanes else ALL for value in operands]
     return _moved(lane_map(op), live, len(operands))
+
+
+def _whole_region(op: RdRegion | WrRegion, live: int) -> tuple[int, ...] | None:
+    """Mostly all of a region is live. The footprint then answers, and no map need be built."""
+    if (known := footprint(op)) is None:
+        return None
+    count = len(known.lanes)
+    if type(op) is RdRegion:
+        return (known.touched, *(ALL,) * 6) if live + 1 == 1 << count else None
+    if known.positions and len(known.positions) == count and not known.touched & ~live:
+        return (live ^ known.touched, *(ALL,) * 8)
+    return None
 
 
 @lru_cache(maxsize=1 << 15)
