@@ -6,17 +6,17 @@ Hardly any of it is garbage, and on a big file the search takes a third of the t
 from __future__ import annotations
 
 import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from weakref import WeakKeyDictionary
 
 from genxpy.ir.containers.module import Module
 
-# In characters of text. A module takes about four bytes of memory for each.
+# In characters of text. A module takes about five bytes of memory for each.
 _WORTH_PROMOTING = 2 << 10
 _SLACK = 8 << 20
-_promoted: WeakKeyDictionary[Module, int] = WeakKeyDictionary()
-_allowance = _SLACK  # how much more may be promoted before dropped modules are looked for
+_promoted = 0  # since the last full collection here
+_heap = 0  # about how much text would take as much memory as the program had after that one
 _has_frozen = False
 
 
@@ -46,15 +46,16 @@ def build(read: Callable[[], Module], size: int) -> Module:
     A module would get there anyway, after two searches that find nothing. The program's own young
     objects are collected first, so that its garbage is not promoted too.
     """
-    global _allowance
+    global _promoted, _heap
     if size < _WORTH_PROMOTING or _program_manages_collection():
         with paused():
             return read()
-    if _allowance < 0:
+    _heap = _heap or 16 * sys.getallocatedblocks()
+    if _promoted > max(_SLACK, _heap):
         # Python doesn't count promoted objects, so it might never free a dropped module. To wait
-        # until their total has doubled keeps the cost of doing so linear.
+        # until the heap may have doubled keeps the cost of doing so linear.
         gc.collect()
-        _allowance = _SLACK + sum(_promoted.values())
+        _promoted = _heap = 0
     else:
         gc.collect(1)
     with paused():
@@ -64,6 +65,5 @@ def build(read: Callable[[], Module], size: int) -> Module:
         gc.unfreeze()
         for _ in range(progress):  # freezing reset the count towards the next full collection
             gc.collect(1)
-    _promoted[module] = size
-    _allowance -= size
+    _promoted += size
     return module

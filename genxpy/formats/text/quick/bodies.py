@@ -140,7 +140,7 @@ class BodyReader:
                 names.append(name)
                 if locals.setdefault(key, op) is not op:
                     raise lex.error("a name is defined twice")
-                if key in forward:
+                if forward and key in forward:
                     scope.resolve(key, op)
         block.last = last
         return row

@@ -33,7 +33,7 @@ def _head(text: str) -> tuple[Any, ...]:
 
 class CallReader:
     def __init__(self, operands: Operands) -> None:
-        self.operands, self.parser = operands, operands.tables.parser
+        self.operand, self.parser = operands.__getitem__, operands.tables.parser
         self.constant_lists = operands.tables.constant_lists
         self.forms: dict[str, _Form] = {}
 
@@ -48,20 +48,19 @@ class CallReader:
         callee, signature, flags, kind, strides = self.forms.get(key) or self._form(key)
         # Most calls end in constants that other calls end in too, so one lookup finds them all.
         cut = listed.find(", ", listed.rfind("%"))
-        rest = listed[cut + 2 :]
-        if cut > 0 and rest and listed[0] != "m" and "@" not in rest:
-            listed = listed[:cut]
+        rest = listed[cut + 2 :] if cut > 0 else ""
+        if rest and listed[0] != "m" and "@" not in rest:
+            listed, (constants, types) = listed[:cut], self.constant_lists[rest]
         else:
-            rest = ""
-        constants, types = self.constant_lists[rest]
+            constants = types = ()
         used: tuple[ir.Value, ...]
         if listed and "," not in listed:
-            used = (first := self.operands[listed], callee)
+            used = (first := self.operand(listed), callee)
             operands, types = (first, *constants, callee), (first.type, *types)
         else:
-            front = [*map(self.operands.__getitem__, split(listed))]
-            used, operands = (*front, callee), (*front, *constants, callee)
-            types = (*map(type_of, front), *types)
+            used = tuple(map(self.operand, split(listed)))
+            operands, types = (*used, *constants, callee), tuple(map(type_of, used)) + types
+            used += (callee,)
         function_type = signature[0]
         if types != function_type.parameters:
             raise Miss

@@ -13,7 +13,7 @@ from genxpy.formats.text.general.keywords import BINARY_OPCODES, FLAGS
 from genxpy.formats.text.general.type_rules import is_valid_cast, result_type
 from genxpy.formats.text.quick.tables import Miss, Operands, split, type_of
 from genxpy.ir.instructions.computations import CAST_OPCODES, PREDICATES
-from genxpy.ir.values.types import LABEL, METADATA, TOKEN
+from genxpy.ir.values.types import LABEL, METADATA, TOKEN, FloatType, IntType
 
 Parts: TypeAlias = tuple[type[ir.Instruction], ir.Type, tuple[ir.Value, ...], Any, tuple[str, ...]]
 """An instruction's class, type, operands, detail and flags."""
@@ -37,6 +37,7 @@ def _flags_of(start: str) -> tuple[tuple[str, ...], int]:
 class InstructionReader:
     def __init__(self, operands: Operands) -> None:
         self.operands, self.types = operands, operands.tables.types
+        self.operand = operands.__getitem__
         self._results: dict[tuple[object, ...], ir.Type] = {}  # by what decides them
 
     def by_opcode(self) -> dict[str, Callable[[str, str], Parts]]:
@@ -54,7 +55,7 @@ class InstructionReader:
         }
 
     def _typed_list(self, text: str) -> tuple[ir.Value, ...]:
-        return tuple(map(self.operands.__getitem__, split(text)))
+        return tuple(map(self.operand, split(text)))
 
     def _result(self, opcode: str, operands: tuple[ir.Value, ...]) -> ir.Type:
         mask = operands[2:] if opcode == "shufflevector" else None
@@ -72,10 +73,10 @@ class InstructionReader:
         if "> <" in left:
             left, _, right = text.partition(">, ")
             left += ">"
-        lhs = self.operands[left]
+        lhs = self.operand(left)
         type = lhs.type
-        rhs = self.operands[f"{type.text} {right}"]
-        element = ir.FloatType if opcode[0] == "f" else ir.IntType
+        rhs = self.operand(f"{type.text} {right}")
+        element = FloatType if opcode[0] == "f" else IntType
         if rhs.type is not type or type.scalar.__class__ is not element:
             raise Miss
         return ir.BinaryOp, type, (lhs, rhs), None, flags
@@ -149,7 +150,7 @@ class InstructionReader:
         return ir.GetElementPtr, type, operands, source, flags
 
     def _branch(self, opcode: str, text: str) -> Parts:
-        operands = tuple(map(self.operands.__getitem__, text.split(", ")))
+        operands = tuple(map(self.operand, text.split(", ")))
         if tuple(map(type_of, operands)) not in _BRANCHES:
             raise Miss
         return ir.Branch, ir.VOID, operands, None, ()
