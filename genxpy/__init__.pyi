@@ -8,6 +8,7 @@ from . import (
     semantics as semantics,
     spirv as spirv,
     testing as testing,
+    transforms as transforms,
 )
 from .analysis import (
     FunctionGroup as FunctionGroup,

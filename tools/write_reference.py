@@ -20,6 +20,7 @@ from genxpy.framework.visitors.hierarchy import INSTRUCTION_HOOKS
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 MODULES = (
     *("genxpy", "genxpy.diagnostics", "genxpy.ir", "genxpy.genx", "genxpy.analysis"),
+    "genxpy.transforms",
     *("genxpy.semantics", "genxpy.framework", "genxpy.testing", "genxpy.formats", "genxpy.spirv"),
     *("genxpy.execution.check", "genxpy.testing.checks", "genxpy.testing.generate"),
 )

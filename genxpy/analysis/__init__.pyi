@@ -40,3 +40,4 @@ from .registers.pressure import (
 )
 from .source.demangle import demangle as demangle
 from .source.location import source_location as source_location
+from .integers.trips import trip_count as trip_count

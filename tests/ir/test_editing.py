@@ -113,8 +113,8 @@ def test_erasing_a_used_value_or_replacing_across_types_raises():
 def test_a_name_that_is_taken_gets_a_suffix():
     module, (add, *_) = ops(NUMBERED)
     add.name = "c"
-    assert "%c.1 = add i32 %0, 0   ; adds nothing to %0\n" in str(module)
-    assert "%2 = mul i32 %c.1, %c.1" in str(module)
+    assert "%c1 = add i32 %0, 0   ; adds nothing to %0\n" in str(module)
+    assert "%2 = mul i32 %c1, %c1" in str(module)
 
 
 @pytest.mark.parametrize(

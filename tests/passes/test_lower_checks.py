@@ -62,7 +62,7 @@ def test_splitting_keeps_phis_right_and_allocas_in_the_entry():
     )
     after = body(rewritten(text, "lower-checks"))
     assert after.startswith("e:; %m = alloca i32; br i1 %c, label %trap, label %checked; checked:")
-    assert "%r = phi i32 [ %x, %checked.1 ]" in after
+    assert "%r = phi i32 [ %x, %checked1 ]" in after
     assert after.count("@llvm.trap") == 1
 
 

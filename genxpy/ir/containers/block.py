@@ -189,6 +189,12 @@ class Block(Value):
         block.erase()
 
     def move_after(self, block: Block) -> None:
+        if block.function is not self.function:
+            raise GenxpyError(
+                f"cannot move block {self.label} from {self.function.label} "
+                f"to another function, {block.function.label}",
+                notes=["genxpy.transforms has move_body and change_signature"],
+            )
         if block is not self and block.next is not self:
             self.function._unlink(self)
             self.function._link_block(self, block)

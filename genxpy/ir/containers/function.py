@@ -72,8 +72,8 @@ class Function(GlobalValue):
 
     __slots__ = (
         "_analyses", "_arguments", "_cfg_version", "_comments", "_first", "_footer", "_last",
-        "_names", "_operand_kinds", "_result_attributes", "_source", "_spaced", "_version",
-        "_watcher", "intrinsic", "operation",
+        "_names", "_operand_kinds", "_result_attributes", "_source", "_spaced", "_suffix",
+        "_version", "_watcher", "intrinsic", "operation",
     )  # fmt: skip
     value_type: FunctionType
     intrinsic: Intrinsic | None
@@ -93,7 +93,8 @@ class Function(GlobalValue):
         self._operand_kinds: tuple[str, ...] = ()
         self._first: Block | None = None
         self._last: Block | None = None
-        self._names: dict[str, int] | None = None  # each name in use, and the next suffix to try
+        self._names: set[str] | None = None  # those in use
+        self._suffix = 0
         self._source: list[str] | None = None  # its lines, for as long as they are still true
         self._comments: list[tuple[int, str]] = []  # the body's lines that hold no code
         self._footer = "}"
@@ -243,20 +244,20 @@ class Function(GlobalValue):
         """Give up `old` and take `new`, with a suffix if it is in use."""
         if new and self._names is None:
             values = (*self.arguments, *self.blocks, *self.instructions)
-            self._names = {v._name: 1 for v in values if isinstance(v._name, str)}
+            self._names = {v._name for v in values if isinstance(v._name, str)}
         self._release(old)
         if not new or self._names is None:
             return None
         name = new
         while name in self._names:
-            name = f"{new}.{self._names[new]}"
-            self._names[new] += 1
-        self._names[name] = 1
+            self._suffix += 1  # one count for all names, as in LLVM
+            name = f"{new}{self._suffix}"
+        self._names.add(name)
         return name
 
     def _release(self, name: str | int | None) -> None:
         if self._names is not None and isinstance(name, str):
-            self._names.pop(name, None)
+            self._names.discard(name)
 
     def _rename(self, name: str | None) -> None:
         super()._rename(name)

@@ -105,7 +105,7 @@ class Module:
         self._named: dict[str, NamedMetadata] = {}
         self._conflicts: list[GenxpyError] = []  # pointee types that the text spelt wrongly
         self._has_ties: bool | None = None
-        self._version = 0
+        self._version = self._suffix = 0
         self._analyses: dict[Any, tuple[int, Any]] = {}
 
     def __str__(self) -> str:
@@ -349,9 +349,10 @@ class Module:
         self._version += 1
 
     def _free_name(self, name: str) -> str:
-        free, suffix = name, 0
+        free = name
         while free in self._symbols:
-            free = f"{name}.{(suffix := suffix + 1)}"
+            self._suffix += 1  # one count for all names, as in LLVM
+            free = f"{name}.{self._suffix}"
         return free
 
     def _rename(self, value: GlobalValue, name: str | None) -> None:

@@ -95,6 +95,12 @@ class MDNode:
         if self._table is not None:
             self._table.edits += 1
 
+    def set_field(self, name: str, value: Metadata) -> None:
+        """Change or add a named field of a numbered node."""
+        fields = dict(zip(self.names, self.operands, strict=True)) | {name: value}
+        self.set_operands(fields.values())
+        self._names = tuple(fields)
+
     def _remention(self, old: Value, new: Value) -> None:
         self._operands = tuple(substitute(operand, old, new) for operand in self._operands)
         mention(self._operands, self)
