@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
+
+if TYPE_CHECKING:
+    from genxpy.framework.blame import Reproducer
 
 
 class Failure(NamedTuple):
@@ -14,19 +17,20 @@ class Failure(NamedTuple):
     status: int
     diagnostic: Diagnostic
     text: str
+    reproducer: Reproducer | None = None
 
 
 def failure_of(error: Exception, path: str | None = None) -> Failure:
     """`path` is the file that was being worked on, for an error that names none."""
-    place = Location(path)
+    from genxpy.framework.blame import explanation_of, reproducer_of, traceback_text
+
+    place, reproducer = Location(path), reproducer_of(error)
     if isinstance(error, GenxpyError):
         found = error.diagnostic if error.file else replace(error.diagnostic, location=place)
         found = error.diagnostic if error.line else found
-        return Failure(getattr(error, "status", 2), found, found.format(caret=True))
-    from genxpy.framework.blame import explanation_of, traceback_text
-
+        return Failure(getattr(error, "status", 2), found, found.format(caret=True), reproducer)
     if explanation := explanation_of(error):
-        return Failure(1, explanation, traceback_text(error))
+        return Failure(1, explanation, traceback_text(error), reproducer)
     if isinstance(error, MemoryError):
         return failure_of(GenxpyError("out of memory"), path)
     if isinstance(error, OSError) and error.strerror:

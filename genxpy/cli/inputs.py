@@ -19,7 +19,7 @@ def add_plugin_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="load a plugin: a .py file, a package's folder or a module's name; no:NAME blocks one",
+        help="load a plugin: a .py file, a folder or a module's name; no:NAME blocks one",
     )
 
 

@@ -19,6 +19,7 @@ from genxpy.batch.sources import Source, find_sources
 from genxpy.batch.transforming import Transform
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes
+from genxpy.cli.reproducers import saved
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.formats.registry import TEXT
 from genxpy.framework.running.passes import build_passes
@@ -28,9 +29,12 @@ _SWITCHES = {
     "--check": "check that each pass keeps what the module computes",
     "--verify-each": "run LLVM's verifier after each pass",
     "--print-changed": "print a diff of what each pass changed",
+    "--print-before-all": "print the module before each pass",
+    "--print-after-all": "print the module after each pass",
     "--time-passes": "print the time that each pass took",
     "--stats": "print what each pass counted",
 }
+_VALUES = ("ulps", "print_before", "print_after", "bisect_limit")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,10 +53,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
     for flag, summary in _SWITCHES.items():
         add(flag, action="store_true", help=summary)
+    for when in ("before", "after"):
+        summary = f"print the module {when} each run of these passes"
+        add(f"--print-{when}", type=_names, action="extend", metavar="A,B", help=summary)
+    summary = "number the passes and rewrites, and run only the first N; -1 runs them all"
+    add("--bisect-limit", type=int, metavar="N", help=summary)
     add("--ulps", type=int, metavar="N", help="with --check, let floats differ by this much")
     add("--no-verify", action="store_true", help="verify neither the input nor the result")
     add("--split-input-file", action="store_true", help="take '; -----' lines to part modules")
     add_batch_options(parser)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def main(args: argparse.Namespace) -> int:
@@ -64,7 +77,7 @@ def main(args: argparse.Namespace) -> int:
     names = [flag[2:].replace("-", "_") for flag in _SWITCHES]
     task = Transform(
         pipeline,
-        {name: getattr(args, name) for name in (*names, "ulps")},
+        {"reproduce": True, **{name: getattr(args, name) for name in (*names, *_VALUES)}},
         cxxflags_of(args),
         os.path.basename(args.output or ""),
         verify=not args.no_verify,
@@ -75,6 +88,8 @@ def main(args: argparse.Namespace) -> int:
         for source, outcome in results:
             result = outcome.value
             code = (outcome.failure or result).status
+            if outcome.failure and outcome.failure.reproducer:
+                show(saved(outcome.failure.reproducer, args), sys.stderr)
             if not outcome.failure and not (code and destinations[source]):
                 code = _write(result.output, destinations[source], bool(args.out_dir)) or code
             status = max(status, code)
@@ -86,6 +101,8 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _check_usage(args: argparse.Namespace) -> None:
+    for name in (*(args.print_before or ()), *(args.print_after or ())):
+        plugins_of(args).find_pass(name)
     if args.ulps is not None and (args.ulps < 0 or not args.check):
         raise GenxpyError("--ulps takes a number from 0 up, and goes with --check")
     if args.split_input_file and plugins_of(args).formats.writer_of(args.output or "").name != TEXT:

@@ -20,6 +20,22 @@ class PassError(GenxpyError):
     """The exit status of the command."""
 
 
+class Reproducer(NamedTuple):
+    """What repeats a failure: one pass with its options, and the IR that it got."""
+
+    step: str
+    text: str
+
+
+def attach(error: Exception, reproducer: Reproducer) -> None:
+    """The first one stays, which is that of the innermost pass."""
+    vars(error).setdefault("_genxpy_reproducer", reproducer)
+
+
+def reproducer_of(error: Exception) -> Reproducer | None:
+    return vars(error).get("_genxpy_reproducer")
+
+
 class _Blame(NamedTuple):
     culprit: object
     place: Diagnostic

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from genxpy.framework import Pass
 from genxpy.framework.rewrite.phis import Replacements
@@ -56,7 +56,7 @@ class CommonSubexpressions(Pass):
         for function in module.definitions:
             again = True
             while again:
-                sweep = _Sweep(function, rounding_varies)
+                sweep = _Sweep(function, rounding_varies, self.may_rewrite)
                 again = sweep.run()
                 self.count("merged", sweep.merged)
 
@@ -64,10 +64,12 @@ class CommonSubexpressions(Pass):
 class _Sweep:
     """One walk down the dominator tree."""
 
-    def __init__(self, function: Function, rounding_varies: bool) -> None:
+    def __init__(
+        self, function: Function, rounding_varies: bool, may_merge: Callable[[Value], bool]
+    ) -> None:
         from genxpy.analysis import dominators
 
-        self._function = function
+        self._function, self._may_merge = function, may_merge
         self._tree = dominators(function)
         self._rounding_varies = rounding_varies
         self._tied = function.module.has_registers_or_simd_flow
@@ -159,6 +161,8 @@ class _Sweep:
         if _is_better_recomputed(first, op):
             if not first.flags and not op.flags:  # or one may be poison where the other is not
                 self._equals[op] = self._equals.get(first, first)
+            return False
+        if not self._may_merge(op):
             return False
         # A flag such as `nsw` makes poison of some results, which the other's users don't expect.
         if first.flags != op.flags:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from genxpy.framework import Pass
+from genxpy.framework.passes.order import END
+from genxpy.framework.running.passes import joining
 from genxpy.ir import Module
 
 _PASSES = ("canonicalize", "cse", "collapse-regions{once}", "dead-lanes", "dce")
@@ -16,9 +18,18 @@ class Default(Pass):
     name = "default"
 
     def run(self, module: Module) -> None:
+        guests = joining(_PASSES, module)  # each runs once, since it need not settle as ours do
+        self._settle(module, guests)
+        version = module.version
+        self.run_pipeline(module, guests[END])
+        if module.version != version:
+            self._settle(module, {})
+
+    def _settle(self, module: Module, guests: dict[str, list[str]]) -> None:
         settled: dict[str, int] = {}  # the version of the module that each pass left unchanged
         for _ in range(_MOST_ROUNDS):
             for name in _PASSES:
+                self.run_pipeline(module, guests.pop(name, ()))
                 before = module.version
                 if settled.get(name) == before:
                     return

@@ -18,6 +18,15 @@ class Step(NamedTuple):
     options: dict[str, str | None]
     """`None` for a flag given without a value."""
 
+    def __str__(self) -> str:
+        options = [k if v is None else f"{k}={_quoted(v)}" for k, v in self.options.items()]
+        return self.name + (f"{{{','.join(options)}}}" if options else "")
+
+
+def _quoted(value: str) -> str:
+    mark = "" if NAME.fullmatch(value) else "'" if '"' in value else '"'
+    return mark + value + mark
+
 
 def parse_pipeline(text: str) -> list[Step]:
     """The steps of a pipeline. `none` stands for no pass."""

@@ -15,6 +15,7 @@ from types import ModuleType
 
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean
 from genxpy.framework.blame import traceback_text
+from genxpy.framework.markers import PROJECT
 
 FILE_PREFIX = "_genxpy_file_"
 """Starts the module name of a plugin that was named by its path."""
@@ -27,6 +28,33 @@ def installed_plugins(group: str) -> list[tuple[str, EntryPoint]]:
         for entry in entry_points(group=group)
     ]
     return sorted(found, key=lambda pair: (pair[0] != group, pair[0], pair[1].name))
+
+
+def project_plugins(source: str) -> list[EntryPoint]:
+    """The entry points of a project's folder, whose code then stands before any installed copy.
+
+    There are none if `source` is anything else.
+    """
+    path = os.path.join(source, "pyproject.toml")
+    if not os.path.isfile(path) or os.path.isfile(os.path.join(source, "__init__.py")):
+        return []
+    import tomllib
+
+    try:
+        with open(path, "rb") as file:
+            table = tomllib.load(file)["project"]["entry-points"][PROJECT]
+    except ValueError as error:
+        raise GenxpyError(f"cannot read this project: {error}", Location(path)) from None
+    except (KeyError, TypeError):
+        table = None
+    if not isinstance(table, dict) or not table:
+        message = f"this project is not a plugin: it has no [project.entry-points.{PROJECT}]"
+        raise GenxpyError(message, Location(path))
+    home = os.path.join(source, "src")
+    home = os.path.realpath(home if os.path.isdir(home) else source)
+    if home not in sys.path[:1]:
+        sys.path.insert(0, home)
+    return [EntryPoint(name, str(value), PROJECT) for name, value in table.items()]
 
 
 def is_path(source: str) -> bool:
@@ -43,9 +71,9 @@ def plugin_file(path: str) -> str:
         return file
     if file != path:
         raise GenxpyError(
-            "this folder is not a plugin: it has no __init__.py",
+            "this folder is not a plugin: it has no __init__.py and no pyproject.toml",
             Location(path),
-            notes=["name a .py file or a package's folder, or install the project with pip"],
+            notes=["name a .py file, a package's folder, or the folder of a project"],
         )
     folder, name = os.path.split(path)
     siblings = os.listdir(folder or ".") if os.path.isdir(folder or ".") else []

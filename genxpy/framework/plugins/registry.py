@@ -59,6 +59,7 @@ class Registry:
         for name in self._unmatched:
             self.manager.set_blocked(name)
         self.manager.register(base)
+        self._projects = {s: loading.project_plugins(s) for s in self.sources if isinstance(s, str)}
         for origin, entry in loading.installed_plugins(PROJECT):
             module = entry.value.partition(":")[0].partition("[")[0].strip()
             if not self._is_blocked(entry.name, module, origin):
@@ -164,6 +165,10 @@ class Registry:
         if not isinstance(source, str):
             named = source if isinstance(source, (type, ModuleType)) else type(source)
             self._add(source, named.__name__)
+        elif self._projects[source]:
+            for entry in self._projects[source]:
+                with loading.importing(source):
+                    self._add(entry.load(), source)
         elif not loading.is_path(source):
             self._add(loading.import_named(source), source)
         elif not self._has_file(loading.plugin_file(source)):

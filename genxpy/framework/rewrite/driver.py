@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from genxpy.diagnostics import GenxpyError, Location
+from genxpy.framework.bisection import CURRENT, place_of
 from genxpy.framework.rewrite.edges import Edges
 from genxpy.framework.rewrite.patterns import Pattern, Rewriter, as_pattern, pattern
 from genxpy.framework.rewrite.phis import Replacements
@@ -147,7 +148,7 @@ class _Driver:
     def _drain(self) -> int:
         stack, depths, offers, dead = self._stack, self._depths, self._offers, self._edges.dead
         rewrite, module, depth = self.rewrite, self._module, 0
-        tied = module.has_registers_or_simd_flow
+        tied, bisection = module.has_registers_or_simd_flow, CURRENT.get()
         while stack:
             op = stack.pop()
             depth = depths.pop(op)
@@ -163,7 +164,9 @@ class _Driver:
                 continue
             if (dead and op.block in dead) or (tied and op.is_pinned):
                 continue
-            rewrite._offered = op
+            if bisection and bisection.is_spent:
+                continue
+            rewrite._offered, place = op, bisection and place_of(op)
             for item in patterns:
                 try:
                     result = item.match(op, rewrite)
@@ -174,6 +177,8 @@ class _Driver:
                 except Exception as error:
                     error.add_note(f"in pattern '{item.name}', on line {op.line}")
                     raise
+                if bisection:
+                    bisection.step("rewrite", f"pattern '{item.name}' on {place}")
                 self._count(item, op, depth)
                 self._settle(depth + 1)
                 tied = module.has_registers_or_simd_flow

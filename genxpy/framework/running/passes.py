@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from genxpy.diagnostics import GenxpyError
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.framework.blame import PassError
 from genxpy.framework.options import instantiate, name_of
 from genxpy.framework.passes.base import BasePass
+from genxpy.framework.passes.order import joiners, misorders
 from genxpy.framework.passes.pipeline import parse_pipeline
 from genxpy.framework.passes.runs import Run
 from genxpy.framework.plugins.registry import Plugins, Registry, registry_for
@@ -65,21 +66,34 @@ def build_passes(pipeline: Pipeline, registry: Registry) -> list[BasePass]:
     passes = []
     for item in (pipeline,) if isinstance(pipeline, (str, BasePass, type)) else pipeline:
         if isinstance(item, str):
-            steps = [(registry.find_pass(name), given) for name, given in parse_pipeline(item)]
+            for step in parse_pipeline(item):
+                passes.append(_build(registry.find_pass(step.name), step.options, registry))
+                passes[-1]._step = str(step)
         elif isinstance(item, type) and issubclass(item, BasePass):
-            steps = [(item, {})]
+            passes.append(_build(item, {}, registry))
         elif isinstance(item, BasePass):
             passes.append(item)
-            continue
         else:
             raise GenxpyError(f"{item!r} is not a pass, a subclass of Pass, or a pipeline")
-        for cls, given in steps:
-            who = f"pass '{cls.name or cls.__name__}'"
-            passes.append(instantiate(cls, given, registry.catalogue, who))
     return passes
 
 
+def _build(cls: type[BasePass], given: Mapping[str, str | None], registry: Registry) -> BasePass:
+    return instantiate(cls, given, registry.catalogue, f"pass '{cls.name or cls.__name__}'")
+
+
+def joining(steps: Sequence[str], module: Module) -> dict[str, list[str]]:
+    """The passes of the module's plugins that join a pipeline of `steps`; see `order.joiners`."""
+    entries = registry_for(module).passes
+    return joiners(steps, {name: entry.cls for name, entry in entries.items()})
+
+
 def _run_each(passes: list[BasePass], module: Module, registry: Registry, run: Run) -> None:
+    if any(pass_.runs_before or pass_.runs_after for pass_ in passes):
+        for message in misorders(passes, registry.passes):
+            run.warn(
+                Diagnostic(message=message, severity="warning", location=Location(module.path))
+            )
     for pass_ in passes:
         pass_._current_run, pass_._current_module = run, module
         run.active.append(name_of(pass_))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from genxpy.ir.containers.walk import Unit
 
 _Hook = Callable[[Any], Any]
+_Adapt = Callable[[_Hook], _Hook]
 _Shape = tuple[type, tuple[str, ...]]  # a visitor's class, and the hooks set on the instance
 _UNMARKED = object()
 
@@ -104,13 +105,14 @@ _plan: Callable[[tuple[_Shape, ...]], _Plan] = lru_cache(maxsize=256)(_Plan)
 class _Table(dict[Any, tuple[_Hook, ...]]):
     """What to call for each class of instruction, and for each container hook's name."""
 
-    def __init__(self, visitors: Sequence[object]) -> None:
-        self._visitors = visitors
+    def __init__(self, visitors: Sequence[object], adapt: _Adapt | None) -> None:
+        self._visitors, self._adapt = visitors, adapt
         self.plan = _plan(tuple([(type(v), _instance_hooks(v)) for v in visitors]))
 
     def __missing__(self, key: type | str) -> tuple[_Hook, ...]:
         chain = (key,) if isinstance(key, str) else hooks_for(key)
-        self[key] = hooks = () if self.plan.hooks.isdisjoint(chain) else self._bind(chain)
+        hooks = () if self.plan.hooks.isdisjoint(chain) else self._bind(chain)
+        self[key] = hooks = tuple(map(self._adapt, hooks)) if self._adapt else hooks
         return hooks
 
     def _bind(self, chain: tuple[str, ...]) -> tuple[_Hook, ...]:
@@ -126,14 +128,14 @@ def _instance_hooks(visitor: object) -> tuple[str, ...]:
     return tuple([name for name in getattr(visitor, "__dict__", ()) if name in HOOKS])
 
 
-def walk(visitors: Sequence[object], unit: Unit) -> Any:
+def walk(visitors: Sequence[object], unit: Unit, adapt: _Adapt | None = None) -> Any:
     """Show `unit` and its contents to each of the visitors, in one pass over the IR.
 
-    Visitors that share a walk must leave the IR as it is.
+    Visitors that share a walk must leave the IR as it is. `adapt` wraps each hook.
     """
     module = _module_of(unit)
     wrappers = module.host.implementations("visit") if module else ()
-    table = _Table((*wrappers, *visitors))
+    table = _Table((*wrappers, *visitors), adapt)
     result = None
     item: Any = unit
     hook: _Hook | None = None
