@@ -6,11 +6,9 @@ import argparse
 import shlex
 import tempfile
 
+from genxpy.cli.pipelines import OPTIONS
 from genxpy.diagnostics import printable
 from genxpy.framework.blame import Reproducer
-
-# The flags of `run-pass` on which a failure may depend. `reduce` takes them too.
-_FLAGS = ("check", "verify-each", "no-verify", "ulps", "target", "features", "launch", "plugin")
 
 
 def saved(reproducer: Reproducer, args: argparse.Namespace) -> str:
@@ -22,8 +20,8 @@ def saved(reproducer: Reproducer, args: argparse.Namespace) -> str:
     except OSError as error:
         return f"  note: the IR that '{name}' got could not be saved: {error.strerror}"
     words = [f.name, "-p", reproducer.step]
-    for flag in _FLAGS:
-        given = getattr(args, flag.replace("-", "_"), None)
+    for flag in (*OPTIONS, "plugin"):
+        given = getattr(args, flag.replace("-", "_"))
         for value in given if isinstance(given, list) else [given]:
             if value is not None and value is not False:
                 words.append(f"--{flag}" if value is True else f"--{flag}={value}")

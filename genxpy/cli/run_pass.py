@@ -16,37 +16,28 @@ import sys
 from genxpy import files
 from genxpy.batch.failures import failure_of
 from genxpy.batch.sources import Source, find_sources
-from genxpy.batch.transforming import Transform
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes
+from genxpy.cli.pipelines import add_pipeline_options, transform_of
 from genxpy.cli.reproducers import saved
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.formats.registry import TEXT
-from genxpy.framework.running.passes import build_passes
 from genxpy.view.terminal import counted, show
 
 _SWITCHES = {
-    "--check": "check that each pass keeps what the module computes",
-    "--verify-each": "run LLVM's verifier after each pass",
     "--print-changed": "print a diff of what each pass changed",
     "--print-before-all": "print the module before each pass",
     "--print-after-all": "print the module after each pass",
     "--time-passes": "print the time that each pass took",
     "--stats": "print what each pass counted",
 }
-_VALUES = ("ulps", "print_before", "print_after", "bisect_limit")
+_VALUES = ("print_before", "print_after", "bisect_limit")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="FILE", help="see `genxpy list formats`; - is stdin")
-    add(
-        "-p",
-        "--passes",
-        action="append",
-        metavar="A,B",
-        help="the pipeline (default: 'default'; 'none' runs no pass); see `genxpy list`",
-    )
+    add_pipeline_options(parser)
     output = parser.add_mutually_exclusive_group().add_argument
     output("-o", "--output", metavar="OUT", help="write here; the suffix gives the format")
     output("--out-dir", metavar="DIR", help="write each result here; FILE may then be a folder")
@@ -58,8 +49,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(f"--print-{when}", type=_names, action="extend", metavar="A,B", help=summary)
     summary = "number the passes and rewrites, and run only the first N; -1 runs them all"
     add("--bisect-limit", type=int, metavar="N", help=summary)
-    add("--ulps", type=int, metavar="N", help="with --check, let floats differ by this much")
-    add("--no-verify", action="store_true", help="verify neither the input nor the result")
     add("--split-input-file", action="store_true", help="take '; -----' lines to part modules")
     add_batch_options(parser)
 
@@ -69,20 +58,16 @@ def _names(text: str) -> list[str]:
 
 
 def main(args: argparse.Namespace) -> int:
-    pipeline = ",".join(args.passes or ["default"])
-    build_passes(pipeline, plugins_of(args))  # a mistake here is reported once, not once a file
+    names = [flag[2:].replace("-", "_") for flag in _SWITCHES]
+    settings = {name: getattr(args, name) for name in (*names, *_VALUES)}
+    task = transform_of(args, reproduce=True, **settings)._replace(
+        cxxflags=cxxflags_of(args),
+        output_name=os.path.basename(args.output or ""),
+        split=args.split_input_file,
+    )
     _check_usage(args)
     sources = find_sources(args.paths, plugins_of(args).formats, leave_out=args.out_dir)
     destinations = _destinations(sources, args)
-    names = [flag[2:].replace("-", "_") for flag in _SWITCHES]
-    task = Transform(
-        pipeline,
-        {"reproduce": True, **{name: getattr(args, name) for name in (*names, *_VALUES)}},
-        cxxflags_of(args),
-        os.path.basename(args.output or ""),
-        verify=not args.no_verify,
-        split=args.split_input_file,
-    )
     status = changed = failed = 0
     with outcomes(task, sources, args) as results:
         for source, outcome in results:
@@ -103,8 +88,6 @@ def main(args: argparse.Namespace) -> int:
 def _check_usage(args: argparse.Namespace) -> None:
     for name in (*(args.print_before or ()), *(args.print_after or ())):
         plugins_of(args).find_pass(name)
-    if args.ulps is not None and (args.ulps < 0 or not args.check):
-        raise GenxpyError("--ulps takes a number from 0 up, and goes with --check")
     if args.split_input_file and plugins_of(args).formats.writer_of(args.output or "").name != TEXT:
         raise GenxpyError("--split-input-file writes several modules, so its output must be text")
     if args.out_dir:
