@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from genxpy.checker.bodies import Body, Limits, SolverTime
 from genxpy.checker.initial_globals import CONSTRUCTORS
+from genxpy.checker.intent import Intent, reconcile
 from genxpy.checker.interfaces import Change, Interfaces, mentioned
 from genxpy.checker.verdicts import Verdict, name_of, note_at
 from genxpy.diagnostics import GenxpyError
@@ -18,17 +20,24 @@ _REMOVABLE = ("internal", "private", "linkonce", "linkonce_odr", "available_exte
 
 
 def check(
-    before: Module, after: Module, *, ulps: int = 0, inputs: int = INPUTS, seconds: float = SECONDS
+    before: Module,
+    after: Module,
+    *,
+    ulps: int = 0,
+    inputs: int = INPUTS,
+    seconds: float = SECONDS,
+    changes_on_purpose: Iterable[str] = (),
 ) -> list[Verdict]:
     """Whether `after` refines `before`: one verdict for each function that `before` defines.
 
     A variable that other modules can see gets one too, if it changed. `ulps` is how far apart two
     floats may be, `inputs` how many to try where there is no proof, and `seconds` the time that z3
-    gets for one function; 0 leaves z3 out.
+    gets for one function; 0 leaves z3 out. `changes_on_purpose` is as on a `Pass`.
     """
     if ulps < 0 or inputs < 0 or not seconds >= 0:
         raise GenxpyError("ulps, inputs and seconds cannot be negative")
     with paused():  # the collector would walk millions of terms again and again
+        before, after, _ = reconcile(before, after, Intent.of(changes_on_purpose))
         return _Decision(before, after, Limits(ulps, inputs, seconds)).verdicts()
 
 

@@ -39,6 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help=f"z3's time for each function; 0 leaves z3 out (default {SECONDS:g})",
     )
+    add(
+        "--on-purpose",
+        action="append",
+        default=[],
+        metavar="WHAT",
+        help="a change to allow: attribute:NAME, metadata:NAME or signature; may be repeated",
+    )
     add("--format", choices=("text", "json"), default="text")
     add_input_options(parser)
 
@@ -53,7 +60,14 @@ def main(args: argparse.Namespace) -> int:
     verify(after)
     if not before.definitions:
         raise GenxpyError(f"{args.before} defines no function, so there is nothing to check")
-    verdicts = check(before, after, ulps=args.ulps, inputs=args.inputs, seconds=args.timeout)
+    verdicts = check(
+        before,
+        after,
+        ulps=args.ulps,
+        inputs=args.inputs,
+        seconds=args.timeout,
+        changes_on_purpose=args.on_purpose,
+    )
     if args.format == "json":
         print(json.dumps({"version": 1, "verdicts": list(map(_as_json, verdicts))}, indent=2))
     else:

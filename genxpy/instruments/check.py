@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
-from genxpy.framework import PassError, Run, hookimpl
+from genxpy.framework import Pass, PassError, Run, hookimpl
 from genxpy.ir import Module
 
 if TYPE_CHECKING:
@@ -19,12 +19,17 @@ class _Progress:
         self.copy: Module | None = None
         """The module as it was when last checked."""
         self.text = ""
+        self.declared: tuple[str, ...] = ()
+        """What the running pass, and each that encloses it, changes on purpose."""
         self.outcomes: dict[str, Outcome] = {}
         """The worst so far for each function that a pass changed."""
 
 
 @hookimpl(wrapper=True)
-def genxpy_run_pass(module: Module, run: Run) -> Generator[None, object, object]:
+def genxpy_run_pass(pass_: Pass, module: Module, run: Run) -> Generator[None, object, object]:
+    own = pass_.changes_on_purpose
+    if own := [own] if isinstance(own, str) else list(own):
+        run.state.setdefault("on purpose", []).extend(own)  # for a check of the whole run
     if not run.settings.get("check"):
         return (yield)
     progress = run.state.setdefault("check", _Progress())
@@ -32,8 +37,13 @@ def genxpy_run_pass(module: Module, run: Run) -> Generator[None, object, object]
         _settle(progress, module, run, run.active[-2])
     else:
         _remember(progress, module)
-    result = yield
-    _settle(progress, module, run, run.active[-1])
+    outer = progress.declared
+    progress.declared = (*outer, *own)
+    try:
+        result = yield
+        _settle(progress, module, run, run.active[-1])
+    finally:
+        progress.declared = outer
     return result
 
 
@@ -64,7 +74,8 @@ def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None
         return
     if error := _invalidity(before, module, culprit):
         raise error
-    verdicts = check(before, module, ulps=run.settings.get("ulps") or 0)
+    ulps = run.settings.get("ulps") or 0
+    verdicts = check(before, module, ulps=ulps, changes_on_purpose=progress.declared)
     for verdict in sorted(verdicts, key=lambda verdict: verdict.outcome != "differs"):
         name, outcome = verdict.name, verdict.outcome
         known = before.symbol(name)

@@ -81,9 +81,9 @@ def assert_pass_refines(
     changed = False
     for name, program in named:
         before, after = _module(program, plugins), _module(program, plugins)
-        run_passes(after, pipeline, plugins=plugins)
+        declared = run_passes(after, pipeline, plugins=plugins).state.get("on purpose", ())
         files.verify(after)
-        verdicts = check(before, after, ulps=ulps)
+        verdicts = check(before, after, ulps=ulps, changes_on_purpose=declared)
         changed = changed or str(before) != str(after)
         if objections := _objections(verdicts, proved):
             raise AssertionError("\n".join([f"on {name}:", *objections]))

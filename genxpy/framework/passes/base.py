@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -26,6 +26,9 @@ class BasePass(Configurable, Visitor):
     """The names of the passes that it must precede."""
     runs_after: ClassVar[str | Collection[str]] = ()
     """The names of the passes that it must follow."""
+
+    changes_on_purpose: ClassVar[Sequence[str]] = ()
+    """What `--check` should let it change: `"attribute:NAME"`, `"metadata:NAME"`, `"signature"`."""
 
     # The pass manager sets these. Their long names leave the short ones to subclasses.
     _current_run: Run | None = None
