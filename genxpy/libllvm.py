@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -42,6 +42,19 @@ def text_to_bitcode(text: str) -> bytes:
     return _apart(lambda: bytes(_parse(text).as_bitcode()))
 
 
+def link(texts: Sequence[str]) -> str:
+    """One module of several. It is in the dialect of llvmlite's LLVM."""
+
+    def run() -> bytes:
+        context = _llvm().create_context()
+        whole, *others = [_parse(text, context) for text in texts]
+        for other in others:
+            whole.link_in(other)
+        return _print(whole)
+
+    return _apart(run).decode()
+
+
 def optimize(text: str, level: int) -> str:
     """Run LLVM's standard pipeline, tuned for the host: llvmlite has no GenX target."""
 
@@ -71,11 +84,11 @@ def _llvm() -> Any:
     return llvm
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str, context: Any = None) -> Any:
     if not text.isascii():  # llvmlite takes UTF-8 only; one `?` a stray byte keeps strings' lengths
         text = text.encode("utf-8", "replace").decode()
     # Named types leak between modules that share a context.
-    return _llvm().parse_assembly(text, _llvm().create_context())
+    return _llvm().parse_assembly(text, context or _llvm().create_context())
 
 
 def _print(module: Any) -> bytes:

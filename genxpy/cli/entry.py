@@ -20,6 +20,7 @@ COMMANDS = {
     "audit": "find mistakes in kernels",
     "check": "tell whether one module computes what another does",
     "run": "execute a kernel or function on the CPU",
+    "exec": "run a SYCL program, with genxpy as its GPU",
     "show": "summarize a module, or draw it",
     "compile": "build kernels with Intel's compiler",
     "list": "list the passes, rules, plugins, hooks, targets or formats",
@@ -106,7 +107,10 @@ def _dispatch(arguments: list[str]) -> int:
     )
     command.add_arguments(parser)
     try:
-        args, unknown = parser.parse_known_intermixed_args(_joined(rest))
+        if hasattr(command, "parse"):  # its arguments end in another program's
+            args, unknown = command.parse(parser, rest)
+        else:
+            args, unknown = parser.parse_known_intermixed_args(_joined(rest))
     except SystemExit:  # --help
         return 0
     if unknown:

@@ -75,6 +75,17 @@ class Allocations:
         return self._local_bytes if is_exact else max(self._local_bytes, _LARGEST_SLM)
 
 
+def declared_local_bytes(kernel: Kernel) -> int:
+    """The shared local memory that it certainly needs, before any argument adds more."""
+    function, layout = kernel.function, kernel.function.module.layout
+    used = [
+        v for v in function.module.variables if space_of(v) == LOCAL and _is_used_in(function, v)
+    ]
+    return max(kernel.slm_bytes, _asked_for(function)) + sum(
+        layout.size(v.value_type) for v in used
+    )
+
+
 def _asked_for(function: Function) -> int:
     """The bytes of shared local memory in a call of `slm.init`."""
     init = function.module.symbol("llvm.genx.slm.init")

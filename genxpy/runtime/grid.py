@@ -44,10 +44,10 @@ class Grid(NamedTuple):
             raise GenxpyError(f"a work-group has at most {_MOST_THREADS} threads, not {local}")
         return grid
 
-    def by_group(self) -> Iterator[list[Position]]:
+    def by_group(self, offset: Ids = (0, 0, 0)) -> Iterator[list[Position]]:
         local = list(enumerate(_each(self.local)))
         for group in _each(self.groups):
-            yield [Position(self, group, ids, rank) for rank, ids in local]
+            yield [Position(self, group, ids, rank, offset) for rank, ids in local]
 
 
 class Position(NamedTuple):
@@ -56,6 +56,8 @@ class Position(NamedTuple):
     ids: Ids = (0, 0, 0)
     rank: int = 0
     """The thread's number within its group."""
+    offset: Ids = (0, 0, 0)
+    """The launch's first global id."""
 
     @property
     def label(self) -> str:
@@ -71,7 +73,8 @@ class Position(NamedTuple):
         size = [g * n for g, n in zip(groups, local, strict=True)]
         values: list[Sequence[int]] = [
             self.ids, self.group, local, local, groups,
-            ids, size, (0, 0, 0), [self.rank], [(ids[2] * size[1] + ids[1]) * size[0] + ids[0]],
+            [i + first for i, first in zip(ids, self.offset, strict=True)], size, self.offset,
+            [self.rank], [(ids[2] * size[1] + ids[1]) * size[0] + ids[0]],
             [self.rank], [prod(local)], [1], [1], [0],
         ]  # fmt: skip
         return dict(zip(BUILTINS, values, strict=True)).get(name)

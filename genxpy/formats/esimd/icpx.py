@@ -16,7 +16,7 @@ from genxpy.toolchain.process import run
 # Line tables name the author's lines at a fraction of the size of -g, and the driver ignores
 # -gline-tables-only. Without -O2, debug info would stop inlining.
 _FLAGS = (
-    *("-fsycl", "-fsycl-device-only", "-O2", "-fno-color-diagnostics"),
+    *("-fsycl", "-O2", "-fno-color-diagnostics"),
     *("-Xclang", "-debug-info-kind=line-tables-only", "-Xclang", "-dwarf-version=4"),
 )
 _INSTALL = (
@@ -37,18 +37,14 @@ def is_installed() -> bool:
 
 def compile_esimd(source: bytes, path: str, flags: Sequence[str] = ()) -> Lowered:
     """`source` is compiled at `path` if it is there, so that its includes are found."""
-    icpx = shutil.which("icpx")
-    if icpx is None:
-        raise GenxpyError(
-            "C++ input needs icpx, which is not on the PATH", Location(path), None, _INSTALL
-        )
+    command = [_icpx(path), "-fsycl-device-only", *_FLAGS]
     with TemporaryDirectory(prefix="genxpy-") as name:
         folder, file = Path(name), Path(path)
         if not (file.is_file() and file.read_bytes() == source):
             flags = (f"-ffile-prefix-map={folder}={file.parent}", *flags)
             (file := folder / file.name).write_bytes(source)
         given = f"./{file}" if str(file).startswith("-") else str(file)
-        said = _step([icpx, *_FLAGS, *flags, given, "-o", str(folder / "k.bc")], folder, path)
+        said = _step([*command, *flags, given, "-o", str(folder / "k.bc")], folder, path)
         lowered = _lower(folder, path)
     if said:
         warning = Diagnostic(
@@ -56,6 +52,23 @@ def compile_esimd(source: bytes, path: str, flags: Sequence[str] = ()) -> Lowere
         )
         lowered.warnings.insert(0, warning)
     return lowered
+
+
+def build_program(path: str, flags: Sequence[str], folder: Path) -> tuple[Path, tuple[str, ...]]:
+    """An executable in `folder`, with line info, and the compiler's warnings."""
+    icpx, program = _icpx(path), folder / Path(path).stem
+    runtime = f"-Wl,-rpath,{Path(icpx).resolve().parent.parent / 'lib'}"
+    given = f"./{path}" if path.startswith("-") else path
+    # Libraries in the flags have to follow the source.
+    command = [icpx, *_FLAGS, runtime, "-x", "c++", given, "-x", "none", *flags]
+    return program, _step([*command, "-o", str(program)], folder, path)
+
+
+def _icpx(path: str) -> str:
+    if icpx := shutil.which("icpx"):
+        return icpx
+    message = "C++ input needs icpx, which is not on the PATH"
+    raise GenxpyError(message, Location(path), None, _INSTALL)
 
 
 def lower_esimd(bitcode: bytes, path: str) -> Lowered:

@@ -56,7 +56,7 @@ def write(thread: Thread, request: Request, data: Vector, *, padded: bool = Fals
         if not part.is_defined and segment.kind in (Kind.BUFFER, Kind.SHARED) and not padded:
             lane = request.lane_of(piece.first + (first_undefined(part) or 0))
             reason = f"store of an undefined lane to {segment.name}"
-            raise UndefinedBehavior(reason, lane, rule="undefined-store")
+            thread.machine.found(thread, UndefinedBehavior(reason, lane, rule="undefined-store"))
         _check_race(thread, request, piece, part)
         segment.write(piece.at, part)
     stored, op = thread.machine.stored, thread.op
@@ -76,9 +76,12 @@ def _check_race(thread: Thread, request: Request, piece: _Piece, written: Vector
         old = piece.segment.read(at)
         changed = old.value.differs(written.value) | (old.undefined() or 0) | request.atomic
         races.change(at[changed.array != 0])
-    races.note(
-        thread.position, thread.op, kind, at, lambda byte: request.lane_of(piece.first + byte)
-    )
+    try:
+        races.note(
+            thread.position, thread.op, kind, at, lambda byte: request.lane_of(piece.first + byte)
+        )
+    except UndefinedBehavior as race:
+        thread.machine.found(thread, race)
 
 
 def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | None:

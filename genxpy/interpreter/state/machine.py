@@ -85,6 +85,10 @@ class Machine:
     def who(self, position: Position) -> str:
         return ""
 
+    def found(self, thread: Any, fault: ExecutionError) -> None:
+        """If this returns, the thread goes on."""
+        raise fault
+
     # The same for all
 
     def constant(self, value: Constant) -> Datum:

@@ -45,6 +45,10 @@ class Executor(Machine):
     def step_limit(self) -> StepLimit:
         return StepLimit(f"the thread has not returned after {self.max_steps} steps")
 
+    def more_steps(self) -> int:
+        """For a thread that has used its steps. Given more, it lets the others run first."""
+        raise self.step_limit()
+
     def unmodelled(self, op: Instruction, arguments: list[Any], error: ExecutionError) -> Any:
         raise error
 

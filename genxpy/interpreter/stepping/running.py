@@ -34,7 +34,7 @@ from genxpy.semantics.lanes import Lanes
 
 _DEEPEST = 100_000
 _Activation = Generator[Any, Any, Any]
-"""Yields a `Frame` to call it, and a `Phase` to wait for it."""
+"""Yields a `Frame` to call it, a `Phase` to wait for it, and `None` to end its turn."""
 
 
 class RunningThread(Thread):
@@ -45,6 +45,7 @@ class RunningThread(Thread):
     ) -> None:
         super().__init__(machine, group, at)
         self.result: Any = None
+        self._last_step = machine.max_steps
         self._activations: list[_Activation] = []
         self._push(Frame(machine, entry, arguments))
 
@@ -53,7 +54,7 @@ class RunningThread(Thread):
         return bool(self.frames) and (self.waiting is None or self.waiting.is_open)
 
     def run(self) -> None:
-        """Go on until it returns, or has to wait at a barrier."""
+        """Go on until it returns, has to wait at a barrier, or has had its turn."""
         sent = None
         try:
             while self.can_run:
@@ -65,6 +66,8 @@ class RunningThread(Thread):
                     sent = self.result = returned.value
                     self._pop()
                     continue
+                if request is None:
+                    return
                 if isinstance(request, Phase):
                     self.waiting = request
                 else:
@@ -91,9 +94,10 @@ class RunningThread(Thread):
         while True:
             phis, steps, terminator = blocks[block]
             self.steps += len(steps) + 1
-            if self.steps > machine.max_steps:
+            if self.steps > self._last_step:
                 self.op = steps[0].op if steps else terminator
-                raise machine.step_limit()
+                self._last_step = self.steps + machine.more_steps()
+                yield None
             if entered:
                 entered(block)
             if previous is not None and previous in phis:
@@ -163,7 +167,8 @@ class RunningThread(Thread):
                 return operands[0]  # type: ignore[no-any-return]
             condition: Lanes[Any] = frame[operands[0]]
             if not condition.is_defined:
-                raise UndefinedBehavior("branch on an undefined lane", 0, rule="undefined-use")
+                reason = "branch on an undefined lane"
+                self.machine.found(self, UndefinedBehavior(reason, 0, rule="undefined-use"))
             value = condition.value.array[0]
             if isinstance(op, Branch):
                 return operands[1 if value else 2]  # type: ignore[no-any-return]
@@ -185,7 +190,7 @@ def construct(machine: Executor, group: Group, grid: Grid) -> None:
     for row in sorted((row for row in rows if len(row) > 1), key=lambda r: as_int(r[0]) or 0):
         function = strip_casts(row[1])
         if isinstance(function, Function) and not function.is_declaration:
-            RunningThread(machine, group, Position(grid), function, []).run()
+            run_group([RunningThread(machine, group, Position(grid), function, [])])
     machine.is_starting = False
 
 

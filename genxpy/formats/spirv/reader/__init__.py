@@ -5,6 +5,8 @@ So a module from SPIR-V has lines like any other, which are those of `str(module
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from genxpy.analysis import dominators
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.formats.spirv.reader.constants import Constants
@@ -29,14 +31,24 @@ _ONLY_HINTS = ("MemberDecorate", "MemberDecorateString", "GroupMemberDecorate", 
 
 
 @paused()
-def read_spirv(data: bytes, path: str | None = None, host: Host | None = None) -> Module:
-    """The module in `data`, of either byte order. What is left out goes to `module.warnings`."""
+def read_spirv(
+    data: bytes,
+    path: str | None = None,
+    host: Host | None = None,
+    constants: Mapping[int, int] | None = None,
+) -> Module:
+    """The module in `data`, of either byte order. What is left out goes to `module.warnings`.
+
+    `constants` gives specialization constants other bits than their default, by their `SpecId`.
+    """
     refuse_too_large(len(data), path)
     listing = Listing(len(data))
     ops: list[Op] = []
     try:
         ops, bound = decode(data)
-        _translate(Unit(Index(ops, bound, len(data) // 4), listing, host or NoPlugins()))
+        index = Index(ops, bound, len(data) // 4)
+        index.specialize(constants or {})
+        _translate(Unit(index, listing, host or NoPlugins()))
         module = _parse(listing, path, host)
     except (Corrupt, IndexError) as error:
         fault = error if isinstance(error, Corrupt) else Corrupt("it lacks an operand")

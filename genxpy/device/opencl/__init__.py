@@ -1,0 +1,1 @@
+"""OpenCL's functions, as far as Intel's SYCL runtime calls them."""

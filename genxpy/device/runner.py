@@ -1,0 +1,114 @@
+"""Builds a process's modules and runs its launches, and tells `exec` what happens in them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from math import prod
+from multiprocessing.connection import Connection
+
+from genxpy.analysis.source.demangle import demangle
+from genxpy.batch.failures import Failure
+from genxpy.device.client import STDERR, STDOUT, Client
+from genxpy.device.modules import Part, build_module
+from genxpy.device.settings import Running, Settings
+from genxpy.diagnostics import Diagnostic, Location
+from genxpy.interpreter.strict.engine import InterpreterEngine
+from genxpy.ir import Function, Module
+from genxpy.runtime.engine import Launch, Prepared
+from genxpy.runtime.errors import ExecutionError, NoModel, Trap
+
+_QUIET_SECONDS = 1.0
+_NOTES = {"undefined-store"}  # correct programs store lanes that they never read
+
+
+class Timeout(ExecutionError):
+    rule = "timeout"
+
+
+class Built:
+    """A module, and the engines that run its kernels."""
+
+    def __init__(self, module: Module) -> None:
+        self.kernels = {kernel.name: kernel for kernel in module.kernels}
+        self._interpreter = InterpreterEngine(module)
+        self._prepared: dict[Function, Prepared] = {}
+
+    def prepared(self, kernel: Function) -> Prepared:
+        if kernel not in self._prepared:
+            self._prepared[kernel] = self._interpreter.prepare(kernel)
+        return self._prepared[kernel]
+
+
+class Runner:
+    def __init__(self, client: Client, session: Connection, settings: Settings, program: str):
+        self._client, self._session, self._program = client, session, program
+        self.settings = settings
+
+    def report(self, finding: Diagnostic) -> None:
+        """It waits until the finding is shown, so that no crash can lose it."""
+        if finding.file is None:
+            finding = replace(finding, location=Location(self._program))
+        self._session.send(finding)
+        self._session.recv()
+
+    def report_failure(self, failure: Failure) -> None:
+        found = failure.diagnostic
+        if failure.text != found.format(caret=True):  # it has a traceback
+            traceback = failure.text.removesuffix(found.format()).splitlines()
+            found = replace(found, notes=(*found.notes, *traceback))
+        self.report(replace(found, rule="device-failure"))
+
+    def build(self, parts: Sequence[Part]) -> Built:
+        return Built(build_module(parts, f"{self._program}[IR]", self.settings))
+
+    def launch(self, built: Built, kernel: Function, launch: Launch) -> None:
+        """A fault ends the launch, and the program goes on. What has no model is raised."""
+        name = demangle(kernel.name or "")
+        try:
+            prepared = built.prepared(kernel)
+            clock = _Clock(self._session, name, prod(launch.grid.groups), self.settings.timeout)
+            launch.checks, launch.progress = self.settings.checks, clock.tick
+            launch.print = partial(self._client.print, STDOUT)
+            launch.report = partial(self._found, name)
+            try:
+                prepared.launch(launch)
+            finally:
+                clock.stop()
+        except NoModel as error:
+            error.diagnostic = replace(error.diagnostic, function=name)
+            raise
+        except ExecutionError as error:
+            self._found(name, error)
+            if isinstance(error, Timeout):
+                self._client.exit(1)
+            elif isinstance(error, Trap):  # as Intel's driver does
+                self._client.print(STDERR, f"{name}: {error.diagnostic.message}\n")
+                self._client.abort()
+
+    def _found(self, kernel: str, error: ExecutionError) -> None:
+        found = replace(error.diagnostic, function=kernel, rule=error.rule)
+        self.report(replace(found, severity="note") if error.rule in _NOTES else found)
+
+
+class _Clock:
+    """Watches one launch."""
+
+    def __init__(self, session: Connection, kernel: str, groups: int, limit: float | None) -> None:
+        self._session, self._kernel, self._groups, self._limit = session, kernel, groups, limit
+        self._start, self._told = time.monotonic(), 0.0
+
+    def tick(self, done: int) -> None:
+        seconds = time.monotonic() - self._start
+        if self._limit is not None and seconds > self._limit:
+            how_far = f"{done:,} of its {self._groups:,} work-groups had finished"
+            raise Timeout(f"the launch has not ended after {self._limit:g} s", notes=[how_far])
+        if seconds > max(_QUIET_SECONDS, self._told + 0.2):
+            self._told = seconds
+            self._session.send(Running(self._kernel, done, self._groups))
+
+    def stop(self) -> None:
+        if self._told:
+            self._session.send(None)

@@ -1,0 +1,47 @@
+"""What the options of `exec` decide, for every device of a run, and what a device says back."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from genxpy.framework.plugins.registry import Registry
+from genxpy.genx import Target
+
+CHECKS = {
+    "slm-race": "Two threads touch one byte of shared local memory, with no barrier between.",
+    "undefined-store": "A thread stores a lane that has no defined value.",
+    "undefined-use": "An undefined lane decides a branch or an address.",
+}
+"""What `--sanitize` chooses from."""
+RULES = CHECKS | {
+    "out-of-bounds": "An access, a copy or a fill leaves its allocation.",
+    "use-after-free": "Memory is used after it was freed.",
+    "divergent-barrier": "Not all threads of a work-group reach a barrier.",
+    "undefined-behavior": "What a GPU would do here is not defined.",
+    "trap": "A kernel stopped itself, as it does when an assertion fails.",
+    "timeout": "A launch took longer than --timeout allows.",
+    "no-model": "genxpy does not know what an operation does.",
+    "unsupported": "The program asks for something that this device lacks.",
+    "opencl-error": "An OpenCL call failed, as it would with any driver.",
+    "device-failure": "A module could not be built, or genxpy itself failed.",
+}
+
+
+class Running(NamedTuple):
+    """How far a long launch is. `None` follows when it ends."""
+
+    kernel: str
+    done: int
+    groups: int
+
+
+class Settings(NamedTuple):
+    plugins: Registry
+    target: Target
+    device_name: str
+    """As the user spelt the target."""
+    pipeline: str | None = None
+    checks: frozenset[str] = frozenset(CHECKS)
+    engine: str | None = None
+    timeout: float | None = None
+    record: str | None = None

@@ -1,0 +1,153 @@
+"""The interpreter as an engine: it runs a driver's launches, over the host program's memory."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from genxpy.interpreter.state.group import Group
+from genxpy.interpreter.state.thread import Thread
+from genxpy.interpreter.stepping.running import RunningThread, construct, run_group
+from genxpy.interpreter.strict.device import Device
+from genxpy.ir import Argument, Function, GlobalValue, GlobalVariable, IntType, Module, TargetType
+from genxpy.ir.containers.collector import paused
+from genxpy.runtime.allocations import round_up
+from genxpy.runtime.engine import Launch, LocalBytes
+from genxpy.runtime.errors import ExecutionError
+from genxpy.runtime.memory import Kind, Segment
+from genxpy.runtime.values import Vector, copied_type, from_bytes, of_bytes, scalar
+
+_TURN = 2000
+"""Steps after which a thread lets the others of its group run, as one may be spinning on them."""
+# No process has these addresses, so they hide none of the host's.
+_STRUCTS, _VARIABLES, _APART = 1 << 58, 1 << 59, 1 << 36
+
+
+class InterpreterEngine:
+    def __init__(self, module: Module) -> None:
+        self.places: dict[GlobalValue, int] = {}
+        self.variables: dict[GlobalVariable, Segment] = {}
+        self.functions: dict[int, Function] = {}
+        self.is_constructed = False
+        self._next_narrow = 1 << 24
+
+    def prepare(self, kernel: Function) -> _Prepared:
+        return _Prepared(self, kernel)
+
+    def place(self, value: GlobalValue, size: int, bits: int) -> int:
+        if value not in self.places:
+            wide = _VARIABLES + len(self.places) * _APART
+            self.places[value] = wide if bits == 64 else self._next_narrow
+            self._next_narrow += 0 if bits == 64 else round_up(size + 4096, 4096)
+        return self.places[value]
+
+
+class _Prepared(NamedTuple):
+    engine: InterpreterEngine
+    kernel: Function
+
+    def launch(self, launch: Launch) -> None:
+        device = _Launched(self.engine, self.kernel, launch)
+        try:
+            device.run()
+        finally:
+            device.finish()
+
+
+class _Launched(Device):
+    def __init__(self, engine: InterpreterEngine, kernel: Function, launch: Launch) -> None:
+        super().__init__(kernel, _TURN)
+        self._engine, self._kernel, self._launch = engine, kernel, launch
+        self.functions, self._done = engine.functions, 0
+        self._first: dict[Hashable, ExecutionError] = {}
+        self._repeats: Counter[Hashable] = Counter()
+        self._surfaces: dict[int, Segment] = {}
+        for segment in launch.memory:
+            self.memory.add(segment)
+        for variable, segment in engine.variables.items():
+            segment.pending = segment.pending and partial(self._initialize, variable)
+            self.memory.add(segment)
+
+    def run(self) -> None:
+        kernel, launch = self._kernel, self._launch
+        arguments = list(map(self._bind, kernel.arguments, launch.arguments))
+        size, shared_bytes = prod(launch.grid.local), self.allocations.local_bytes
+        if not self._engine.is_constructed:
+            self._engine.is_constructed = True
+            construct(self, Group(size, shared_bytes), launch.grid)
+        for positions in launch.grid.by_group(launch.offset):
+            group = Group(size, shared_bytes)
+            if "slm-race" not in launch.checks:
+                group.local_memory()
+                group.races = None
+            threads = [RunningThread(self, group, at, kernel, arguments) for at in positions]
+            with nullcontext() if self._done else paused():
+                run_group(threads)
+            group.races = None
+            self._done += 1
+            if self._done < prod(launch.grid.groups):
+                launch.progress(self._done)
+
+    def finish(self) -> None:
+        """The host may now write any byte, so none stays undefined."""
+        for segment in self._launch.memory:
+            segment.undef = segment.poison = None
+        for key, count in self._repeats.items():
+            error = self._first[key]
+            error.diagnostic = replace(error.diagnostic, count=count)
+            self._launch.report(error)
+
+    def _bind(self, parameter: Argument, given: bytes | LocalBytes | Segment) -> Vector:
+        type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
+        bits = self.layout.bits(type)
+        if isinstance(given, LocalBytes):
+            return scalar(bits, self.allocations.reserve_local(given.size))
+        if isinstance(given, Segment):
+            self._surfaces[given.base] = given  # it may be a part of an allocation
+            return scalar(bits, self.allocations.add_surface(given) if bits == 32 else given.base)
+        if copied_type(parameter):
+            name, base = f"the argument {parameter.label}", _STRUCTS + parameter.index * _APART
+            self.memory.add(Segment(name, Kind.PER_THREAD, base, np.frombuffer(given, np.uint8)))
+            return scalar(bits, base)
+        return from_bytes(of_bytes(given[: self.layout.store_size(type)]), type, self.layout)
+
+    def surface_at(self, address: int) -> int:
+        if address in self._surfaces:
+            return self.allocations.add_surface(self._surfaces[address])
+        return super().surface_at(address)
+
+    def place(self, value: GlobalValue, size: int) -> int:
+        if value in self.allocations.local_places:
+            return self.allocations.local_places[value]
+        bits = 32 if isinstance(value, Function) else self.layout.bits(value.type)
+        return self._engine.place(value, size, bits)
+
+    def add_variable(self, variable: GlobalVariable, segment: Segment) -> None:
+        if variable not in self._engine.variables:
+            super().add_variable(variable, segment)
+            if variable not in self.allocations.local_places and segment not in self._builtins:
+                self._engine.variables[variable] = segment
+
+    def print(self, text: str) -> None:
+        self._launch.print(text)
+
+    def more_steps(self) -> int:
+        self._launch.progress(self._done)
+        return _TURN
+
+    def found(self, thread: Thread, fault: ExecutionError) -> None:
+        """The first of a kind is told at once, and the number of its repeats at the end."""
+        if fault.rule not in self._launch.checks:
+            return
+        if (key := (fault.rule, thread.op)) in self._first:
+            self._repeats[key] += 1
+        else:
+            self._first[key] = thread.blame(fault)
+            self._launch.report(fault)
