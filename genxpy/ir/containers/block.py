@@ -193,7 +193,7 @@ class Block(Value):
             raise GenxpyError(
                 f"cannot move block {self.label} from {self.function.label} "
                 f"to another function, {block.function.label}",
-                notes=["genxpy.transforms has move_body and change_signature"],
+                notes=["genxpy.transforms has move_body, and add_parameter and its kin"],
             )
         if block is not self and block.next is not self:
             self.function._unlink(self)

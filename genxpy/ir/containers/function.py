@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 from genxpy.diagnostics import GenxpyError
 from genxpy.genx import Intrinsic, Operation, Target
 from genxpy.ir.containers.block import Block
-from genxpy.ir.containers.globals import GlobalValue
+from genxpy.ir.containers.globals import LINKAGES, GlobalValue
 from genxpy.ir.instructions.instruction import Instruction, erase_all
 from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes
 from genxpy.ir.values.types import FunctionType, PointerType, Type
-from genxpy.ir.values.value import Value
+from genxpy.ir.values.value import ERASED, Stale, Value
 
 if TYPE_CHECKING:
     from genxpy.ir.containers.module import Module
@@ -59,6 +59,11 @@ class Argument(Value):
     def _rename(self, name: str | None) -> None:
         self._name = self.function._swap_name(self._name, name)
         self.function._touch()
+
+    def _retire(self) -> None:
+        """Its function no longer has it."""
+        self.function._release(self._name)
+        self._users = ERASED
 
 
 class Function(GlobalValue):
@@ -212,6 +217,38 @@ class Function(GlobalValue):
             yield
         finally:
             self._watcher = outer
+
+    def _set_signature(self, result: Type, arguments: Iterable[Argument]) -> None:
+        """Change its type in place. Its calls and its returns are left to the caller."""
+        self._arguments = tuple(arguments)
+        for index, argument in enumerate(self._arguments):
+            argument.index = index
+        parameters = [argument.type for argument in self._arguments]
+        self.value_type = FunctionType(result, parameters, self.value_type.variadic)
+        if self.type.pointee is not None:
+            self.type = PointerType(self.value_type, self.address_space)
+            for holder in (*self.users, *(self._mentions or ())):
+                holder._respell()
+        self._touch()
+
+    def _take_body(self, other: Function) -> None:
+        """Take the blocks of `other`, which is left a valid declaration."""
+        blocks = other.blocks
+        for value in (*blocks, *other.instructions):
+            value._name = self._swap_name(None, value.name)
+        for block in blocks:
+            block.function = self
+            block._text = block._text and Stale(block._text)
+            for op in block.instructions:  # names and numbers may have changed
+                for item in (op, *op.records):
+                    item._respell()
+        self._first, self._last, self._comments = other._first, other._last, other._comments
+        other._first, other._last, other._comments, other._names = None, None, [], None
+        other._qualifiers = tuple([word for word in other._qualifiers if word not in LINKAGES])
+        other._properties = tuple([pair for pair in other._properties if pair[0] != "comdat"])
+        for function in (self, other):
+            function._touch()
+            function._changed(cfg=True)
 
     def _link_block(self, block: Block, after: Block | None) -> None:
         before = after.next if after is not None else self._first
