@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from genxpy.ir import Function
 from genxpy.runtime.errors import ExecutionError
+from genxpy.runtime.events import Batch, Event
 from genxpy.runtime.grid import Grid, Ids
 from genxpy.runtime.memory import Segment
 
@@ -34,6 +35,12 @@ class Launch:
     """Gets each located finding after which the launch goes on."""
     progress: Callable[[int], object] = lambda groups: None
     """Gets the number of finished groups, several times a second. It may raise, to cancel."""
+    events: frozenset[Event] = frozenset()
+    """The kinds of rows that `listen` needs. An engine may give it more."""
+    listen: Callable[[Batch], object] = lambda batch: None
+    """Gets every row before the launch returns or raises. It may raise, to cancel."""
+    shuffle: int | None = None
+    """The seed of another order of groups and threads."""
 
 
 class Prepared(Protocol):

@@ -15,6 +15,8 @@ class ExecutionError(GenxpyError):
     """A run stopped at `op`, in thread `thread` of work-group `group`, on account of `lane`."""
 
     rule: str | None = None
+    address: int | None = None
+    """Of an access to global memory that is in no allocation."""
 
     def __init__(
         self,
