@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 from genxpy.diagnostics import GenxpyError, did_you_mean
+from genxpy.genx.restrictions import Restriction, restrictions_of
 from genxpy.genx.targets import Target
 from genxpy.genx.traits import TRAITS
 
@@ -125,6 +126,11 @@ class Operation:
     def requires(self) -> tuple[str, ...]:
         """What a target must have, as terms for `Target.meets`."""
         return tuple(self._requires.split())
+
+    @cached_property
+    def restrictions(self) -> tuple[Restriction, ...]:
+        """The rules of the hardware and the compiler on its operands. Each has its `text`."""
+        return restrictions_of(self.name)
 
     @cached_property
     def intrinsic(self) -> Intrinsic | None:

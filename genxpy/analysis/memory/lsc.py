@@ -25,27 +25,31 @@ ATOMICS = dict(enumerate(
 )) | dict(enumerate(["bfadd", "bfsub", "bfmin", "bfmax", "bfcas"], start=33))  # fmt: skip
 LOAD_QUAD, STORE_QUAD = 2, 6
 IMAGE_ALIGNMENT = 64
-_COUNTS = dict(enumerate((1, 2, 3, 4, 8, 16, 32, 64), 1))
+COUNTS = dict(enumerate((1, 2, 3, 4, 8, 16, 32, 64), 1))
 _HINTS = dict(enumerate(("df", "uc", "ca", "wb", "wt", "st", "ri", "cc")))
 _SPACES: dict[str, Space] = {"slm": "local", "stateless": "global", "ugm": "global"}
-_TRANSPOSED, _ADDRESS_64, _HIGH_HALF = 2, 3, 7
+TRANSPOSED, _ADDRESS_64, _HIGH_HALF = 2, 3, 7
 
 
 def lsc_layout(size: int, count: int, channels: int | None, is_block: bool, total: int) -> Layout:
     """From the codes of a size and a count, or a quad's channels. The data has `total` bytes."""
-    expect(size in DATA_SIZES and (channels is not None or count in _COUNTS))
+    expect(size in DATA_SIZES and (channels is not None or count in COUNTS))
     stored, slot = DATA_SIZES[size]
     if channels is not None:
         offsets = channel_offsets(channels, stored)
     elif is_block and stored == slot:
-        return whole(stored * _COUNTS[count])
+        return whole(stored * COUNTS[count])
     else:
-        offsets = tuple(range(0, _COUNTS[count] * stored, stored))
+        offsets = tuple(range(0, COUNTS[count] * stored, stored))
     return Layout(stored, slot, offsets, total // len(offsets), 2 * (size == _HIGH_HALF), True)
 
 
 def source_count(atomic: str) -> int:
     return 0 if atomic in WITHOUT_DATA else 2 if atomic.endswith("cas") else 1
+
+
+def is_quad(given: Operands) -> bool:
+    return "quad" in given.words or given.number("operation") in (LOAD_QUAD, STORE_QUAD)
 
 
 def _cache(given: Operands) -> tuple[str, ...]:
@@ -65,11 +69,10 @@ def by_lanes(given: Operands) -> Message:
     expect("data2" not in given or (atomic and given.number("count", 1) == 1))
     names = ("data", "data2")[: source_count(atomic) if atomic else 0]
     sources = tuple([Field(given[name]) for name in names])
-    is_quad = "quad" in given.words or given.number("operation") in (LOAD_QUAD, STORE_QUAD)
     # The internal spelling has no such operand: there, one lane makes a block.
-    is_block = lanes == 1 and given.number("transposed", _TRANSPOSED) == _TRANSPOSED
+    is_block = lanes == 1 and given.number("transposed", TRANSPOSED) == TRANSPOSED
     size, count = given.number("size"), given.number("count", 1)
-    channels = given.number("channels") if is_quad else None
+    channels = given.number("channels") if is_quad(given) else None
     layout = lsc_layout(size, count, channels, is_block, given.size())
     surface = given.field("surface") if space not in ("global", "local") else None
     bits = 64 if _SPACES.get(unit) == "global" else 32
@@ -106,7 +109,7 @@ def block_2d(given: Operands) -> Message:
         given.number("width"),
         given.number("height"),
         given.number("blocks"),
-        form.startswith("transpose") or given.number("transposed") == _TRANSPOSED,
+        form.startswith("transpose") or given.number("transposed") == TRANSPOSED,
         form == "vnni" or bool(given.number("vnni")),
     )
     expect(element in (1, 2, 4, 8) and all(0 < side <= 256 for side in shape[1:4]))

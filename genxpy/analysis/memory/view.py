@@ -85,6 +85,13 @@ class Shape(NamedTuple):
         size = (down + -down % packed) * self.row_pitch
         return size + -size % _REGISTER_BYTES
 
+    @property
+    def extent(self) -> int:
+        """The bytes of the register up to the end of its last element."""
+        across, down, pitch, packed = self._grid
+        last = (down - 1) // packed * packed * pitch + (down - 1) % packed + (across - 1) * packed
+        return (self.blocks - 1) * self.block_pitch + (last + 1) * self.element
+
     def places(self) -> Iterator[tuple[int, int, int]]:
         """For each element: its index in the register, and its column and row in memory."""
         across, down, pitch, packed = self._grid

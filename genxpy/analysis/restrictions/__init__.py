@@ -1,0 +1,1 @@
+"""Holds operations and kernels against the restrictions in their records."""
