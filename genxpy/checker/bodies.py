@@ -7,6 +7,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from genxpy.checker.interfaces import Interfaces
+from genxpy.checker.promises import new_claim
 from genxpy.checker.prover.proof import Proof
 from genxpy.checker.registers import stale_uses
 from genxpy.checker.verdicts import Verdict, name_of, note_at
@@ -58,6 +59,7 @@ class Body:
         self.is_same = self.is_proved = self._spelling.same_body(before, after)
         self.method = "its body is unchanged, and what it reaches is proved"
         self._obstacle = ""
+        self._unseen: str | None = None
         self._campaign: Campaign | None = None
         self._difference: Verdict | None = None
         self._possible: tuple[set[Block], set[Block]] | None = None
@@ -72,6 +74,8 @@ class Body:
             elif limits.seconds:
                 proof.obstacle += " (z3, which is not installed, may prove more)"
         self._obstacle = proof.obstacle
+        if not self.is_proved:
+            self._unseen = new_claim(before, after) or proof.unseen()
 
     def _try(self, inputs: int) -> Verdict | None:
         from genxpy.checker.trials.campaign import Campaign
@@ -88,7 +92,7 @@ class Body:
             return found
         assert self._campaign
         name = name_of(self.before)
-        if unseen:
+        if unseen := unseen or self._unseen:
             return Verdict(name, "undecided", f"{unseen}, and no run can tell what that does")
         stale = [] if self.is_proved else stale_uses(self._after)
         if len(stale) > len(stale_uses(self.before)):

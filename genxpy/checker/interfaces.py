@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from genxpy.checker.initial_globals import CONSTRUCTORS, Byte, InitialGlobals
+from genxpy.checker.promises import declared_claims
 from genxpy.checker.spelling import PROMISES, Spelling
 from genxpy.ir import (
     Attributes,
@@ -28,6 +29,7 @@ _ADVICE = frozenset({
 })  # fmt: skip
 _UNSEEN_INSIDE = frozenset({"fastcc", "spir_func", "private", "internal"})
 """No other module can tell if an internal function changes among these."""
+_FUSING = "opencl.enable.FP_CONTRACT"
 
 
 class Change(NamedTuple):
@@ -47,6 +49,10 @@ class Interfaces:
     def of_modules(self) -> Change | None:
         """A change that bears on every function."""
         before, after = self.modules
+        if _architecture(before) != _architecture(after):
+            return Change("the target triple changed", False)
+        if _FUSING in after.named_metadata and _FUSING not in before.named_metadata:
+            return Change(f"!{_FUSING} now lets every multiply and add be fused", False)
         for key in ("target datalayout", "module asm"):
             if before.directive(key) != after.directive(key):
                 return Change(f"the {key} changed", True)
@@ -56,8 +62,14 @@ class Interfaces:
     def change(self, label: str) -> Change | None:
         """How a global of AFTER differs from the one of BEFORE that has its name."""
         before, after, key = self.globals[0].get(label), self.globals[1][label], self.spelling.key
-        if isinstance(after, Function) and after.intrinsic and after.is_declaration:
-            return None  # the catalogue says what it does, whatever its declaration does
+        if isinstance(after, Function) and after.is_declaration:
+            # A new declaration comes with new calls, and its claims are weighed at those.
+            if isinstance(before, Function) and (
+                claims := sorted(declared_claims(after) - declared_claims(before))
+            ):
+                return Change(f"{label} is newly declared `{', '.join(claims)}`", False)
+            if after.intrinsic:
+                return None  # the catalogue says what it does
         if before is None:
             is_builtin = label.startswith("@llvm.") and isinstance(after, Function)
             return None if is_builtin else Change(f"{label} is new", True)
@@ -147,6 +159,12 @@ class Interfaces:
 
 
 _Word = tuple[int | None, str, Hashable]
+
+
+def _architecture(module: Module) -> list[str]:
+    """The triple, in which parts that are `unknown` may be left out."""
+    parts = (module.directive("target triple") or "").split("-")
+    return [part for part in parts if part not in ("", "unknown")]
 
 
 def mentioned(value: GlobalValue) -> list[str]:

@@ -14,7 +14,6 @@ from genxpy.ir import (
     Compare,
     Constant,
     Effect,
-    FloatType,
     Function,
     GlobalVariable,
     Instruction,
@@ -86,6 +85,8 @@ class _Sweep:
 
     def run(self) -> bool:
         """Returns whether another sweep may find more."""
+        from genxpy.semantics.float_modes import depends_on_mode
+
         seen, states, key_of = self._seen, self._states, self._key
         rounding_varies = self._rounding_varies
         for block in self._preorder():
@@ -101,7 +102,7 @@ class _Sweep:
                     if kind is not Load or does is Effect.WRITES:
                         continue
                     state = states[op] = last_write
-                elif rounding_varies and _rounds(op):
+                elif rounding_varies and depends_on_mode(op):
                     state = states[op] = last_write
                 key = key_of(op, state)
                 if seen.setdefault(key, op) is not op:
@@ -189,7 +190,10 @@ class _Sweep:
 
 def _extras(op: Instruction) -> Hashable:
     """What must agree besides the key. Metadata can change a meaning, as `!SVMBlockType` does."""
-    detail = op.detail if op.opcode == "call" and not isinstance(op, RegionCall) else None
+    detail = op.detail if op.opcode == "call" else None
+    if isinstance(op, RegionCall):  # of its signature, only promises about values matter
+        promises = op.detail.result_attributes, *op.detail.argument_attributes
+        detail = promises if any(promises) else None
     if metadata := op.metadata:
         metadata.pop("dbg", None)
     return (detail, frozenset(metadata.items())) if metadata else detail
@@ -215,10 +219,3 @@ def _is_better_recomputed(first: Instruction, op: Instruction) -> bool:
 
 def _bits(type: Type) -> int:
     return type.lanes * getattr(type.scalar, "bits", 64)
-
-
-def _rounds(op: Instruction) -> bool:
-    if op.operation is None or op.has_trait("hides-bfloat"):  # a callee's body may use floats
-        return True
-    moves = isinstance(op, (RegionCall, Select)) or op.opcode == "bitcast"
-    return not moves and any(isinstance(v.type.scalar, FloatType) for v in (op, *op.operands))

@@ -21,10 +21,10 @@ from genxpy.ir import (
     VectorType,
     can_use,
 )
+from genxpy.ir.instructions.pinning import has_implicit_masks
 from genxpy.passes.region_shapes import (
     OFFSET_LIMIT,
     element_bytes,
-    has_implicit_masks,
     read_lanes,
     region_for,
 )

@@ -19,6 +19,7 @@ from genxpy.ir import (
     aggregate,
     analysis,
 )
+from genxpy.ir.instructions.pinning import has_implicit_masks
 
 OFFSET_LIMIT = 1 << 15
 """An offset is a signed i16."""
@@ -75,11 +76,3 @@ def settle(function: Function, name: str) -> None:
 @analysis("function")
 def _settled(function: Function) -> set[str]:
     return set()
-
-
-def has_implicit_masks(module: Module) -> bool:
-    """Until `simdcf.any` is lowered, the shape of a write decides which lanes it will mask."""
-    return any(
-        f.operation and "simd-branch" in f.operation.traits and f.use_count
-        for f in module.functions
-    )

@@ -14,6 +14,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from genxpy.ir import (
+    FloatType,
     Function,
     InlineAsm,
     Instruction,
@@ -69,7 +70,7 @@ class FloatMode(NamedTuple):
 
     def join(self, other: FloatMode) -> FloatMode:
         """What is known if either may hold."""
-        return self._make(a if a == b else None for a, b in zip(self, other, strict=True))
+        return FloatMode._make([a if a == b else None for a, b in zip(self, other, strict=True)])
 
 
 DEFAULT = FloatMode()
@@ -123,6 +124,14 @@ def stated_mode(function: Function) -> FloatMode | None:
         frozenset([width for kind, width in modes if kind == _FLUSH]),
         any(kind == _ALTERNATIVE for kind, _ in modes),
     )
+
+
+def depends_on_mode(op: Instruction) -> bool:
+    """Whether the mode can change its result. A callee without a record may compute with floats."""
+    if op.operation is None or op.has_trait("hides-bfloat") or op.has_trait("dpas"):
+        return True
+    moves = op.has_trait("moves-lanes") or op.opcode in ("select", "bitcast")
+    return not moves and any(isinstance(v.type.scalar, FloatType) for v in (op, *op.operands))
 
 
 def sets_mode(op: Instruction) -> bool:

@@ -13,6 +13,7 @@ from genxpy.ir import (
     BinaryOp,
     Call,
     Constant,
+    Function,
     Instruction,
     Phi,
     RdRegion,
@@ -62,5 +63,7 @@ def _moved(moves: LaneMap | None, live: int, count: int) -> tuple[int, ...]:
 
 def has_noundef(call: Call) -> bool:
     """Whether a call makes it an error to pass or return an undefined lane."""
-    detail = call.detail
-    return any("noundef" in a for a in (detail.result_attributes, *detail.argument_attributes))
+    lists, callee = [call.detail.result_attributes, *call.detail.argument_attributes], call.callee
+    if isinstance(callee, Function) and callee.is_declaration:
+        lists += [callee.result_attributes, *[a.attributes for a in callee.arguments]]
+    return any("noundef" in attributes for attributes in lists if attributes)

@@ -19,7 +19,7 @@ from genxpy.checker.prover.terms.refinements import REFINEMENTS
 from genxpy.checker.spelling import Spelling
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Block, Function
-from genxpy.semantics.float_modes import function_mode
+from genxpy.ir.instructions.pinning import has_implicit_masks
 
 _MOST_ROUNDS = 4  # of numbering, each with what the last learned about loops
 _MOST_CANDIDATES = 48  # hazards of BEFORE to try for one of AFTER
@@ -30,6 +30,7 @@ _HAZARDS = {
     "access": "make an invalid access or call",
     "assumption": "assume what is false",
     "undefined": "break a `noundef` promise",
+    "claim": "break a promise of its attributes",
 }
 
 
@@ -55,6 +56,22 @@ class Proof:
         """The blocks of each side that constant conditions do not rule out."""
         sides = self._sides
         return sides and (set(sides[0].flow.choices), set(sides[1].flow.choices))
+
+    def unseen(self) -> str | None:
+        """After a proof failed: a change whose effect no run of one thread can show."""
+        if any(has_implicit_masks(function.module) for function in self._functions):
+            return "code changed that `simdcf.any` may mask"
+        if self._sides is None:
+            return None
+        before, after = self._sides
+        search = Search(self._algebra, None, reducible=False)
+        old, new = (
+            {(op.callee.label, guard) for op, guard in side.cooperative.items() if op.use_count}
+            for side in (before, after)
+        )
+        same = [(x, y) for x in old for y in new if x[0] == y[0] and search.holds(x[1], y[1])]
+        moved = (old - {x for x, _ in same}) | (new - {y for _, y in same})
+        return f"other threads than in BEFORE may reach {min(moved)[0]}" if moved else None
 
     def by_numbering(self) -> bool:
         try:
@@ -92,9 +109,7 @@ class Proof:
 
     def _number(self, *, eager: bool) -> None:
         before, after = self._functions
-        terms = Terms(
-            before.module.layout, rounds_to_nearest=function_mode(before).rounds_to_nearest
-        )
+        terms = Terms(before.module.layout)
         exact = self._algebra = Algebra(terms, EQUALITIES, REFINEMENTS)
         second = Numbering(after, (exact, exact), self._spelling, self._initials[1], self._facts[1])
         algebras = exact, Refining(exact, set(terms.shapes)) if eager else exact

@@ -370,4 +370,5 @@ _S = TypeVar("_S", bound=Statement)
 
 def _ties_users(function: Function) -> bool:
     record = function.operation
-    return record is not None and not record.traits.isdisjoint(("register", "simd-flow"))
+    ties = ("register", "simd-flow", "simd-branch")
+    return record is not None and not record.traits.isdisjoint(ties)

@@ -11,7 +11,7 @@ from genxpy.ir.instructions.calls import Call, CallSite, RegionCall
 from genxpy.ir.instructions.instruction import Instruction
 from genxpy.ir.instructions.memory import Load
 
-_LASTING = frozenset({"side-effects", "may-not-return", "convergent", "simd-flow"})
+_LASTING = frozenset({"side-effects", "may-not-return", "convergent", "simd-flow", "atomic"})
 
 
 class Effect(IntEnum):
@@ -52,7 +52,7 @@ def _call_effect(op: Call) -> Effect:
     callee, record = op.callee, op.operation
     if op.detail.bundles or op.detail.tail == "musttail" or not isinstance(callee, Function):
         return Effect.WRITES
-    if record and record.memory != "declared":
+    if record and (record.memory != "declared" or record.traits & _LASTING):
         return _stated(record)
     if op.callee_name.startswith(("llvm.genx.", "llvm.vc.")):  # their attributes leave much out
         return Effect.WRITES

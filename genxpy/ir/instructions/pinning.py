@@ -3,11 +3,16 @@
 A `genx.vload` of a volatile global names the register itself, not a copy, so no use of it may move
 past a store. The same holds for the values of `read.predef.reg` and `write.predef.reg`. Rather than
 search for stores, every direct user of such a value is pinned, and no rewrite may add a user.
+
+Until `simdcf.any` is lowered, masks are implicit. IGC finds what to mask by looking back from each
+store for a region write, so there the spelling of a stored value is part of its meaning.
 """
 
 from __future__ import annotations
 
+from genxpy.ir.containers.caching import analysis
 from genxpy.ir.containers.globals import GlobalVariable
+from genxpy.ir.containers.module import Module
 from genxpy.ir.instructions.calls import (
     Call,
     ReadWritePredefReg,
@@ -73,8 +78,37 @@ def is_simd_control_flow(value: Value) -> bool:
     return _is_call(value, "simd-flow")
 
 
+@analysis("module")
+def has_implicit_masks(module: Module) -> bool:
+    """Whether some code may run under a branch on `simdcf.any`."""
+    return any(
+        f.operation and "simd-branch" in f.operation.traits and f.use_count
+        for f in module.functions
+    )
+
+
+def _decides_a_mask(op: Instruction, casts: int = _MOST_CASTS) -> bool:
+    """Whether it writes a region, is what gets written or stored, or tests `simdcf.any`."""
+    if type(op) is WrRegion or any(_is_call(value, "simd-branch") for value in op.operands):
+        return True
+    if isinstance(op, Call) and op.operation is None:  # a subroutine runs under its caller's mask
+        return True
+    for user in op._users:
+        if type(user) is Cast and user.opcode == "bitcast":
+            found = casts == 0 or _decides_a_mask(user, casts - 1)
+        elif type(user) is WrRegion:
+            found = user.new is op
+        else:
+            found = (type(user) is Store or _is_call(user, "register")) and user.operands[0] is op
+        if found:
+            return True
+    return False
+
+
 def is_pinned(op: Instruction) -> bool:
     if op.module.has_registers_or_simd_flow:
+        if has_implicit_masks(op.module) and _decides_a_mask(op):
+            return True
         if names_register(op) or is_simd_control_flow(op):
             return True
         if any(names_register(v) for v in op.operands if isinstance(v, Instruction)):

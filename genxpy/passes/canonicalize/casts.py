@@ -4,10 +4,19 @@ from __future__ import annotations
 
 from genxpy.framework import Rewriter, pattern
 from genxpy.ir import I1, Cast, Type, Value, VectorType
+from genxpy.ir.instructions.decorations import is_decorated
 from genxpy.passes.canonicalize.operands import bits, filled, is_cheap_to_bypass, ones
 
 _EXTENSIONS = ("zext", "sext")
 _LOSSLESS = {"zext": "nuw", "sext": "nsw"}
+
+
+def _inner(op: Cast, *opcodes: str) -> Cast | None:
+    """The cast that `op` converts further, unless either of them saturates."""
+    inner = op.operands[0]
+    if type(inner) is not Cast or inner.opcode not in opcodes:
+        return None
+    return None if is_decorated(op) or is_decorated(inner) else inner
 
 
 def _resize(rewrite: Rewriter, inner: Cast, type: Type, extension: str) -> Value | None:
@@ -43,8 +52,7 @@ def bitcast_of_bitcast(op: Cast, rewrite: Rewriter) -> Value | None:
 @pattern(*_EXTENSIONS)
 def extension_of_extension(op: Cast, rewrite: Rewriter) -> Value | None:
     """zext(zext(x)), sext(zext(x)) -> zext(x); sext(sext(x)) -> sext(x)."""
-    inner = op.operands[0]
-    if type(inner) is Cast and inner.opcode in (op.opcode, "zext"):
+    if inner := _inner(op, op.opcode, "zext"):
         return _resize(rewrite, inner, op.type, inner.opcode)
     return None
 
@@ -52,8 +60,7 @@ def extension_of_extension(op: Cast, rewrite: Rewriter) -> Value | None:
 @pattern("trunc")
 def trunc_of_resize(op: Cast, rewrite: Rewriter) -> Value | None:
     """trunc(trunc(x)) -> trunc(x); trunc(ext(x)) -> x, trunc(x) or ext(x), by the widths."""
-    inner = op.operands[0]
-    if type(inner) is Cast and inner.opcode in ("trunc", *_EXTENSIONS):
+    if inner := _inner(op, "trunc", *_EXTENSIONS):
         return _resize(rewrite, inner, op.type, inner.opcode)
     return None
 
@@ -61,8 +68,8 @@ def trunc_of_resize(op: Cast, rewrite: Rewriter) -> Value | None:
 @pattern(*_EXTENSIONS)
 def extension_of_trunc(op: Cast, rewrite: Rewriter) -> Value | None:
     """zext(trunc nuw x), sext(trunc nsw x) -> x, resized; zext(trunc x) back -> x & mask."""
-    inner = op.operands[0]
-    if type(inner) is not Cast or inner.opcode != "trunc":
+    inner = _inner(op, "trunc")
+    if inner is None:
         return None
     if _LOSSLESS[op.opcode] in inner.flags:
         return _resize(rewrite, inner, op.type, op.opcode)

@@ -18,6 +18,7 @@ from genxpy.ir import (
     ShuffleVector,
     Value,
 )
+from genxpy.ir.instructions.decorations import is_decorated
 from genxpy.passes.region_shapes import OFFSET_LIMIT
 
 _WRAP = 1 << 16
@@ -48,7 +49,7 @@ def linear(value: Value) -> Offset:
             if type(source) is ConstantInt and value.opcode == "zext":
                 return Offset(None, 0, wrapped(constant + scale * source.unsigned))
             wide = isinstance(source.type, IntType) and source.type.bits >= 16
-            if not wide and type(source) is not ConstantInt:
+            if is_decorated(value) or (not wide and type(source) is not ConstantInt):
                 break
             value = source
         elif type(value) is BinaryOp:

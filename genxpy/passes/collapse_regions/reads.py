@@ -80,7 +80,7 @@ def repeated_read(op: RdRegion, rewrite: Rewriter) -> Value | None:
     """A read of the same lanes as an earlier one in its block, however it spells them."""
     source = op.operands[0]
     known = footprint(op) if source.use_count > 1 else None
-    if known is None:
+    if known is None or op.detail.result_attributes:  # a promise may make poison of its lanes
         return None
     seen, key = Origins.of(rewrite).reads, (source, known.lanes, op.type, op.block)
     first = seen.setdefault(key, op)

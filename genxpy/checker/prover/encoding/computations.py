@@ -32,13 +32,16 @@ from genxpy.ir import (
     VectorType,
     as_int,
 )
+from genxpy.ir.instructions.decorations import decoration, is_decorated
 from genxpy.ir.values.types import VOID, PointerType
 from genxpy.semantics.entry import Exactness
+from genxpy.semantics.float_modes import DEFAULT, mode_of
 from genxpy.semantics.table import MOST_LANES, meaning, operation_name, operation_of
 
 Computation: TypeAlias = Instruction | ConstantExpr
 
 _OPAQUE_BITS = 64  # for a token, or a type of the target's own
+_NO_CONTRACTION = 42  # a decoration of SPIR-V
 _NO_FLAGS: frozenset[Hashable] = frozenset()
 
 
@@ -124,6 +127,8 @@ class ComputationTerms:
         """`None` unless `op` moves lanes, or is an operation of the table on each lane."""
         if isinstance(op, RegionCall):
             return self._region(op, operands)
+        if isinstance(op, Instruction) and is_restricted(op):
+            return None
         name = operation_name(op)
         rule = self._rules.get(name)
         return rule(op, operands) if rule else self._lanewise(op, name, operands)
@@ -150,9 +155,14 @@ class ComputationTerms:
             name = f"{name} {op.detail}"
             if isinstance(types[1], PointerType):
                 types[1:] = [IntType(self.terms.layout.bits(types[1]))] * 2
-        if isinstance(op, Instruction) and found.exactness:  # which may say how to round
+        record, mode = operation_of(op), DEFAULT
+        if isinstance(op, Instruction) and found.exactness:
+            mode = mode_of(op)
             flags |= self.spelling.attachments(op)
-        head = self.terms.operation(name, tuple(types), flags, values[count:], operation_of(op))
+        if isinstance(op, Call) and name == "llvm.fmuladd":  # an `fma` that may round twice
+            name, flags = "llvm.fma", flags | {"unfused"}
+            record = op.module.host.catalogue.operation(name)
+        head = self.terms.operation(name, tuple(types), flags, values[count:], record, mode)
         return tuple(map(self.algebra.make, zip(repeat(head), *operands[:count])))
 
     # Moves
@@ -300,6 +310,11 @@ class ComputationTerms:
                 ]
             lanes = tuple(map(a.make, zip(repeat(head), lanes, offsets)))
         return lanes
+
+
+def is_restricted(op: Instruction) -> bool:
+    """Whether a decoration makes it round or saturate in its own way, or forbids fusing it."""
+    return is_decorated(op) or decoration(op, _NO_CONTRACTION) is not None
 
 
 def _by_name(op: Call, operands: Sequence[Row]) -> dict[str, Row]:

@@ -9,10 +9,18 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from genxpy.checker.initial_globals import InitialGlobals
-from genxpy.checker.prover.encoding.computations import ComputationTerms
+from genxpy.checker.promises import claims, is_cooperative
+from genxpy.checker.prover.encoding.computations import ComputationTerms, is_restricted
 from genxpy.checker.prover.encoding.loads import Loads
 from genxpy.checker.prover.terms.algebra import Algebra
-from genxpy.checker.prover.terms.graph import MAY_BE_POISON, MAY_BE_UNDEF, TOKEN_BITS, Kind, Row
+from genxpy.checker.prover.terms.graph import (
+    MAY_BE_POISON,
+    MAY_BE_UNDEF,
+    TOKEN_BITS,
+    Kind,
+    Row,
+    is_exact,
+)
 from genxpy.checker.spelling import PROMISES, Spelling
 from genxpy.ir import (
     Alloca,
@@ -26,11 +34,13 @@ from genxpy.ir import (
     Store,
     StructType,
     Value,
+    WrRegion,
     effect,
     is_debug_intrinsic,
     names_register,
 )
-from genxpy.semantics.float_modes import mode_varies
+from genxpy.ir.instructions.pinning import has_implicit_masks
+from genxpy.semantics.float_modes import DEFAULT, depends_on_mode, mode_of, mode_varies
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning, operation_name
@@ -48,6 +58,10 @@ class InstructionTerms:
         self.hazards: dict[int, Instruction] = {}
         """Terms (what, guard, state) for each place where behaviour may be undefined."""
         self._tied = function.module.has_registers_or_simd_flow
+        self.cooperative: dict[Call, int] = {}
+        """Each call that has no effect but works with other threads, and its guard."""
+        self._masked = has_implicit_masks(function.module)
+        self._claims: dict[Hashable, frozenset[str]] = {}
         self._mode_varies = mode_varies(function.module)
         self.state = self._terms.input("memory", TOKEN_BITS)
         self.guard = self._terms.true
@@ -68,11 +82,38 @@ class InstructionTerms:
         head = self._terms.head(Kind.CALL, "hazard", TOKEN_BITS, name)
         self.hazards.setdefault(self._terms.term((head, what, self.guard, self.state)), op)
 
+    def leave(self, op: Instruction) -> None:
+        """A branch on `simdcf.any` itself masks lanes, where one on an equal value does not."""
+        if self._masked and any(_has_trait(value, "simd-branch") for value in op.operands):
+            self._note("masking")
+
+    def _note(self, what: Hashable) -> None:
+        head = self._terms.head(Kind.CALL, "note", TOKEN_BITS, what)
+        self.state = self._terms.term((head, self.state, self.guard))
+
+    def _claimed(self, op: Call) -> frozenset[str]:
+        key = op.callee, op.detail.attributes
+        if key not in self._claims:
+            self._claims[key] = claims(op)
+        return self._claims[key]
+
     def run(self, op: Instruction, operands: list[Row]) -> Row:
         terms = self._terms
         does = Effect.NONE if isinstance(op, RegionCall) else effect(op)
+        if does is not Effect.WRITES and isinstance(op, Call):
+            cooperates = not isinstance(op, RegionCall) and is_cooperative(op)
+            if cooperates:
+                self.cooperative[op] = self.guard
+            if cooperates or (self._masked and (type(op) is WrRegion or not op.operation)):
+                call = self._call(op, "effect", (self.state, self.guard), operands)
+                self.hazard(op, "access", call)
+                return self._result(op, call)
+            if does is Effect.NONE and self._claimed(op):
+                self.hazard(op, "claim", self._call(op, "pure", (), operands))
         if does is Effect.NONE:
             return self._pure(op, operands)
+        if self._masked and does is Effect.WRITES and not is_debug_intrinsic(op):
+            self._note(self._spelling.key(_way_of_writing(op)))
         if isinstance(op, Alloca):
             bytes_each = terms.layout.size(op.allocated_type)
             size = bytes_each, op.align, op.flags, self._spelling.key(op.type)
@@ -138,14 +179,16 @@ class InstructionTerms:
             for attributes, lanes in zip(lists, (row, *operands), strict=False):
                 if "noundef" in attributes:
                     self.hazard(op, "undefined", terms.vector(lanes))
-        if self._mode_varies and (found := meaning(op)) and found.exactness:
+        if self._mode_varies and depends_on_mode(op):
             return self._in_state(row, self.state)
         return row
 
     def _whole(self, op: Instruction, operands: list[Row]) -> Row:
         """A pure operation that is not taken lane by lane."""
         terms, found = self._terms, meaning(op)
-        if found and terms.is_exact(found.exactness) and not self.lanes.flags(op):
+        mode = mode_of(op) if found and found.exactness else DEFAULT
+        plain = mode == DEFAULT and not self.lanes.flags(op) and not is_restricted(op)
+        if found and plain and is_exact(found.exactness, mode):
             rows = [self.lanes.row(value) for value in found.operands]
             simple = all(value.type.scalar.depth == 0 for value in found.operands)
             if simple and not found.hazard and all(x in terms.numbers for r in rows for x in r):
@@ -174,7 +217,8 @@ class InstructionTerms:
                         promises |= said
                     else:
                         demands |= said
-            promises |= {*op.flags, *filter(None, [detail.tail])}
+            promises |= {*op.flags, *filter(None, [detail.tail]), *self._claimed(op)}
+            demands |= {"strictfp"} if "strictfp" in detail.attributes else set()
             known = operation_name(op) if op.intrinsic else None
             operands = operands[:-1] if known else operands
             detail = (known, detail.convention, detail.bundles, detail.tail == "musttail")
@@ -209,6 +253,23 @@ class InstructionTerms:
         """The guard is an operand so that counterparts run equally often."""
         head = self._terms.head(Kind.FRESH, op.opcode, bits, (what, op, lane))
         return self._terms.term((head, self.guard, *operands))
+
+
+def _has_trait(value: Value, trait: str) -> bool:
+    return isinstance(value, Call) and value.has_trait(trait)
+
+
+def _way_of_writing(op: Instruction) -> tuple[Hashable, ...]:
+    """The bitcasts, region writes and messages behind a stored value, where IGC puts a mask."""
+    found: list[Hashable] = []
+    value = op.operands[0] if isinstance(op, Store) or _has_trait(op, "register") else None
+    while isinstance(value, Instruction):
+        if type(value) is not WrRegion and value.opcode != "bitcast":
+            found.append(effect(value) if isinstance(value, (Call, Load)) else Effect.NONE)
+            break
+        found.append((value.opcode, value.type))
+        value = value.new if type(value) is WrRegion else value.operands[0]
+    return tuple([step for step in found if step is not Effect.NONE])
 
 
 _NARROWING = frozenset({"range", "nonnull", "noundef", "align", "dereferenceable"})

@@ -53,6 +53,7 @@ class Numbering:
         self._terms, self._facts = exact.terms, facts
         self._body = InstructionTerms(function, self._algebra, spelling, initial)
         self.lanes, self.hazards = self._body.lanes, self._body.hazards
+        self.cooperative = self._body.cooperative
         self.flow = Flow(function, exact, facts.closed)
         self._states: dict[Block, int] = {}
         self._phis: dict[Loop, Row] = {}
@@ -85,6 +86,7 @@ class Numbering:
                     self._body.read(value) for value in op.operands if type(value) is not Block
                 ]
                 if op.is_terminator:
+                    self._body.leave(op)
                     self.flow.leave(block, self._choice(op, operands))
                 else:
                     rows[op] = self._body.run(op, operands)

@@ -22,7 +22,7 @@ def is_computable(head: Head, *, exactly: bool) -> bool:
         return False
     if head.kind is Kind.MOVE:
         return head.name in _MOVES
-    return head.kind <= Kind.POISON or head.meaning is not None
+    return head.kind <= Kind.POISON or (head.meaning is not None and not head.flushes)
 
 
 def compute(head: Head, operands: Sequence[Any], domain: type[Bits], count: int) -> Any:

@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Set
 
 from genxpy.checker.prover.terms.graph import Head, Kind, Node, Terms
+from genxpy.ir import BFLOAT, FloatType, Type
+from genxpy.semantics.floats import in_class
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 
@@ -16,6 +18,7 @@ Rules = dict[str, Callable[..., "int | None"]]
 """By the name of a head. A rule takes the algebra, the head and the operands."""
 
 _MOST_REFINEMENTS = 4  # of one term, in a row
+_UNUSUAL = 0x297  # classes of `llvm.is.fpclass`
 
 
 class Algebra:
@@ -58,6 +61,8 @@ class Algebra:
         if head.meaning.hazard and not head.meaning.hazard(*operands).is_zero():
             return None
         result = head.meaning.apply(*operands)
+        if head.flushes and any(map(_is_unusual, head.types, (result, *operands))):
+            return None
         if result.poison:
             return terms.poison(head.bits)
         return None if result.undef else terms.constant(head.bits, result.value.values[0])
@@ -128,6 +133,13 @@ class Algebra:
             return self.slice(x, 0, bits)
         types = (self.terms.integer("add", bits).types[0], self.terms.integer("add", have).types[0])
         return self.make((self.terms.operation("sext" if signed else "zext", types), x))
+
+
+def _is_unusual(type: Type, lanes: Lanes[PythonBits]) -> bool:
+    """Whether it may be a denormal, an infinity or a NaN. An integer may hide a bfloat."""
+    if isinstance(type, FloatType) and not in_class(_UNUSUAL, type, lanes.value).is_zero():
+        return True
+    return lanes.value.width == 16 and not in_class(_UNUSUAL, BFLOAT, lanes.value).is_zero()
 
 
 def _computes(head: Head) -> bool:

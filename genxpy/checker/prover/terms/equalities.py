@@ -99,7 +99,8 @@ _COMPARES = {
 
 def _compare(a: Algebra, head: Head, x: int, y: int) -> int:
     name, swap, invert = _COMPARES[head.name]
-    found = a.make((a.terms.operation(name, head.types, head.flags), *((y, x) if swap else (x, y))))
+    other = a.terms.operation(name, head.types, head.flags, mode=head.detail[2])
+    found = a.make((other, *((y, x) if swap else (x, y))))
     return a.invert(found) if invert else found
 
 

@@ -10,6 +10,7 @@ from genxpy.genx import Operation
 from genxpy.genx.catalogue import opcodes
 from genxpy.ir import DataLayout, IntType, PointerType, Type, Undef, Value
 from genxpy.semantics.entry import Exactness, Meaning, Site
+from genxpy.semantics.float_modes import DEFAULT, FloatMode
 from genxpy.semantics.table import entry_of
 
 Node: TypeAlias = tuple[Any, ...]
@@ -52,8 +53,19 @@ class Head:
     """What a term does with its operands. Interned, so `is` compares."""
 
     __slots__ = (
-        "bare", "bits", "code", "commutes", "detail", "doubt", "flags", "kind", "meaning", "name",
-        "traits", "types",
+        "bare",
+        "bits",
+        "code",
+        "commutes",
+        "detail",
+        "doubt",
+        "flags",
+        "flushes",
+        "kind",
+        "meaning",
+        "name",
+        "traits",
+        "types",
     )  # fmt: skip
     kind: Kind
     name: str
@@ -69,6 +81,8 @@ class Head:
     doubt: int
     """Whether it can itself be the source of undef or poison."""
     meaning: Meaning | None
+    flushes: bool
+    """Whether denormals and infinities may be treated otherwise than `meaning` says."""
     traits: frozenset[str]
     types: tuple[Type, ...]
     """Of an operation: the scalar type of its result, then of each operand."""
@@ -77,7 +91,7 @@ class Head:
 class Terms:
     """A term's operands have smaller numbers than it has."""
 
-    def __init__(self, layout: DataLayout, *, rounds_to_nearest: bool = True) -> None:
+    def __init__(self, layout: DataLayout) -> None:
         self.layout = layout
         self.nodes: list[Node] = []
         self.shapes: list[int] = []
@@ -86,7 +100,6 @@ class Terms:
         self.numbers: dict[int, int] = {}
         """The bits of each term that is a constant."""
         self.bounds: dict[int, range] = {}
-        self._rounds_to_nearest = rounds_to_nearest
         self._terms: dict[Node, int] = {}
         self._heads: dict[Hashable, Head] = {}
         self._constants: dict[tuple[int, int], int] = {}
@@ -106,7 +119,7 @@ class Terms:
         if head is None:
             head = self._heads[key] = Head()
             head.kind, head.name, head.bits, head.detail = kind, name, bits, detail
-            head.flags, head.commutes = flags, False
+            head.flags, head.commutes, head.flushes = flags, False, False
             head.doubt = doubt | MAY_BE_POISON * bool(flags)
             head.meaning, head.types, head.traits = None, (), frozenset()
             head.bare = self.head(kind, name, bits, detail, doubt=doubt) if flags else head
@@ -123,27 +136,28 @@ class Terms:
         flags: frozenset[Hashable] = frozenset(),
         immediates: tuple[Value, ...] = (),
         record: Operation | None = None,
+        mode: FloatMode = DEFAULT,
     ) -> Head:
-        """The head for one lane of an opcode or a `record`. A compare's name has its predicate."""
+        """The head for one lane of an opcode or a `record`. A compare's name has its predicate.
+
+        The table knows the default float mode alone, so in another the head may have no meaning.
+        """
         opcode, _, predicate = name.partition(" ")
         record, types = record or opcodes()[opcode], tuple([_without_pointee(t) for t in types])
         bits, doubt = self.layout.bits(types[0]), MAY_BE_POISON * ("makes-poison" in record.traits)
-        head = self.head(Kind.OPERATION, name, bits, (types, immediates), flags, doubt)
+        head = self.head(Kind.OPERATION, name, bits, (types, immediates, mode), flags, doubt)
         if not head.types:
             head.types, head.traits = types, record.traits
+            head.flushes = mode._replace(rounding="RTE") != DEFAULT
             commutes = "commutative" in record.traits or predicate in _SYMMETRIC
             head.commutes = commutes and len(types) == 3 and types[1] is types[2]
             operands = (*map(Undef, types[1:]), *immediates)
             words = tuple(sorted(flag for flag in flags if isinstance(flag, str)))
-            if (entry := entry_of(record)) and self.is_exact(entry.exactness):
+            if (entry := entry_of(record)) and is_exact(entry.exactness, mode):
                 head.meaning = entry.build(Site(types[0], operands, words, predicate, self.layout))
             if flags:
-                self.operation(name, types, immediates=immediates, record=record)
+                self.operation(name, types, immediates=immediates, record=record, mode=mode)
         return head
-
-    def is_exact(self, exactness: Exactness) -> bool:
-        """Whether the GPU gives the table's result."""
-        return exactness < Exactness.ROUNDED + self._rounds_to_nearest
 
     def integer(self, name: str, bits: int, flags: Iterable[Hashable] = ()) -> Head:
         """The head of a binary operation on integers, or of a compare."""
@@ -221,6 +235,11 @@ class Terms:
                 known[top] = combine(top, node)
             stack.pop()
         return known[term]
+
+
+def is_exact(exactness: Exactness, mode: FloatMode) -> bool:
+    """Whether a GPU in this mode gives the table's result, if no denormal is involved."""
+    return exactness < Exactness.ROUNDED + mode.rounds_to_nearest
 
 
 def _without_pointee(type: Type) -> Type:
