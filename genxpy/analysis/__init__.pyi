@@ -41,3 +41,6 @@ from .registers.pressure import (
 from .source.demangle import demangle as demangle
 from .source.location import source_location as source_location
 from .integers.trips import trip_count as trip_count
+from .cost.functions import GenCost as GenCost, gen_cost as gen_cost
+from .cost.moves import region_cost as region_cost
+from .cost.operations import Cost as Cost

@@ -1,0 +1,152 @@
+"""What Intel's compiler does to loops: which it unrolls, and which counters it widens."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from genxpy.analysis.cfg.cycles import Cycle, cycles
+from genxpy.analysis.integers.trips import last_iteration
+from genxpy.ir import (
+    I32,
+    I64,
+    BinaryOp,
+    Block,
+    Cast,
+    Constant,
+    Effect,
+    Function,
+    Instruction,
+    IntType,
+    MDNode,
+    Value,
+    analysis,
+    effect,
+)
+
+# LLVM's limits on the instructions of an unrolled loop: if it was asked to unroll it, and if not.
+ASKED_LIMIT, _UNASKED_LIMIT = 16_384, 150
+_ASKS = ("llvm.loop.unroll.enable", "llvm.loop.unroll.full")
+_UNCOUNTED = ("phi", "br", "bitcast", "addrspacecast")
+_LINEAR = ("add", "sub", "mul", "shl", "or")
+
+
+class Unrolling:
+    """`trips` has each loop that is unrolled whole, `copies` how often each loop's body is made.
+
+    `sizes` has the instructions of each loop if it is unrolled whole. `fixed` holds the values
+    that are constants in each copy: the counters, and what is computed from them alone.
+    """
+
+    def __init__(self, function: Function) -> None:
+        self._forest = forest = cycles(function)
+        known = {cycle: trips for cycle in forest if (trips := _trips(cycle)) is not None}
+        counters = self._from_counters(known)
+        self.trips: dict[Cycle, int] = {}
+        self.copies: dict[Cycle, int] = {}
+        self.sizes: dict[Cycle, int] = {}
+        bodies = dict.fromkeys(forest, 1)
+        for block in forest.order if bodies else ():
+            if (cycle := forest.innermost(block)) is not None:
+                bodies[cycle] += sum(
+                    op.opcode not in _UNCOUNTED and op not in counters for op in block.instructions
+                )
+        for cycle in sorted(forest, key=lambda cycle: -cycle.depth):
+            self.sizes[cycle] = bodies[cycle] * known.get(cycle, 1)
+            self.copies[cycle] = copies = _copies(cycle, known.get(cycle), bodies[cycle])
+            if copies == known.get(cycle):
+                self.trips[cycle] = copies
+            if cycle.parent:
+                bodies[cycle.parent] += bodies[cycle] * copies
+        self.fixed = counters if len(known) == len(self.trips) else self._from_counters(self.trips)
+
+    def around(self, block: Block) -> list[Cycle]:
+        """The loops that hold a block, innermost first."""
+        found, cycle = [], self._forest.innermost(block)
+        while cycle is not None:
+            found.append(cycle)
+            cycle = cycle.parent
+        return found
+
+    def _from_counters(self, loops: Collection[Cycle]) -> set[Value]:
+        headers = {cycle.header for cycle in loops}
+        candidates = [
+            op
+            for block in (self._forest.order if loops else ())
+            for op in block.instructions
+            if (block in headers and type(op.type) is IntType if op.opcode == "phi" else _folds(op))
+        ]
+        found = set[Value](candidates)
+        pending: list[Value] = [
+            op for op in candidates if not all(_is_in(v, found) for v in op.operands)
+        ]
+        while pending:
+            if (op := pending.pop()) in found:
+                found.remove(op)
+                pending += op.users
+        return found
+
+
+def _folds(op: Instruction) -> bool:
+    return op.opcode not in ("call", "alloca") and effect(op) is Effect.NONE
+
+
+def _is_in(value: Value, found: set[Value]) -> bool:
+    return value in found or isinstance(value, Constant)
+
+
+def _trips(cycle: Cycle) -> int | None:
+    loop = last_iteration(cycle)
+    return None if loop is None else loop.last + (loop.test in cycle.latches)
+
+
+def _hints(cycle: Cycle) -> list[object]:
+    nodes = [latch.terminator.metadata.get("llvm.loop") for latch in cycle.latches]
+    hints = [hint for node in nodes if isinstance(node, MDNode) for hint in node.operands]
+    return [hint.operands[0] for hint in hints if isinstance(hint, MDNode) and hint.operands]
+
+
+def _copies(cycle: Cycle, trips: int | None, body: int) -> int:
+    hints = _hints(cycle)
+    if trips is None or "llvm.loop.unroll.disable" in hints:
+        return 1
+    if not any(hint in _ASKS for hint in hints):
+        return trips if trips * body <= _UNASKED_LIMIT else 1
+    most = min(trips, ASKED_LIMIT // body)
+    return next((n for n in range(most, 0, -1) if not trips % n), min(trips, 1))
+
+
+@analysis("function")
+def unrolling(function: Function) -> Unrolling:
+    return Unrolling(function)
+
+
+def extended_counters(cycle: Cycle) -> list[Cast]:
+    """The extensions to 64 bits of whatever changes by the same step in each iteration.
+
+    For the sake of these, LLVM makes the counter itself 64 bits wide, and the loop's test with it.
+    """
+    fixed = unrolling(cycle.header.function).fixed
+
+    def is_outside(value: Value) -> bool:
+        return not isinstance(value, Instruction) or value.block not in cycle or value in fixed
+
+    def is_steady(value: Value) -> bool:
+        is_hoisted = type(value) is BinaryOp and all(map(is_outside, value.operands))
+        return value in linear or is_outside(value) or is_hoisted
+
+    linear: dict[Value, None] = {
+        phi: None
+        for phi in cycle.header.phis
+        if phi.type is I32 and any(type(value) is BinaryOp for value in phi.operands)
+    }
+    pending, found = list(linear), []
+    while pending:
+        for user in pending.pop().users:
+            if type(user) is Cast and user.type is I64 and user.block in cycle:
+                found += [user] * (user.opcode in ("sext", "zext"))
+            elif type(user) is BinaryOp and user.opcode in _LINEAR and user not in linear:
+                if not all(map(is_steady, user.operands)):
+                    continue
+                linear[user] = None
+                pending.append(user)
+    return found
