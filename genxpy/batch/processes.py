@@ -16,9 +16,11 @@ from typing import Any
 from genxpy.batch.sources import Source
 from genxpy.batch.tasks import Outcome, Task, attempt_quietly, lost, read, timed_out
 from genxpy.framework.plugins.registry import Registry, registry
+from genxpy.toolchain.signals import unwinding_on_signals
 
 # How far work may run ahead of a slow file, whose outcome the later ones must wait for.
 _AHEAD = 32
+_GRACE_SECONDS = 2.0
 _COLLECT_AFTER = 1 << 20  # bytes of input
 
 
@@ -115,8 +117,10 @@ class _Worker:
         return timed_out(self.label, limit) if late else lost(self.label, self.process.exitcode)
 
     def stop(self) -> None:
+        self.process.terminate()  # it ends the compiler that it waits for, and removes its files
+        self.process.join(_GRACE_SECONDS)
         if hasattr(os, "killpg") and not self.pipe.closed:
-            with suppress(OSError):  # with the compiler or verifier that it may be waiting for
+            with suppress(OSError):  # with the verifier that it may be waiting for
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
         self.process.join()
@@ -133,7 +137,7 @@ def _serve(
     for other in inherited:
         other.close()  # or this worker would never see its parent go
     server = Server(task, registry(plugins), timeout)
-    with suppress(EOFError, OSError):
+    with unwinding_on_signals(), suppress(EOFError, OSError):
         while True:
             pipe.send(server.work(*pipe.recv()))
 

@@ -20,11 +20,11 @@ from importlib import import_module
 
 from genxpy import files
 from genxpy.batch.auditing import Inspect
-from genxpy.batch.sources import find_sources
 from genxpy.cli.baseline import Baseline
 from genxpy.cli.configuration import Configuration, find_configuration, read_configuration
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
-from genxpy.cli.many_files import add_batch_options, outcomes
+from genxpy.cli.many_files import add_batch_options, outcomes, sources_of
+from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.framework.options import summary_of
 from genxpy.framework.running.audits import build_rules
@@ -62,8 +62,10 @@ def main(args: argparse.Namespace) -> int:
     args.plugin = [*config.plugins, *args.plugin]
     task = _task(args, config)
     known = args.write_baseline or args.baseline or config.baseline
+    sources = sources_of(args)
+    read = [config.path, None if args.write_baseline else known, *(s.path for s in sources)]
+    check_outputs(args, args.output, args.write_baseline, inputs=read)
     baseline = Baseline(known, must_exist=not args.write_baseline) if known else None
-    sources = find_sources(args.paths, plugins_of(args).formats)
     held = io.StringIO() if args.output not in (None, "-") else None
     rules = {name: summary_of(plugins_of(args).find_rule(name)) for name in task.rules}
     module, name = _FORMATS[args.format]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from genxpy import files
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
@@ -34,6 +36,7 @@ class Baseline:
     def __init__(self, path: str, *, must_exist: bool) -> None:
         self.path = path
         self._known: dict[str, Counter[_Key]] = {}
+        self._recorded: list[tuple[str, Collection[str], Counter[_Key]]] = []
         if os.path.exists(path):
             self._read()
         elif must_exist:
@@ -41,22 +44,42 @@ class Baseline:
             raise GenxpyError("there is no such baseline", Location(path), notes=[way_out])
 
     def _read(self) -> None:
+        data = files.read_bytes(self.path)
         try:
-            content = json.loads(Path(self.path).read_bytes())
-            if (version := content["version"]) != VERSION:
-                raise GenxpyError(
-                    f"this baseline has version {version!r}, and this genxpy reads {VERSION}",
-                    Location(self.path),
-                )
-            for entry in content["baseline"]:
-                key = _Key(*(str(entry[field]) for field in _Key._fields))
-                self._known.setdefault(str(entry["file"]), Counter())[key] += int(entry["count"])
-        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-            raise GenxpyError(
-                "this is not a baseline that genxpy wrote",
-                Location(self.path),
-                notes=["name another file, or remove this one and run --write-baseline"],
-            ) from None
+            content = json.loads(data)
+        except json.JSONDecodeError as error:
+            raise self._not_json(error) from None
+        except (ValueError, RecursionError):
+            content = None
+        if not isinstance(content, dict) or "version" not in content:
+            raise self._foreign()
+        if (version := content["version"]) != VERSION:
+            message = f"this baseline has version {version!r}, and this genxpy reads {VERSION}"
+            raise GenxpyError(message, Location(self.path))
+        if not isinstance(entries := content.get("baseline"), list):
+            raise self._foreign()
+        self._known = {}
+        for number, entry in enumerate(entries, 1):
+            if problem := _problem_of(entry):
+                raise GenxpyError(f"entry {number} of the baseline {problem}", Location(self.path))
+            key = _Key(*(str(entry[field]) for field in _Key._fields))
+            self._known.setdefault(str(entry["file"]), Counter())[key] += int(entry["count"])
+
+    def _not_json(self, error: json.JSONDecodeError) -> GenxpyError:
+        lines = error.doc.split("\n")
+        for number, line in enumerate(lines, 1):
+            if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+                way_out = "keep the entries of both sides, and take out the markers"
+                place = Location(self.path, number, 1)
+                return GenxpyError("the baseline has a merge conflict", place, line, [way_out])
+        if '"baseline"' not in error.doc:
+            return self._foreign()
+        place = Location(self.path, error.lineno, error.colno)
+        return GenxpyError(f"the baseline is no JSON: {error.msg}", place, lines[error.lineno - 1])
+
+    def _foreign(self) -> GenxpyError:
+        message = "this is not a baseline that genxpy wrote"
+        return GenxpyError(message, Location(self.path), notes=["name another file"])
 
     def _name(self, file: str) -> str:
         if file == "-":
@@ -78,19 +101,56 @@ class Baseline:
 
     def record(self, file: str, findings: Sequence[Diagnostic], rules: Collection[str]) -> None:
         """Replace what it holds of this file and these rules, and keep all else."""
-        name = self._name(file)
-        old = self._known.pop(name, Counter())
-        known = Counter({key: count for key, count in old.items() if key.rule not in rules})
+        counts: Counter[_Key] = Counter()
         for finding in findings:
-            known[_Key.of(finding)] += finding.count
-        if known:
-            self._known[name] = known
+            counts[_Key.of(finding)] += finding.count
+        self._recorded.append((self._name(file), rules, counts))
+        self._replace(*self._recorded[-1])
+
+    def _replace(self, name: str, rules: Collection[str], counts: Counter[_Key]) -> None:
+        old = self._known.get(name, Counter())
+        self._known[name] = Counter({k: n for k, n in old.items() if k.rule not in rules}) + counts
 
     def write(self) -> None:
-        entries = [
-            {"file": file, **key._asdict(), "count": count}
-            for file, known in sorted(self._known.items())
-            for key, count in sorted(known.items())
-        ]
-        text = json.dumps({"version": VERSION, "baseline": entries}, indent=2)
-        files.write_atomically(self.path, text.encode() + b"\n")
+        """What another audit has written since this one started stays."""
+        with _locked(os.path.dirname(os.path.realpath(self.path))):
+            if os.path.isfile(self.path):
+                self._read()
+                for recorded in self._recorded:
+                    self._replace(*recorded)
+            entries = [
+                {"file": file, **key._asdict(), "count": count}
+                for file, known in sorted(self._known.items())
+                for key, count in sorted(known.items())
+            ]
+            text = json.dumps({"version": VERSION, "baseline": entries}, indent=2)
+            files.write_atomically(self.path, text.encode() + b"\n")
+
+
+def _problem_of(entry: Any) -> str | None:
+    if not isinstance(entry, dict):
+        return "is no object"
+    if missing := [field for field in ("file", *_Key._fields, "count") if field not in entry]:
+        return f"has no '{missing[0]}'"
+    try:
+        int(entry["count"])
+    except (ValueError, TypeError, OverflowError):
+        return f"has a 'count' that is no number: {json.dumps(entry['count'])[:40]}"
+    return None
+
+
+@contextmanager
+def _locked(folder: str) -> Iterator[None]:
+    """The file is replaced as it is written, so the lock is on its folder."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # NFS locks only what is open for writing
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

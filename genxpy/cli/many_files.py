@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from genxpy.batch.sources import Source
+from genxpy.batch.sources import Source, find_sources
 from genxpy.batch.tasks import Executor, InProcess, Outcome, Task
 from genxpy.cli.inputs import plugins_of
 from genxpy.view.progress import Progress
@@ -46,6 +44,15 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+def sources_of(args: argparse.Namespace, leave_out: str | None = None) -> list[Source]:
+    return find_sources(
+        args.paths,
+        plugins_of(args).formats,
+        leave_out=leave_out,
+        tell=lambda note: show(str(note), sys.stderr),
+    )
+
+
 def _executor(args: argparse.Namespace, sources: list[Source]) -> Executor:
     timeout = _TIMEOUT if args.timeout is None else args.timeout or None
     if args.scheduler is not None:
@@ -78,21 +85,7 @@ def outcomes(
         progress.clear()
 
     with (
-        _terminating_cleanly(),
         closing(_executor(args, sources).map(task, sources)) as results,
         Progress(len(sources), "files") as progress,
     ):
         yield each(results)
-
-
-@contextmanager
-def _terminating_cleanly() -> Iterator[None]:
-    """Let `kill` stop the workers and remove temporary files, as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -13,11 +13,11 @@ import argparse
 import os
 import sys
 
-from genxpy import files
 from genxpy.batch.failures import failure_of
-from genxpy.batch.sources import Source, find_sources
+from genxpy.batch.sources import Source
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
-from genxpy.cli.many_files import add_batch_options, outcomes
+from genxpy.cli.many_files import add_batch_options, outcomes, sources_of
+from genxpy.cli.outputs import check_outputs, write_output
 from genxpy.cli.pipelines import add_pipeline_options, transform_of
 from genxpy.cli.reproducers import saved
 from genxpy.diagnostics import GenxpyError, Location
@@ -66,7 +66,9 @@ def main(args: argparse.Namespace) -> int:
         split=args.split_input_file,
     )
     _check_usage(args)
-    sources = find_sources(args.paths, plugins_of(args).formats, leave_out=args.out_dir)
+    sources = sources_of(args, leave_out=args.out_dir)
+    compiled = [source.path for source in sources if source.is_compiled]  # a module may be its own
+    check_outputs(args, args.output, inputs=compiled, is_module=True)
     destinations = _destinations(sources, args)
     status = changed = failed = 0
     with outcomes(task, sources, args) as results:
@@ -124,25 +126,15 @@ def _destinations(sources: list[Source], args: argparse.Namespace) -> dict[Sourc
 
 def _write(data: bytes, path: str | None, make_folders: bool) -> int:
     if path is None:
-        _write_stdout(data)
+        write_output(None, data)
         return 0
     try:
         if make_folders:
             os.makedirs(os.path.dirname(path), exist_ok=True)
-        files.write_atomically(path, data)
+        write_output(path, data)
     except BrokenPipeError:
         raise
     except (GenxpyError, OSError) as error:
         show(failure_of(error, path).text, sys.stderr)
         return 2
     return 0
-
-
-def _write_stdout(data: bytes) -> None:
-    if not hasattr(sys.stdout, "buffer"):
-        sys.stdout.write(data.decode("utf-8", "surrogateescape"))
-        return
-    sys.stdout.flush()
-    left = memoryview(data)
-    while left:  # an unbuffered stream may take only a part
-        left = left[sys.stdout.buffer.write(left) :]

@@ -10,12 +10,10 @@ examples:
 from __future__ import annotations
 
 import argparse
-import os
-import sys
 from collections.abc import Sequence
 
-from genxpy import files
 from genxpy.cli.inputs import add_input_options, load_input
+from genxpy.cli.outputs import check_outputs, write_output
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean, printable
 from genxpy.formats import text as reader
 from genxpy.framework import audit
@@ -45,9 +43,7 @@ def main(args: argparse.Namespace) -> int:
         args.file, args.dot = args.dot, "-"
     if args.file is None:
         raise GenxpyError("name a FILE to show", notes=["see `genxpy show --help`"])
-    for path in filter(None, (args.html, args.dot)):
-        if os.path.exists(path) and os.path.exists(args.file) and os.path.samefile(path, args.file):
-            raise GenxpyError("this is the input file; name another output", Location(path))
+    check_outputs(args, args.html, args.dot, inputs=[args.file])
     module = load_input(args.file, args)
     if module.source_line(1) is None:  # it was not read from text, so it has no lines to point at
         module = reader.parse(str(module), module.path, module.host)
@@ -69,11 +65,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _write(path: str, text: str) -> None:
-    if path == "-":
-        sys.stdout.write(text)
-    else:
-        files.write_atomically(path, text.encode("utf-8", "replace"))
-        print(printable(f"wrote {path}"), file=sys.stderr)
+    write_output(path, text.encode("utf-8", "replace"))
 
 
 def _chosen(module: Module, name: str | None) -> Sequence[Function]:

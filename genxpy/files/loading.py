@@ -46,6 +46,9 @@ def read_bytes(path: str) -> bytes:
     except IsADirectoryError:
         raise GenxpyError("this is a folder; name a file in it", Location(path)) from None
     except FileNotFoundError:
+        if os.path.islink(path):
+            message = f"this is a link to {os.readlink(path)}, which does not exist"
+            raise GenxpyError(message, Location(path)) from None
         raise GenxpyError("no such file" + _near_file(path), Location(path)) from None
     except OSError as error:
         raise GenxpyError(f"cannot read this file: {error.strerror}", Location(path)) from None

@@ -84,7 +84,7 @@ FORMATS = (
     Format(
         name="esimd",
         summary="ESIMD C++, through icpx",
-        suffixes=(".cpp", ".cc", ".cxx"),
+        suffixes=(".cpp", ".cc", ".cxx", ".c++", ".sycl"),
         read=_read_esimd,
         is_source=True,
     ),

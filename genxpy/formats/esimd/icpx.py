@@ -44,7 +44,9 @@ def compile_esimd(source: bytes, path: str, flags: Sequence[str] = ()) -> Lowere
             flags = (f"-ffile-prefix-map={folder}={file.parent}", *flags)
             (file := folder / file.name).write_bytes(source)
         given = f"./{file}" if str(file).startswith("-") else str(file)
-        said = _step([*command, *flags, given, "-o", str(folder / "k.bc")], folder, path)
+        said = _step(
+            [*command, *flags, "-x", "c++", given, "-o", str(folder / "k.bc")], folder, path
+        )
         lowered = _lower(folder, path)
     if said:
         warning = Diagnostic(
