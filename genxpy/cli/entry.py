@@ -10,15 +10,17 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from genxpy import __version__
 from genxpy.diagnostics import GenxpyError, did_you_mean
+from genxpy.toolchain.signals import unwinding_on_signals
 
 COMMANDS = {
     "run-pass": "run passes on IR, and print the result",
     "audit": "find mistakes in kernels",
     "check": "tell whether one module computes what another does",
+    "reduce": "shrink a module on which a pass fails",
     "run": "execute a kernel or function on the CPU",
     "exec": "run a SYCL program, with genxpy as its GPU",
     "show": "summarize a module, or draw it",
@@ -49,7 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.set_threshold(100_000, 20, 20)
         atexit.register(gc.freeze)
     try:
-        status = _reporting(list(sys.argv[1:] if arguments is None else arguments))
+        with unwinding_on_signals():
+            status = _reporting(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
@@ -110,7 +113,7 @@ def _dispatch(arguments: list[str]) -> int:
         if hasattr(command, "parse"):  # its arguments end in another program's
             args, unknown = command.parse(parser, rest)
         else:
-            args, unknown = parser.parse_known_intermixed_args(_joined(rest))
+            args, unknown = _parse(parser, rest)
     except SystemExit:  # --help
         return 0
     if unknown:
@@ -119,6 +122,24 @@ def _dispatch(arguments: list[str]) -> int:
         near = did_you_mean(word.partition("=")[0], flags) if word.startswith("-") else ""
         parser.error(f"unrecognized argument '{word}'{near}")
     return int(command.main(args))
+
+
+def _parse(parser: _Parser, words: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Options may stand among the other words, up to a `--`."""
+    if "--" not in words:
+        return parser.parse_known_intermixed_args(_joined(words))
+    # argparse forgets the `--` between its two rounds. No real argument can hold a NUL.
+    end = words.index("--")
+    hidden = [f"\0{word}" for word in words[end + 1 :]]
+    args, unknown = parser.parse_known_intermixed_args([*_joined(words[:end]), *hidden])
+
+    def shown(value: Any) -> Any:
+        if isinstance(value, list):
+            return [shown(item) for item in value]
+        return value.removeprefix("\0") if isinstance(value, str) else value
+
+    vars(args).update({name: shown(value) for name, value in vars(args).items()})
+    return args, shown(unknown)
 
 
 def _joined(arguments: list[str]) -> list[str]:
