@@ -10,18 +10,17 @@ A struct may hold buffers of the first two forms: {in.npy,int32:64,7}.
 from __future__ import annotations
 
 import argparse
+import os
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 from genxpy.cli.inputs import add_input_options, load_input
+from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import GenxpyError, Location, printable
 from genxpy.ir import VOID, Function, Instruction, Module
 from genxpy.view.terminal import counted, show
 
 _SHOWN = 64
-_Path = tuple[int, ...]
-"""An argument's place, and a buffer's place among its members."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    import numpy as np
-
     from genxpy.interpreter import ExecutionError
     from genxpy.interpreter.stepping.executor import MAX_STEPS
     from genxpy.interpreter.strict.launch import launch
+    from genxpy.runtime.argument_words import files_in, parse_argument
     from genxpy.runtime.arguments import explicit_parameters
-    from genxpy.runtime.launch_files import Launch, parse_argument, read_launch
+    from genxpy.runtime.expectations import difference
+    from genxpy.runtime.launch_files import Launch, read_launch
 
     module, words = load_input(args.file, args), list(args.arguments)
     if args.launch and words:
@@ -60,41 +59,51 @@ def main(args: argparse.Namespace) -> int:
         args.kernel = words.pop(0)
     given = read_launch(args.launch) if args.launch else Launch(list(map(parse_argument, words)))
     function = _choose(module, args.kernel or given.kernel)
-    buffers = dict(_buffers(given.arguments))
+    buffers = given.buffers()
+    outputs = _outputs(args, buffers, [*given.files, *(f for w in words for f in files_in(w))])
     before = {i: buffer.tobytes() for i, buffer in buffers.items()}
     sizes = (args.groups or given.groups, args.local or given.local)
     try:
         trace = _Trace() if args.trace else None
-        result = launch(function, given.arguments, *sizes, args.max_steps or MAX_STEPS, trace)
+        steps = args.max_steps or MAX_STEPS
+        result = launch(
+            function,
+            given.arguments,
+            *sizes,
+            steps,
+            trace,
+            memory=given.memory,
+            offset=given.offset,
+        )
     except ExecutionError as error:
         show(str(error), sys.stderr)
         return 1
     if function.return_type is not VOID:
         print(_spell(result))
-    labels = [p.label for p in explicit_parameters(function, len(given.arguments))]
+    names = [*(p.label for p in explicit_parameters(function, len(given.arguments))), "memory"]
+    labels = {i: ".".join(map(str, (names[i[0]], *i[1:]))) for i in buffers}
     changed = {i: buffer for i, buffer in buffers.items() if buffer.tobytes() != before[i]}
-    for (first, *members), buffer in changed.items():
-        label = ".".join(map(str, (labels[first], *members)))
-        print(printable(f"{label} = {_spell_buffer(buffer)}"))
+    for i, buffer in changed.items():
+        print(printable(f"{labels[i]} = {_spell_buffer(buffer)}"))
     if args.output:
-        _save(buffers, args.output)
+        _save(outputs, args.output)
     summary = f"ran {_name(function)}; {len(changed)} of {counted(len(buffers), 'buffer')} changed"
-    for i, expected in given.expected.items():
-        got, wanted = buffers[i,].ravel(), expected.ravel()
-        if wrong := np.flatnonzero((got != wanted) & ((got == got) | (wanted == wanted))).tolist():
-            fact = f"{labels[i]}[{wrong[0]}] is {got[wrong[0]]}, not {wanted[wrong[0]]}"
-            show(f"{args.launch}: error: {fact} ({len(wrong)} of {len(got)} differ)", sys.stderr)
-            return 1
+    if wrong := difference((labels[i], buffers[i], wanted) for i, wanted in given.expected.items()):
+        show(str(GenxpyError(wrong[0], Location(args.launch), notes=wrong[1:])), sys.stderr)
+        return 1
     show(printable(summary + ", as expected" * bool(given.expected)), sys.stderr)
     return 0
 
 
-def _buffers(values: list[Any], path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
-    for index, value in enumerate(values):
-        if isinstance(value, list):
-            yield from _buffers(value, (*path, index))
-        elif hasattr(value, "dtype"):
-            yield (*path, index), value
+def _outputs(
+    args: argparse.Namespace, buffers: dict[tuple[int, ...], Any], inputs: list[str]
+) -> dict[str, Any]:
+    """The buffers by the paths that `--output` gives them."""
+    paths = [f"arg{'.'.join(map(str, place))}.npy" for place in buffers]
+    paths = [os.path.join(args.output or "", path) for path in paths]
+    if args.output and os.path.isdir(args.output):
+        check_outputs(args, *paths, inputs=[args.file, *inputs])
+    return dict(zip(paths, buffers.values(), strict=True))
 
 
 def _positive(text: str) -> int:
@@ -149,7 +158,7 @@ def _spell_buffer(buffer: Any) -> str:
     return f"[{values}{more}]"
 
 
-def _save(buffers: dict[_Path, Any], folder: str) -> None:
+def _save(buffers: dict[str, Any], folder: str) -> None:
     import io
     from pathlib import Path
 
@@ -163,7 +172,7 @@ def _save(buffers: dict[_Path, Any], folder: str) -> None:
         raise GenxpyError(f"cannot make the folder: {error.strerror}", Location(folder)) from None
     for path, buffer in buffers.items():
         np.save(data := io.BytesIO(), buffer)
-        write_atomically(Path(folder, f"arg{'.'.join(map(str, path))}.npy"), data.getvalue())
+        write_atomically(path, data.getvalue())
 
 
 class _Trace:

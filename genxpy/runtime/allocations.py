@@ -39,9 +39,12 @@ class Allocations:
 
     def reserve(self, size: int, pointer_bits: int) -> int:
         wide = pointer_bits > 40
-        address = self._next[wide]
-        self._next[wide] += round_up(size + 1, 1 << 36 if wide else 1 << 12) + (1 << 12)
-        return address
+        while True:
+            address = self._next[wide]
+            self._next[wide] += round_up(size + 1, 1 << 36 if wide else 1 << 12) + (1 << 12)
+            near = self.memory.neighbours(address)  # a launch file may have placed one here
+            if not any(s.end > address and s.base < self._next[wide] for s in near):
+                return address
 
     def reserve_local(self, size: int | None) -> int:
         """An offset in shared local memory for an argument. `None` stands for all that is left."""
@@ -54,8 +57,8 @@ class Allocations:
         self._local_bytes = offset + size
         return offset
 
-    def add_buffer(self, name: str, data: Array, pointer_bits: int) -> Segment:
-        base = self.reserve(len(data), pointer_bits)
+    def add_buffer(self, name: str, data: Array, pointer_bits: int, at: int = 0) -> Segment:
+        base = at or self.reserve(len(data), pointer_bits)
         return self.memory.add(Segment(name, Kind.BUFFER, base, data))
 
     def add_surface(self, buffer: Segment) -> int:

@@ -70,11 +70,23 @@ class Arguments:
     """The arguments of one launch."""
 
     def __init__(
-        self, allocations: Allocations, function: Function, given: Sequence[Any], grid: Grid
+        self,
+        allocations: Allocations,
+        function: Function,
+        given: Sequence[Any],
+        grid: Grid,
+        memory: Sequence[tuple[int, Array]] = (),
     ) -> None:
+        """`memory` has the buffers whose addresses are fixed, whether or not they are `given`."""
         self._allocations, self._function, self._grid = allocations, function, grid
         self._layout = function.module.layout
         self._buffers: dict[int, Segment] = {}
+        self._placed = {
+            id(array): allocations.add_buffer(f"the buffer at {at:#x}", _bytes_of(array), 64, at)
+            for at, array in memory
+        }
+        for _, array in memory:
+            self._placed[id(array)].shape = _shape_of(array)
         self._fields: list[tuple[Segment, int]] = []
         """Where each scalar of the `byval` arguments lies."""
         parameters = function.arguments
@@ -155,10 +167,13 @@ class Arguments:
             name = f"the buffer {parameter.label}"
             if copied_type(parameter):
                 name = f"buffer {len(self._buffers) + 1} of the launch, in {parameter.label}"
-            buffer = allocations.add_buffer(name, _bytes_of(array), bits)
-            buffer.writable = array.flags.writeable
-            if array.ndim > 1 and array.size:
-                buffer.shape = (len(array), array.nbytes // len(array))
+            placed = self._placed.get(id(array))
+            buffer = placed or allocations.add_buffer(name, _bytes_of(array), bits)
+            buffer.name, buffer.writable, buffer.shape = (
+                name,
+                array.flags.writeable,
+                _shape_of(array),
+            )
             self._buffers[id(array)] = buffer
         buffer = self._buffers[id(array)]
         is_surface = isinstance(type, IntType) and bits == 32
@@ -184,6 +199,10 @@ def _bytes_of(array: Array) -> Any:
     """Its bytes in row-major order. They are never a copy, since arguments may overlap."""
     view = np.asarray(array)[..., None].view(np.uint8)
     return view.reshape(-1) if array.flags.c_contiguous else view.flat
+
+
+def _shape_of(array: Array) -> tuple[int, int] | None:
+    return (len(array), array.nbytes // len(array)) if array.ndim > 1 and array.size else None
 
 
 def _is_local(type: Type) -> bool:

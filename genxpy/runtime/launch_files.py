@@ -1,146 +1,298 @@
-"""Reads a launch from text: one argument of a command line, or a whole JSON file."""
+"""Reads a launch file: a kernel's arguments, its grid, and what its buffers should come to hold."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from genxpy.diagnostics import GenxpyError, Location
+from genxpy.diagnostics import GenxpyError, Location, did_you_mean
+from genxpy.runtime.argument_words import BadValue, buffer_of, load_array, number_type, zeros
 from genxpy.runtime.array_bits import Array
+from genxpy.runtime.expectations import Expected
+from genxpy.runtime.grid import Grid, Ids
 
-_TOKEN = re.compile(r"[^\s,\[\]{}]+|[\[\]{}]")
-_ZEROS = re.compile(r"\w+:\d{1,10}(x\d{1,10}){0,7}", re.ASCII)
-_MOST_ELEMENTS = 1 << 30
-_VERSION = 1
+VERSION = 2
+_KEYS_OF_FIRST = ("version", "kernel", "groups", "local", "args", "after")
+_TOLERANCES = ("rtol", "atol")
+_KEYS = (*_KEYS_OF_FIRST, *_TOLERANCES, "offset", "memory")
+_CONTENTS = ("file", "dtype", "values", "shape")
+_NOT_FINITE = ("nan", "inf", "-inf")  # JSON has no such numbers
+_ADDRESSES = range(1 << 32, 1 << 47)
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+
+Place = tuple[int, ...]
+"""An argument's number, and a buffer's among its members. `memory` follows the last argument."""
 
 
 class Launch(NamedTuple):
+    """A run changes its buffers; `copy.deepcopy` gives another with the same sharing."""
+
     arguments: list[Any]
     kernel: str | None = None
     groups: Any = 1
     local: Any = 1
-    expected: Mapping[int, Array] = {}
-    """What buffers should hold afterwards, by their place among the arguments."""
+    expected: Mapping[Place, Expected] = {}
+    offset: Ids = (0, 0, 0)
+    memory: Sequence[tuple[int, Array]] = ()
+    """Each buffer that has to lie at some address. An argument may hold it too."""
+    files: Sequence[str] = ()
+    """Those that were read for it."""
+
+    def buffers(self) -> dict[Place, Array]:
+        found = dict(_buffers(self.arguments))
+        given = set(map(id, found.values()))
+        others = [buffer for _, buffer in self.memory if id(buffer) not in given]
+        return found | dict(_buffers(others, (len(self.arguments),)))
 
 
-def parse_argument(word: str) -> Any:
-    try:
-        if word.endswith(".npy"):
-            return _load_array(word)
-        if word.startswith(("[", "{")):
-            return _parse_value(word)
-        dtype, colon, rest = word.partition(":")
-        if not colon:
-            return _parse_value(word)
-        if not _ZEROS.fullmatch(word):
-            return _buffer(dtype, _parse_value(rest))
-        if prod(shape := [int(size) for size in rest.split("x")]) > _MOST_ELEMENTS:
-            raise ValueError("the buffer is too large")
-        return np.zeros(shape, _buffer(dtype, []).dtype)
-    except (ValueError, MemoryError) as error:
-        forms = "an argument is a number, [1,2,3], FILE.npy, int32:64 or int32:[1,2,3]"
-        raise GenxpyError(f"bad argument '{word[:60]}': {error}", notes=[forms]) from None
-
-
-def _load_array(path: str) -> Array:
-    try:
-        with open(path, "rb") as file:
-            array: Array = np.lib.format.read_array(file, allow_pickle=False)  # type: ignore[no-untyped-call,unused-ignore]
-    except OSError as error:
-        raise GenxpyError(f"cannot read it: {error.strerror}", Location(path)) from None
-    except (ValueError, EOFError, MemoryError) as error:
-        raise GenxpyError(f"it holds no array of numbers: {error}", Location(path)) from None
-    return array.astype(array.dtype.newbyteorder("<"), order="C", copy=False)
-
-
-def _parse_value(text: str) -> Any:
-    nests: list[list[Any]] = [[]]
-    for token in _TOKEN.findall(text):
-        if token in "[{":
-            nests.append([])
-        elif token not in "]}":
-            is_buffer = token.endswith(".npy") or _ZEROS.fullmatch(token)
-            nests[-1].append(parse_argument(token) if is_buffer else _parse_number(token))
-        elif len(nests) > 1:
-            nests[-2].append(nests[-1])
-            nests.pop()
-        else:
-            nests.clear()
-        if not 0 < len(nests) <= 32:
-            break
-    if len(nests) != 1 or not nests[0]:
-        raise ValueError("it is empty, or its brackets do not match")
-    return nests[0][0] if len(nests[0]) == 1 else nests[0]
-
-
-def _parse_number(token: str) -> float | None:
-    if token in ("undef", "true", "false"):
-        return {"true": 1, "false": 0}.get(token)
-    for parse in (int, lambda text: int(text, 0), float):
-        try:
-            return parse(token)
-        except ValueError:
-            continue
-    raise ValueError(f"'{token[:40]}' is no number")
-
-
-def _buffer(name: Any, values: Any) -> Array:
-    try:
-        dtype = np.dtype(name) if isinstance(name, str) and name.isalnum() else None
-    except TypeError:
-        dtype = None
-    if dtype is None or dtype.kind not in "biuf":
-        raise ValueError(f"'{name}' is no NumPy number type, such as int32 or float16")
-    given = np.array(values, object, ndmin=1)
-    allowed = (int, float) if dtype.kind == "f" else int
-    if not all(isinstance(value, allowed) for value in given.flat):
-        raise ValueError(f"not every value is a number of type {dtype}")
-    try:
-        with np.errstate(over="ignore"):
-            return np.array(given.tolist(), dtype)
-    except OverflowError:
-        raise ValueError(f"a value does not fit in {dtype}") from None
+def _buffers(values: list[Any], place: Place = ()) -> Iterator[tuple[Place, Array]]:
+    for index, value in enumerate(values):
+        if isinstance(value, list):
+            yield from _buffers(value, (*place, index))
+        elif isinstance(value, np.ndarray):
+            yield (*place, index), value
 
 
 def read_launch(path: str) -> Launch:
     try:
-        return _launch_of(json.loads(Path(path).read_bytes()))
+        data = Path(path).read_bytes()
+        return _Reader(path).launch(json.loads(data))
     except OSError as error:
         raise GenxpyError(f"cannot read it: {error.strerror}", Location(path)) from None
     except json.JSONDecodeError as error:
         raise GenxpyError(error.msg, Location(path, error.lineno, error.colno)) from None
+    except BadValue as error:
+        keys = "".join(f".{key}" if isinstance(key, str) else f"[{key}]" for key in error.at)
+        text = data.decode(json.detect_encoding(data), "surrogatepass")
+        *lines, last = text[: _start_of(text, error.at)].split("\n")
+        message = f"{keys[1:80]}: {error}" if keys else f"it describes no launch: {error}"
+        raise GenxpyError(message, Location(path, len(lines) + 1, len(last) + 1)) from None
     except (ValueError, RecursionError) as error:
         raise GenxpyError(f"it describes no launch: {error}", Location(path)) from None
 
 
-def _with_buffers(entry: Any) -> Any:
-    if isinstance(entry, dict):
-        return _buffer(entry.get("dtype"), entry.get("values"))
-    return list(map(_with_buffers, entry)) if isinstance(entry, list) else entry
+def _start_of(text: str, keys: Sequence[int | str]) -> int:
+    """Where a value starts in valid JSON or, if it is missing, the one that should hold it."""
+    decode = json.JSONDecoder().raw_decode
+
+    def next_value(at: int) -> int:
+        return _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
+
+    start = next_value(0)
+    for wanted in keys:
+        at, key = next_value(start + 1), 0
+        while text[start] in "[{" and text[at] not in "]}":
+            if text[start] == "{":
+                name, end = decode(text, at)
+                at = next_value(end)
+            if (name if text[start] == "{" else key) == wanted:
+                break
+            at, key = next_value(decode(text, at)[1]), key + 1
+        else:
+            break
+        start = at
+    return start
 
 
-def _launch_of(fields: Any) -> Launch:
-    if not isinstance(fields, dict) or not isinstance(fields.get("args"), list):
-        raise ValueError('it needs a list "args"')
-    if fields.get("version", _VERSION) != _VERSION:
-        raise ValueError(f"only version {_VERSION} is known")
-    kernel, after = fields.get("kernel"), fields.get("after", [None] * len(fields["args"]))
-    if not isinstance(kernel, (str, type(None))):
-        raise ValueError('"kernel" must be a name')
-    if not isinstance(after, list) or len(after) != len(fields["args"]):
-        raise ValueError('"after" needs one entry an argument')
-    arguments = _with_buffers(fields["args"])
-    expected = {}
-    for index, (argument, entry) in enumerate(zip(arguments, after, strict=True)):
-        if entry is not None and isinstance(argument, np.ndarray):
-            values = entry.get("values") if isinstance(entry, dict) else entry
-            expected[index] = _buffer(argument.dtype.name, values)
-            if expected[index].size != argument.size:
-                raise ValueError(f'entry {index} of "after" has the wrong length')
-    return Launch(arguments, kernel, fields.get("groups", 1), fields.get("local", 1), expected)
+@contextmanager
+def _inside(*keys: int | str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, MemoryError, GenxpyError) as error:
+        reason = str(error).replace("error: ", "", 1) or "there is not enough memory for it"
+        raise BadValue(reason, *keys, *getattr(error, "at", ())) from None
+
+
+class _Reader:
+    def __init__(self, path: str) -> None:
+        self._folder, self._files = Path(path).parent, [path]
+        self._is_first = True
+        """Whether it is of version 1, which passes over all that it does not know."""
+        self._tolerances: dict[str, float] = {}
+        self._memory: list[tuple[int, Array]] = []
+        self._expected: dict[Place, Expected] = {}
+
+    def launch(self, fields: Any) -> Launch:
+        if not isinstance(fields, dict):
+            raise BadValue('it needs a list "args"')
+        if (version := fields.get("version", 1)) not in (1, VERSION):
+            raise BadValue(f"only versions 1 and {VERSION} are known", "version")
+        self._is_first = version == 1
+        self._refuse_unknown(fields, _KEYS)
+        if not isinstance(given := fields.get("args"), list):
+            raise BadValue('it needs a list "args"')
+        if self._is_first:
+            fields = _from_first_version(fields)
+        if not isinstance(kernel := fields.get("kernel"), (str, type(None))):
+            raise BadValue("it must be a name", "kernel")
+        for key in ("groups", "local"):
+            with _inside(key):
+                Grid.of(**{"groups": 1, "local": 1, key: fields.get(key, 1)})
+        self._tolerances = _tolerances(fields)
+        with _inside("args"):
+            arguments = self._argument(given)
+        if "after" in fields:
+            if not isinstance(fields["after"], list) or len(fields["after"]) != len(given):
+                raise BadValue('"after" needs one entry an argument', "after")
+            with _inside("after"):
+                self._expect(fields["after"], arguments, ())
+        with _inside("memory"):
+            self._add_memory(fields.get("memory", []), len(arguments))
+        with _inside("offset"):
+            x, y, z, *_ = (*_sizes(fields.get("offset", 0), 3), 0, 0)
+        sizes = fields.get("groups", 1), fields.get("local", 1)
+        return Launch(
+            arguments, kernel, *sizes, self._expected, (x, y, z), self._memory, self._files
+        )
+
+    def _refuse_unknown(self, fields: dict[str, Any], known: Collection[str]) -> None:
+        for key in () if self._is_first else fields:
+            if key not in known:
+                hint = did_you_mean(key, known) or f"; the keys here are {', '.join(known)}"
+                raise BadValue(f"unknown key{hint}", key)
+
+    def _argument(self, entry: Any) -> Any:
+        if isinstance(entry, list):
+            members = []
+            for index, member in enumerate(entry):
+                with _inside(index):
+                    members.append(self._argument(member))
+            return members
+        if isinstance(entry, dict):
+            self._refuse_unknown(entry, (*_CONTENTS, "address"))
+            return self._placed(entry)
+        if not isinstance(entry, str):
+            return entry
+        if self._is_first or not (entry in _NOT_FINITE or entry.endswith(".npy")):
+            hint = '; a .npy file needs "version": 2' * entry.endswith(".npy")
+            raise BadValue(f"'{entry[:40]}' is no number and no buffer{hint}")
+        return float(entry) if entry in _NOT_FINITE else self._buffer({"file": entry})
+
+    def _placed(self, entry: dict[str, Any]) -> Array:
+        buffer = self._buffer(entry)
+        if self._is_first or "address" not in entry:
+            return buffer
+        with _inside("address"):
+            address = entry["address"]
+            address = int(address, 0) if isinstance(address, str) else address
+            if not isinstance(address, int) or address not in _ADDRESSES:
+                raise ValueError("it must be a number from 2^32 to 2^47")
+            for start, other in self._memory:
+                if start < address + buffer.nbytes and address < start + other.nbytes:
+                    raise ValueError(f"the buffer overlaps the one at {start:#x}")
+        self._memory.append((address, buffer))
+        return buffer
+
+    def _buffer(self, entry: dict[str, Any], like: Array | None = None) -> Array:
+        if "file" in entry:
+            with _inside("file"):
+                return self._file(entry)
+        with _inside("dtype"):
+            name = number_type(entry.get("dtype", like is not None and like.dtype.name)).name
+        shape = None
+        if "shape" in entry and not self._is_first:
+            with _inside("shape"):
+                shape = _sizes(entry["shape"], 8)
+                if "values" not in entry:
+                    return zeros(name, shape)
+        with _inside("values"):
+            if "values" not in entry:
+                raise ValueError("the buffer has none")
+            values = entry["values"] if self._is_first else _with_floats(entry["values"])
+            buffer = buffer_of(name, values)
+        if shape and prod(shape) != buffer.size:
+            raise BadValue(f"there are {buffer.size} values, not {prod(shape)}", "shape")
+        return buffer.reshape(shape) if shape else buffer
+
+    def _file(self, entry: dict[str, Any]) -> Array:
+        if self._is_first:
+            raise ValueError('a .npy file needs "version": 2')
+        if not isinstance(entry["file"], str) or entry.keys() & _CONTENTS[1:]:
+            raise ValueError("it takes a path, and no dtype, values or shape beside it")
+        self._files.append(str(self._folder / entry["file"]))
+        buffer = load_array(self._files[-1])
+        number_type(buffer.dtype.name)
+        return buffer.reshape(buffer.shape or 1)
+
+    def _expect(self, entry: Any, argument: Any, place: Place) -> None:
+        if entry is None:
+            return
+        if not isinstance(argument, np.ndarray):
+            is_struct = isinstance(argument, list) and isinstance(entry, list)
+            if not is_struct or len(entry) != len(argument):
+                raise BadValue("the argument has no buffer here, so this must be null")
+            for index, member in enumerate(entry):
+                with _inside(index):
+                    self._expect(member, argument[index], (*place, index))
+            return
+        if isinstance(entry, dict):
+            self._refuse_unknown(entry, (*_CONTENTS, *_TOLERANCES))
+            wanted = self._buffer(entry, argument)
+        elif isinstance(entry, str) and entry.endswith(".npy"):
+            wanted = self._buffer({"file": entry})
+        else:
+            wanted = buffer_of(argument.dtype.name, _with_floats(entry))
+        if wanted.size != argument.size:
+            raise BadValue(f"it has the wrong length: {wanted.size}, not {argument.size}")
+        if wanted.dtype != argument.dtype and not wanted.dtype.kind == argument.dtype.kind == "f":
+            raise BadValue(f"it holds {wanted.dtype}, and the buffer {argument.dtype}")
+        own = _tolerances(entry) if isinstance(entry, dict) else {}
+        shared = self._tolerances if argument.dtype.kind == "f" else {}
+        with np.errstate(over="ignore"):
+            self._expected[place] = Expected(wanted.astype(argument.dtype), **shared | own)
+
+    def _add_memory(self, entries: Any, number: int) -> None:
+        if not isinstance(entries, list):
+            raise BadValue("it must be a list of buffers")
+        for index, entry in enumerate(entries):
+            with _inside(index):
+                if not isinstance(entry, dict) or "address" not in entry:
+                    raise ValueError('it must be a buffer with an "address"')
+                self._refuse_unknown(entry, (*_CONTENTS, "address", "after"))
+                buffer = self._placed(entry)
+                with _inside("after"):
+                    self._expect(entry.get("after"), buffer, (number, index))
+
+
+def _from_first_version(fields: dict[str, Any]) -> dict[str, Any]:
+    """It has no tolerances, and expects something only of arguments that are buffers."""
+    arguments, after = fields["args"], fields.get("after")
+    for key, value in () if "after" in fields else fields.items():
+        if key not in _KEYS_OF_FIRST and isinstance(value, list) and len(value) == len(arguments):
+            raise BadValue("unknown key, so nothing would be compared; did you mean 'after'?", key)
+    known = {key: fields[key] for key in _KEYS_OF_FIRST if key in fields}
+    if isinstance(after, list) and len(after) == len(arguments):
+        after = [{"values": a.get("values")} if isinstance(a, dict) else a for a in after]
+        known["after"] = [
+            entry if isinstance(argument, dict) else None
+            for argument, entry in zip(arguments, after, strict=True)
+        ]
+    return known
+
+
+def _with_floats(values: Any) -> Any:
+    if isinstance(values, list):
+        return list(map(_with_floats, values))
+    return float(values) if values in _NOT_FINITE else values
+
+
+def _tolerances(fields: dict[str, Any]) -> dict[str, float]:
+    found = {key: fields[key] for key in _TOLERANCES if key in fields}
+    for key, value in found.items():
+        if type(value) not in (int, float) or not 0 <= value < 2**1023:
+            raise BadValue("it must be a number that is not negative", key)
+    return found
+
+
+def _sizes(entry: Any, most: int) -> list[int]:
+    sizes = entry if isinstance(entry, list) else [entry]
+    if not 0 < len(sizes) <= most or not all(type(n) is int and 0 <= n < 1 << 63 for n in sizes):
+        raise ValueError(f"it takes up to {most} whole numbers that are not negative")
+    return sizes

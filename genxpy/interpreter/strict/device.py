@@ -41,10 +41,11 @@ class Device(Executor):
         return self.allocations.surfaces[name]
 
     def surface_at(self, address: int) -> int:
-        buffer = self.memory.find(address)
-        return (
-            self.allocations.add_surface(buffer) if buffer and buffer.base == address else address
-        )
+        if (buffer := self.memory.find(address)) is None:
+            return address
+        if start := address - buffer.base:  # a sub-buffer
+            buffer = Segment(f"a part of {buffer.name}", buffer.kind, address, buffer.data[start:])
+        return self.allocations.add_surface(buffer)
 
     def place(self, value: GlobalValue, size: int) -> int:
         if value in self.allocations.local_places:

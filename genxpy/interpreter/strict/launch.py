@@ -17,7 +17,8 @@ from genxpy.interpreter.strict.device import Device
 from genxpy.ir import VOID, Function, Instruction, Module
 from genxpy.ir.containers.collector import paused
 from genxpy.runtime.arguments import Arguments
-from genxpy.runtime.grid import Grid
+from genxpy.runtime.array_bits import Array
+from genxpy.runtime.grid import Grid, Ids
 from genxpy.runtime.values import to_python
 
 Tracer = Callable[[str, Instruction, Any], None]
@@ -65,7 +66,11 @@ def launch(
     local: int | Sequence[int],
     max_steps: int,
     trace: Tracer | None = None,
+    *,
+    memory: Sequence[tuple[int, Array]] = (),
+    offset: Ids = (0, 0, 0),
 ) -> Any:
+    """`memory` and `offset` are as in a launch file."""
     if function.is_declaration:
         raise GenxpyError(f"{function.label} has no body to run", function.location)
     if not isinstance(max_steps, Integral) or max_steps < 1:
@@ -74,10 +79,10 @@ def launch(
     device = Device(function, max_steps)
     if trace:
         device.computed = lambda at, op, result: trace(str(at), op, to_python(result, op.type))
-    bound, results = Arguments(device.allocations, function, arguments, grid), []
+    bound, results = Arguments(device.allocations, function, arguments, grid, memory), []
     shared_bytes = device.allocations.local_bytes
     construct(device, Group(prod(grid.local), shared_bytes), grid)
-    for number, positions in enumerate(grid.by_group()):
+    for number, positions in enumerate(grid.by_group(offset)):
         group = Group(len(positions), shared_bytes)
         threads = [RunningThread(device, group, at, function, bound.of(at)) for at in positions]
         # The first group prepares the program, which is kept; later ones leave cycles behind.
