@@ -14,25 +14,22 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import signal
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from genxpy import files
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
+from genxpy.cli.outputs import check_outputs, write_output
 from genxpy.device.findings import Findings
 from genxpy.device.settings import CHECKS, RULES, Settings
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean, printable
 from genxpy.framework.running.passes import build_passes
 from genxpy.view.reports import JsonReport, Report
-from genxpy.view.terminal import counted, show
-
-_SOURCES = (".cpp", ".cc", ".cxx", ".sycl")
+from genxpy.view.terminal import counted, is_terminal, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,11 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     add("--notes", action="store_true", help="show the notes on kernels too")
     add("--report", metavar="FILE", help="write the findings as JSON, or as SARIF to a .sarif")
+    add("--record", metavar="DIR", help="save each launch there, for `run` and `check --launch`")
     add(
-        "--timeout",
-        type=_seconds,
-        metavar="SECONDS",
-        help="end a process whose launch takes longer",
+        "--timeout", type=_seconds, metavar="SECONDS", help="end a process if a launch takes longer"
     )
     add_input_options(parser)
 
@@ -83,16 +78,21 @@ def main(args: argparse.Namespace) -> int:
             text.add([finding])
             sys.stderr.flush()
 
-    session = Session(_settings(args), found)
-    _check_report(args)
-    with _runnable(args) as command:
+    settings = _settings(args)
+    check_outputs(args, args.report, inputs=[args.command[0]])
+    with _runnable(args) as command, ExitStack() as stack:
+        if args.record is not None:
+            from genxpy.device.recording import recording_to
+
+            settings = settings._replace(recorder=stack.enter_context(recording_to(args.record)))
+        session = Session(settings, found)
         try:
             status = session.run(command)
         finally:
             if args.report:
                 _write_report(args.report, findings.all())
     tally = Counter(f.severity if _is_shown(f, args) else "hidden" for f in findings.all())
-    show(_summary(tally, status, session.processes, args.command[0]), sys.stderr)
+    show(_summary(tally, status, session.has_launched, args), sys.stderr)
     if status:
         return status if status > 0 else 128 - status  # as a shell reports a signal
     return int(tally["error"] + tally["warning"] > 0)
@@ -131,22 +131,10 @@ def _checks(listed: str) -> frozenset[str]:
     return frozenset(check for name in names for check in sets[name])
 
 
-def _check_report(args: argparse.Namespace) -> None:
-    """Before the run, which may be long."""
-    if args.report is None:
-        return
-    path = os.path.realpath(args.report)
-    if path == os.path.realpath(args.command[0]):
-        raise GenxpyError("the report would overwrite the program", Location(args.report))
-    folder = os.path.dirname(path)
-    if os.path.isdir(path) or not os.access(path if os.path.exists(path) else folder, os.W_OK):
-        raise GenxpyError("the report cannot be written here", Location(args.report))
-
-
 @contextmanager
 def _runnable(args: argparse.Namespace) -> Iterator[list[str]]:
     source, *arguments = args.command
-    if not source.endswith(_SOURCES):
+    if not ((format := plugins_of(args).formats.named_by(source)) and format.name == "esimd"):
         if args.cxxflags:
             raise GenxpyError(
                 "--cxxflags goes with a C++ source, and this is none", Location(source)
@@ -175,17 +163,19 @@ def _write_report(path: str, findings: list[Diagnostic]) -> None:
     report = (SarifReport if path.lower().endswith(".sarif") else JsonReport)(held, RULES)
     report.add(findings)
     report.finish([])
-    files.write_atomically(path, held.getvalue().encode("utf-8", "backslashreplace"))
+    write_output(path, held.getvalue().encode("utf-8", "backslashreplace"))
 
 
-def _summary(tally: Counter[str], status: int, processes: int, program: str) -> str:
+def _summary(tally: Counter[str], status: int, has_launched: bool, args: argparse.Namespace) -> str:
     """Nothing, if there is nothing to say."""
     parts = [", ".join(counted(tally[k], k) for k in ("error", "warning", "note") if tally[k])]
     if tally["hidden"]:
         parts.append(f"{counted(tally['hidden'], 'note')} hidden (--notes shows them)")
     if status < 0 and -status not in (signal.SIGINT, signal.SIGPIPE):
-        parts.append(f"{program} ended by a signal: {signal.strsignal(-status)}")
-        if -status == signal.SIGSEGV and processes:
+        parts.append(f"{args.command[0]} ended by a signal: {signal.strsignal(-status)}")
+        if -status == signal.SIGSEGV:
             parts.append("one cause is host code that touches memory from malloc_device")
+    if not (status or has_launched) and (args.passes or args.record or is_terminal(sys.stderr)):
+        parts.append("no kernel was launched")
     said = "; ".join(filter(None, parts))
     return said and printable(f"genxpy exec: {said}")

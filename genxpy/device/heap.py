@@ -21,7 +21,7 @@ from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import UndefinedBehavior
 from genxpy.runtime.memory import Kind, Segment, Space
 
-Origin = Literal["host", "device", "shared", "buffer", "image"]
+Origin = Literal["host", "device", "shared", "buffer", "image", "variable"]
 
 _ADDRESS = 0x2000_0000_0000  # free in an ordinary process, and under AddressSanitizer
 _SIZES = [1 << bits for bits in range(40, 27, -1)]
@@ -74,7 +74,7 @@ class Heap:
     def allocate(self, origin: Origin, size: int, alignment: int = 0) -> Allocation:
         if size > self.capacity:
             raise MemoryError
-        base = self._place(origin == "device", size, max(alignment, mmap.PAGESIZE))
+        base = self._place(origin in ("device", "variable"), size, max(alignment, mmap.PAGESIZE))
         self._numbers[origin] += 1
         noun = origin if origin in ("buffer", "image") else f"{origin} allocation"
         data = self._bytes[base - self._base :][:size]

@@ -23,12 +23,21 @@ def driver_environment(socket_name: str) -> dict[str, str]:
     """The variables that make this driver a program's only one."""
     library = _built()
     return {
+        **_runtime_path(),
         "GENXPY_DEVICE": socket_name,
         "OCL_ICD_VENDORS": str(library.parent),
         "OCL_ICD_FILENAMES": "",  # oneAPI's setvars.sh names the CPU's driver here
         "ONEAPI_DEVICE_SELECTOR": "opencl:gpu",
         "SYCL_CACHE_PERSISTENT": "0",  # it would ask for machine code
     }
+
+
+def _runtime_path() -> dict[str, str]:
+    """icpx does not tell a program where SYCL's runtime is, so that comes last on its path."""
+    folders = [*filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))]
+    if not (icpx := shutil.which("icpx")) or any(any(Path(f).glob("libsycl.so*")) for f in folders):
+        return {}
+    return {"LD_LIBRARY_PATH": ":".join([*folders, str(Path(icpx).resolve().parents[1] / "lib")])}
 
 
 def _built() -> Path:

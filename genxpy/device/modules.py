@@ -3,15 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from genxpy import files, libllvm
+from genxpy.device.heap import Allocation, Heap
+from genxpy.device.lowering import lower_for_device
 from genxpy.device.settings import Settings
 from genxpy.formats import text
 from genxpy.formats.spirv import read_spirv
+from genxpy.formats.spirv.reader.variables import HOST_NAME
 from genxpy.framework.running.passes import run_passes
 from genxpy.genx.catalogue import BUILT_IN, plain_name
-from genxpy.ir import Function, GlobalValue, Module, analysis
+from genxpy.interpreter.strict.device import Device
+from genxpy.ir import (
+    I64,
+    Call,
+    ConstantExpr,
+    Function,
+    GlobalValue,
+    Module,
+    analysis,
+    as_int,
+    constant,
+)
+from genxpy.runtime.values import number
+
+_GLOBAL_SPACE, _SUB_GROUP_SCOPE = 1, 3
+_SCOPED = ("__spirv_Group", "__spirv_ControlBarrier")
 
 
 class Part(NamedTuple):
@@ -21,23 +39,52 @@ class Part(NamedTuple):
 
 
 def build_module(parts: Sequence[Part], path: str, settings: Settings) -> Module:
+    """Its `warnings` are those of the passes."""
     modules = [read_spirv(part.spirv, path, settings.plugins, part.constants) for part in parts]
     module = _linked(modules, path, settings)
+    module.warnings.clear()
     if settings.pipeline:
         version = module.version
         run_passes(module, settings.pipeline)
         if module.version != version:
             files.verify(module)
+    lower_for_device(module)
     return module
 
 
 def _linked(modules: list[Module], path: str, settings: Settings) -> Module:
-    wanted = {f.name for m in modules for f in m.functions if f.is_declaration}
-    first, *rest = modules
-    rest = [m for m in rest if m.kernels or any(f.name in wanted for f in m.definitions)]
-    if not rest:
-        return first
-    return text.parse(libllvm.link([str(m) for m in (first, *rest)]), path, settings.plugins)
+    """A library of which nothing is needed is left out."""
+    needed = [m for m in modules if m.kernels] or modules[:1]
+    for module in needed:
+        wanted = {f.name for f in module.functions if f.is_declaration}
+        rest = [m for m in modules if m not in needed]
+        needed += [m for m in rest if any(f.name in wanted for f in m.definitions)]
+    if len(needed) == 1:
+        return needed[0]
+    return text.parse(libllvm.link(list(map(str, needed))), path, settings.plugins)
+
+
+def move_variables(module: Module, heap: Heap) -> dict[str, Allocation]:
+    """Give the variables that launches share to the heap, where the host and each engine find them.
+
+    They are keyed by the host's name for them, if it has one.
+    """
+    moved = {}
+    for variable in module.variables:
+        name, start = variable.attributes.get(HOST_NAME), variable.initializer
+        is_shared = variable.address_space == _GLOBAL_SPACE and not variable.is_constant
+        if is_shared and start and not start.globals and (name or variable.use_count):
+            device = Device(module.functions[0], 0)
+            place: Any = device.constant(variable)
+            segment = device.memory.find(number(place))
+            assert segment is not None
+            data = segment.ready().data.tobytes()
+            new = moved[name or variable.label] = heap.allocate("variable", len(data))
+            new.name = f"the variable {variable.label}"
+            heap.fill(new.base, data, len(data))
+            address = ConstantExpr("inttoptr", variable.type, [constant(I64, new.base)])
+            variable.replace_uses_with(address)
+    return moved
 
 
 def is_explicit_simd(kernel: Function) -> bool:
@@ -51,12 +98,16 @@ def sub_group_use(kernel: Function) -> str | None:
     work = [kernel]
     while work:
         for op in work.pop().instructions:
-            for value in op.operands:
-                for used in getattr(value, "globals", ()):
-                    name = plain_name(used.name or "")
-                    if name.startswith(BUILT_IN) and "Subgroup" in name:
-                        return name
-                    if used not in reached and isinstance(used, Function):
-                        reached[used] = None
-                        work.append(used)
+            scope = as_int(op.arguments[0]) if isinstance(op, Call) and op.arguments else None
+            for used in [used for value in op.operands for used in getattr(value, "globals", ())]:
+                name = plain_name(used.name or "")
+                if name.startswith(_SCOPED) and scope == _SUB_GROUP_SCOPE:
+                    return name
+                if name.startswith(
+                    (f"{BUILT_IN}Subgroup", f"{BUILT_IN}NumSub", "__spirv_Subgroup")
+                ):
+                    return name
+                if used not in reached and isinstance(used, Function):
+                    reached[used] = None
+                    work.append(used)
     return None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from math import prod
@@ -12,8 +14,10 @@ from multiprocessing.connection import Connection
 from genxpy.analysis.source.demangle import demangle
 from genxpy.batch.failures import Failure
 from genxpy.device.client import STDERR, STDOUT, Client
-from genxpy.device.modules import Part, build_module
-from genxpy.device.settings import Running, Settings
+from genxpy.device.heap import Heap
+from genxpy.device.lowering import FAILED_ASSERTION
+from genxpy.device.modules import Part, build_module, move_variables
+from genxpy.device.settings import FIRST_LAUNCH, Running, Settings
 from genxpy.diagnostics import Diagnostic, Location
 from genxpy.interpreter.strict.engine import InterpreterEngine
 from genxpy.ir import Function, Module
@@ -31,7 +35,8 @@ class Timeout(ExecutionError):
 class Built:
     """A module, and the engines that run its kernels."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, heap: Heap) -> None:
+        self.variables = move_variables(module, heap)
         self.kernels = {kernel.name: kernel for kernel in module.kernels}
         self._interpreter = InterpreterEngine(module)
         self._prepared: dict[Function, Prepared] = {}
@@ -45,7 +50,9 @@ class Built:
 class Runner:
     def __init__(self, client: Client, session: Connection, settings: Settings, program: str):
         self._client, self._session, self._program = client, session, program
-        self.settings = settings
+        self.settings, self._has_launched = settings, False
+        self._assertion: str | None = None
+        """The one that has just failed."""
 
     def report(self, finding: Diagnostic) -> None:
         """It waits until the finding is shown, so that no crash can lose it."""
@@ -61,32 +68,51 @@ class Runner:
             found = replace(found, notes=(*found.notes, *traceback))
         self.report(replace(found, rule="device-failure"))
 
-    def build(self, parts: Sequence[Part]) -> Built:
-        return Built(build_module(parts, f"{self._program}[IR]", self.settings))
+    def build(self, parts: Sequence[Part], heap: Heap) -> Built:
+        try:
+            module = build_module(parts, f"{self._program}[IR]", self.settings)
+        finally:
+            sys.stdout.flush()  # a pass may print, and this process does not end by itself
+        for warning in module.warnings:
+            self.report(replace(warning, rule=warning.rule or "pass"))
+        return Built(module, heap)
 
     def launch(self, built: Built, kernel: Function, launch: Launch) -> None:
         """A fault ends the launch, and the program goes on. What has no model is raised."""
-        name = demangle(kernel.name or "")
+        name, recorder = demangle(kernel.name or ""), self.settings.recorder
+        if not self._has_launched:
+            self._has_launched = True
+            self._session.send(FIRST_LAUNCH)
+        variables = [variable.base for variable in built.variables.values()]
         try:
-            prepared = built.prepared(kernel)
-            clock = _Clock(self._session, name, prod(launch.grid.groups), self.settings.timeout)
-            launch.checks, launch.progress = self.settings.checks, clock.tick
-            launch.print = partial(self._client.print, STDOUT)
-            launch.report = partial(self._found, name)
-            try:
-                prepared.launch(launch)
-            finally:
-                clock.stop()
+            with recorder.launch(kernel, launch, variables) if recorder else nullcontext():
+                self._run(built.prepared(kernel), name, launch)
         except NoModel as error:
             error.diagnostic = replace(error.diagnostic, function=name)
             raise
         except ExecutionError as error:
+            if isinstance(error, Trap) and self._assertion:
+                message = error.diagnostic.message.replace(error.reason, self._assertion)
+                error.diagnostic = replace(error.diagnostic, message=message)
             self._found(name, error)
             if isinstance(error, Timeout):
                 self._client.exit(1)
             elif isinstance(error, Trap):  # as Intel's driver does
-                self._client.print(STDERR, f"{name}: {error.diagnostic.message}\n")
                 self._client.abort()
+
+    def _run(self, prepared: Prepared, name: str, launch: Launch) -> None:
+        clock = _Clock(self._session, name, prod(launch.grid.groups), self.settings.timeout)
+        launch.checks, launch.progress = self.settings.checks, clock.tick
+        launch.print, launch.report = self._print, partial(self._found, name)
+        try:
+            prepared.launch(launch)
+        finally:
+            clock.stop()
+
+    def _print(self, text: str) -> None:
+        if failed := FAILED_ASSERTION.fullmatch(text):
+            self._assertion = f"the assertion {failed[1]}"
+        self._client.print(STDERR if failed else STDOUT, text)
 
     def _found(self, kernel: str, error: ExecutionError) -> None:
         found = replace(error.diagnostic, function=kernel, rule=error.rule)

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from genxpy.device import processes
 from genxpy.device.library import driver_environment
-from genxpy.device.settings import Running, Settings
+from genxpy.device.settings import FIRST_LAUNCH, Running, Settings
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.view.progress import Progress
 
@@ -44,8 +44,7 @@ class Session:
         self._poll = select.poll()
         self._bar: tuple[_Device, Progress, int] | None = None
         self._was_interrupted = False
-        self.processes = 0
-        """How many have asked for a GPU."""
+        self.has_launched = False
 
     def run(self, command: Sequence[str]) -> int:
         """The program's exit status, or its signal, negated."""
@@ -88,7 +87,7 @@ class Session:
 
         for file in (self._listener, self._signals):
             self._poll.register(file, select.POLLIN)
-        while program.poll() is None:
+        while program.poll() is None or self._is_still_needed(program):
             for file, _ in self._poll.poll(500)[:1]:  # to deal with one may close another
                 if file == self._signals.fileno():
                     self._pass_signals(program)
@@ -100,6 +99,10 @@ class Session:
                     self._listen_to(self._devices[file])
         self._pass_signals(program)
         return program.returncode
+
+    def _is_still_needed(self, program: subprocess.Popen[bytes]) -> bool:
+        """By a process that a successful program has left to finish in the background."""
+        return bool(self._devices) and program.returncode == 0 and not self._was_interrupted
 
     def _pass_signals(self, program: subprocess.Popen[bytes]) -> None:
         for number, from_terminal in self._signals.received():
@@ -122,7 +125,6 @@ class Session:
         if (pid := os.fork()) == 0:
             self._become_device(client, name, theirs)
         theirs.close()
-        self.processes += 1
         device = _Device(pid, ours, client, client_pid, name)
         for file, event in ((ours.fileno(), select.POLLIN), (client.fileno(), select.POLLRDHUP)):
             self._devices[file] = device
@@ -146,22 +148,26 @@ class Session:
         except (EOFError, ConnectionError):
             self._drop(device)
             return
+        self._take(device, message)
+
+    def _take(self, device: _Device, message: Diagnostic | Running | str | None) -> None:
         if isinstance(message, Running):
             self._show_progress(device, message)
-            return
-        self._hide_progress(device if message is None else None)
-        if message is not None:
+        elif isinstance(message, Diagnostic):
+            self._hide_progress(None)
             self._found(message)
             with suppress(ConnectionError):
                 device.messages.send(None)
+        else:
+            self.has_launched |= message == FIRST_LAUNCH
+            self._hide_progress(device)
 
     def _drop(self, device: _Device) -> None:
         had_died = device.messages.poll() and not _has_ended(device.client)
         status = processes.end(device.pid)
         with suppress(EOFError, OSError):
             while device.messages.poll():
-                if isinstance(message := device.messages.recv(), Diagnostic):
-                    self._found(message)
+                self._take(device, device.messages.recv())
         self._hide_progress(device)
         if had_died and status:
             how = signal.strsignal(-status) if status < 0 else f"exit status {status}"

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from genxpy.framework.plugins.registry import Registry
 from genxpy.genx import Target
+
+if TYPE_CHECKING:
+    from genxpy.device.recording import Recorder
 
 CHECKS = {
     "slm-race": "Two threads touch one byte of shared local memory, with no barrier between.",
@@ -23,6 +26,7 @@ RULES = CHECKS | {
     "no-model": "genxpy does not know what an operation does.",
     "unsupported": "The program asks for something that this device lacks.",
     "opencl-error": "An OpenCL call failed, as it would with any driver.",
+    "pass": "A pass of --passes warns of something.",
     "device-failure": "A module could not be built, or genxpy itself failed.",
 }
 
@@ -35,6 +39,10 @@ class Running(NamedTuple):
     groups: int
 
 
+FIRST_LAUNCH = "first launch"
+"""A device says this once."""
+
+
 class Settings(NamedTuple):
     plugins: Registry
     target: Target
@@ -44,4 +52,4 @@ class Settings(NamedTuple):
     checks: frozenset[str] = frozenset(CHECKS)
     engine: str | None = None
     timeout: float | None = None
-    record: str | None = None
+    recorder: Recorder | None = None

@@ -54,7 +54,6 @@ _KINDS: dict[str, type[Object]] = {
 }
 _WIDTHS = {"ANSWER": 3, "EVENTS": 3}
 _FEATURES = {
-    "GlobalVariable": "device_global variables",
     "Sampler": "samplers",
     "SVM": "OpenCL's shared virtual memory; USM works",
     "Pipe": "pipes",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any
 
+from genxpy.analysis.restrictions.kernels import LARGE_FILE, registers_asked
+from genxpy.device.lowering import MOST_WORK_ITEMS
 from genxpy.device.modules import is_explicit_simd, sub_group_use
 from genxpy.device.opencl import platform
 from genxpy.device.opencl.memory import Memory
@@ -34,6 +36,9 @@ from genxpy.runtime.values import copied_type
 from genxpy.semantics.casts import LOCAL_SPACE
 
 _CHOSEN_ITEMS, _CHOSEN_THREADS = 256, 16
+_LARGE_FILE_OPTIONS = frozenset(
+    {"-doubleGRF", "-ze-opt-large-register-file", "-cl-intel-256-GRF-per-thread"}
+)
 
 
 @dataclass(eq=False)
@@ -108,9 +113,12 @@ def _kernel_info(gpu: Gpu, kernel: Kernel, query: int) -> bytes:
     return answer(answers, query, "a kernel")
 
 
-def _largest_group(gpu: Gpu, function: Function) -> int:
-    threads = platform.most_threads(gpu.settings.target)
-    return threads if is_explicit_simd(function) else platform.MOST_WORK_ITEMS
+def _largest_group(gpu: Gpu, kernel: Kernel) -> int:
+    if not is_explicit_simd(function := kernel.entry.function):
+        return MOST_WORK_ITEMS
+    is_large = not _LARGE_FILE_OPTIONS.isdisjoint(kernel.program.options.split())
+    registers = LARGE_FILE if is_large else registers_asked(function) or 0
+    return platform.most_threads(gpu.settings.target, registers)
 
 
 def _required_group(function: Function) -> tuple[int, ...]:
@@ -123,7 +131,7 @@ def _required_group(function: Function) -> tuple[int, ...]:
 def _group_info(gpu: Gpu, kernel: Kernel, _: Device, query: int) -> bytes:
     function = kernel.entry.function
     answers = {
-        0x11B0: words(_largest_group(gpu, function)),
+        0x11B0: words(_largest_group(gpu, kernel)),
         0x11B1: words(*_required_group(function) or (0, 0, 0)),
         0x11B2: words(kernel.local_bytes()),
         0x11B3: words(1 if is_explicit_simd(function) else gpu.settings.target.grf_bytes // 4),
@@ -146,8 +154,9 @@ def _chosen_group(size: Ids, room: int) -> Ids:
     return local[0], local[1], local[2]
 
 
-def _grid(gpu: Gpu, function: Function, size: Ids, given: Ids | None) -> Grid:
-    required, most = _required_group(function), _largest_group(gpu, function)
+def _grid(gpu: Gpu, kernel: Kernel, size: Ids, given: Ids | None) -> Grid:
+    function = kernel.entry.function
+    required, most = _required_group(function), _largest_group(gpu, kernel)
     room = _CHOSEN_THREADS if is_explicit_simd(function) else _CHOSEN_ITEMS
     local = given or required or _chosen_group(size, room)
     if required and local != required:
@@ -180,7 +189,7 @@ def _launch(
         return
     launch = Launch(
         [a.segment if isinstance(a, Memory) else a for a in given if a is not None],
-        _grid(gpu, function, extent, _three(gpu, local, dimensions, 1) if local else None),
+        _grid(gpu, kernel, extent, _three(gpu, local, dimensions, 1) if local else None),
         list(gpu.heap.live.values()),
         _three(gpu, offset, dimensions, 0),
     )

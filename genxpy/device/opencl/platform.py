@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from genxpy import __version__
+from genxpy.device.lowering import MOST_WORK_ITEMS
 from genxpy.device.opencl.objects import (
     Device,
     Error,
@@ -24,7 +25,6 @@ from genxpy.device.opencl.objects import (
 )
 from genxpy.genx import Target
 
-MOST_WORK_ITEMS = 1024
 LARGEST_IMAGE = 16384
 BUFFER_ALIGNMENT = 128
 _VENDOR = "Intel(R) Corporation"  # programs pick their GPU by it
@@ -45,13 +45,13 @@ def _facts(target: Target) -> dict[str, str]:
     return table.get(target.platform or target.name) or table["Xe3"] | {"ip_version": "0"}
 
 
-def _threads_an_engine(target: Target) -> int:
-    return target.setting("NumThreadsPerEU") or 8
+def _threads_an_engine(target: Target, registers: int = 0) -> int:
+    return target.register_files.get(registers) or target.register_files[target.registers]
 
 
-def most_threads(target: Target) -> int:
+def most_threads(target: Target, registers: int) -> int:
     """A work-group runs on one core, and each work-item of an ESIMD kernel is a whole thread."""
-    return int(_facts(target)["engines_a_core"]) * _threads_an_engine(target)
+    return int(_facts(target)["engines_a_core"]) * _threads_an_engine(target, registers)
 
 
 def local_bytes(target: Target) -> int:

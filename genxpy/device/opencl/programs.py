@@ -13,6 +13,7 @@ from genxpy.device.opencl.objects import (
     Failed,
     Gpu,
     Object,
+    Queue,
     answer,
     implements,
     ints,
@@ -64,7 +65,7 @@ def _compile(gpu: Gpu, program: Program, _: int, devices: int, options: int, *re
 def _build(gpu: Gpu, program: Program, *given: int) -> None:
     _compile(gpu, program, *given)
     try:
-        program.built = gpu.runner.build(program.parts)
+        program.built = gpu.runner.build(program.parts, gpu.heap)
     except Exception as error:
         gpu.runner.report_failure(failure := failure_of(error))
         program.status, program.log = _FAILED, failure.diagnostic.format()
@@ -78,6 +79,24 @@ def _link(gpu: Gpu, context: Context, *given: int) -> int:
     program = gpu.add(Program(context, [part for one in linked for part in one.parts]))
     _build(gpu, program, *given)
     return program.handle
+
+
+def _variable(gpu: Gpu, program: Program, name: int, offset: int) -> int:
+    if (found := program.executable().variables.get(wanted := gpu.client.text(name))) is None:
+        raise Failed(Error.INVALID_VALUE, f"the program has no device_global named {wanted}")
+    return found.base + offset
+
+
+@implements("clEnqueueReadGlobalVariableINTEL", command=0x418E)
+def _read_variable(gpu: Gpu, _: Queue, program: Program, name: int, *given: int) -> None:
+    _blocks, size, offset, host = given
+    gpu.heap.copy(host, _variable(gpu, program, name, offset), size)
+
+
+@implements("clEnqueueWriteGlobalVariableINTEL", command=0x418F)
+def _write_variable(gpu: Gpu, _: Queue, program: Program, name: int, *given: int) -> None:
+    _blocks, size, offset, host = given
+    gpu.heap.copy(_variable(gpu, program, name, offset), host, size)
 
 
 @implements("clGetProgramInfo")

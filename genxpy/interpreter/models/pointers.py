@@ -195,8 +195,8 @@ def models() -> Iterator[Model]:
         yield Model(GENX + name, "an address as a number", _address_as_number, gives(1))
     summary = "a generic pointer in its own address space, or null"
     yield Model(INTERNAL + "cast.to.ptr.explicit", summary, _cast_generic, gives(1))
-    for name in ("Global", "Local", "Private"):
-        yield Model(f"__spirv_GenericCastToPtrExplicit_To{name}", summary, _cast_generic, gives(2))
+    for name in ("", "_ToGlobal", "_ToLocal", "_ToPrivate"):
+        yield Model(f"__spirv_GenericCastToPtrExplicit{name}", summary, _cast_generic, gives(2))
     for record in builtin_catalogue().operations.values():
         if not record.intrinsic and not record.results and record.traits & {"hint", "lifetime"}:
             yield Model(record.name, "nothing", nothing)

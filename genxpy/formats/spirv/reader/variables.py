@@ -14,6 +14,9 @@ from genxpy.ir import I8, I32, ArrayType, PointerType, StructType
 from genxpy.ir.values.names import quote, spell
 
 _LINKAGES = {None: "internal ", "Import": "external ", "LinkOnceODR": "linkonce_odr "}
+HOST_NAME = "sycl-unique-id"
+"""The attribute of a `device_global` that holds the name by which the host asks for it."""
+_HOST_ACCESS = ("HostAccessINTEL", "6147")  # the second is its number before Khronos gave it one
 _BYTES = PointerType(I8)
 _METADATA = 'section "llvm.metadata"'
 
@@ -36,10 +39,13 @@ def read_variable(unit: Unit, op: Op) -> None:
     if len(op.operands) > 1:
         start = " " + converted(unit.value(op.operands[1]), type).text
         linkage = "Export" if linkage == "Import" else linkage
+    names = [m.op.string(1)[0] for m in index.marks.get(op.id, ()) if m.name in _HOST_ACCESS]
+    linkage = linkage or ("Export" if names else None)  # the host may read and write it
     space = f"addrspace({variable.space}) " if variable.space else ""
     word = "constant" if is_built_in or index.mark(op.id, "Constant") else "global"
     align = f", align {align_}" if (align_ := alignment(index, op.id)) else ""
     attributes = table_attributes(index.marks.get(op.id, ()), VARIABLE_DECORATIONS)
+    attributes += [f'"{HOST_NAME}"={quote(n.encode("utf-8", "surrogateescape"))}' for n in names]
     group = unit.listing.group(attributes + single_element(index, op.id))
     head = f"{variable.text} = {_LINKAGES.get(linkage, '')}{space}{word}"
     unit.listing.add("variables", f"{head} {type}{start}{align}{group}")

@@ -1,0 +1,181 @@
+"""Spells out, in plain IR, what a GPU's driver supplies: `assert`, and a work-group's collectives.
+
+So no engine has to know them, and a recorded module runs as it did.
+"""
+
+from __future__ import annotations
+
+import re
+from math import inf
+from typing import Any
+
+from genxpy.genx.catalogue import BUILT_IN, plain_name
+from genxpy.ir import (
+    I8,
+    I32,
+    I64,
+    VOID,
+    ArrayType,
+    Builder,
+    Call,
+    ConstantString,
+    Function,
+    FunctionType,
+    Module,
+    Type,
+    Value,
+    VectorType,
+    as_int,
+    constant,
+)
+from genxpy.semantics.casts import LOCAL_SPACE
+from genxpy.transforms import inline_call
+
+MOST_WORK_ITEMS = 1024
+FAILED_ASSERTION = re.compile(
+    r".*:\d+: .*: global id: \S+ local id: \S+ Assertion (`.*` failed)\.\n"
+)
+"""What a thread prints just before the trap of an `assert`."""
+_ASSERTION = (
+    b"%s:%d: %s: global id: [%lu,%lu,%lu], local id: [%lu,%lu,%lu] Assertion `%s` failed.\n"
+)
+_WORK_GROUP = 2  # SPIR-V's scope
+_GROUP = "__spirv_Group"
+_REDUCE, _INCLUSIVE, _EXCLUSIVE = range(3)
+_ORDERS_ALL_MEMORY = 0x310
+# The instruction or the intrinsic that joins two values, and its identity.
+_JOINS: dict[str, tuple[str, Any]] = {
+    "IAdd": ("add", 0), "FAdd": ("fadd", 0), "IMulKHR": ("mul", 1), "FMulKHR": ("fmul", 1),
+    "BitwiseAndKHR": ("and", -1), "BitwiseOrKHR": ("or", 0), "BitwiseXorKHR": ("xor", 0),
+    "LogicalAndKHR": ("and", 1), "LogicalOrKHR": ("or", 0), "LogicalXorKHR": ("xor", 0),
+    "All": ("and", 1), "Any": ("or", 0),
+    "FMin": ("llvm.minnum", inf), "FMax": ("llvm.maxnum", -inf),
+    "UMin": ("llvm.umin", -1), "UMax": ("llvm.umax", 0),
+    "SMin": ("llvm.smin", lambda bits: 2 ** (bits - 1) - 1),
+    "SMax": ("llvm.smax", lambda bits: -(2 ** (bits - 1))),
+}  # fmt: skip
+
+
+def lower_for_device(module: Module) -> None:
+    for function in module.functions:
+        name = plain_name(function.name or "")
+        calls = [op for op in function.users if isinstance(op, Call) and op.callee is function]
+        for call in calls:
+            if name in ("__assert_fail", "__devicelib_assert_fail") and len(call.arguments) >= 4:
+                _lower_assertion(call)
+            elif name.startswith(_GROUP) and function.is_declaration:
+                _lower_collective(call, name.removeprefix(_GROUP))
+
+
+def _lower_assertion(call: Call) -> None:
+    """Intel's device library would only note the failure in a variable that nobody reads."""
+    module, build, text = call.module, Builder.before(call), ConstantString(_ASSERTION + b"\0")
+    format = module.symbol("genxpy.assertion") or module.add_global(
+        "genxpy.assertion", text.type, text, 2, ("internal", "constant")
+    )
+    pointer = module.pointer_to(I8, 2)
+    printf = module.declare("_Z18__spirv_ocl_printfPU3AS2cz", FunctionType(I32, [pointer], True))
+    condition, file, line, function = call.arguments[:4]
+    ids = [*_axes(build, "GlobalInvocationId"), *_axes(build, "LocalInvocationId")]
+    build.call(printf, [build.bitcast(format, pointer), file, line, function, *ids, condition])
+    build.call(module.declare("llvm.trap", FunctionType(VOID, [])))
+    call.erase()
+
+
+def _lower_collective(call: Call, name: str) -> None:
+    """What this does not know stays, and is refused by name if it is reached."""
+    if len(call.arguments) < 2 or as_int(call.arguments[0]) != _WORK_GROUP:
+        return
+    operation = as_int(call.arguments[1]) if len(call.arguments) == 3 else _REDUCE
+    if name == "Broadcast":
+        given = call.arguments[1:]
+    elif name in _JOINS and call.type.lanes == 1 and operation in range(3):
+        given = call.arguments[-1:]
+    else:
+        return
+    type = FunctionType(call.type, [value.type for value in given])
+    body = call.module.add_function("collective", type, qualifiers=["internal"])
+    build = Builder.at_end(body.add_block())
+    if name == "Broadcast":
+        build, result = _broadcast(build, body)
+    else:
+        build, result = _scan(build, body, *_JOINS[name], operation)
+    _barrier(build)  # before the next collective writes
+    build.ret(result)
+    new = Builder.before(call).call(body, given)
+    call.replace_uses_with(new)
+    call.erase()
+    inline_call(new)
+    body.erase()
+
+
+def _broadcast(build: Builder, body: Function) -> tuple[Builder, Value]:
+    value, wanted = body.arguments
+    ids = _axes(build, "LocalInvocationId")
+    is_source: Any = True
+    for axis in range(wanted.type.lanes):
+        one = build.extract_element(wanted, axis) if isinstance(wanted.type, VectorType) else wanted
+        is_same = build.icmp("eq", build.zext(one, I64), ids[axis])
+        is_source = build.and_(is_same, is_source)
+    slot, write, join = _slot(build, value.type, 0), body.add_block(), body.add_block()
+    build.cond_br(is_source, write, join)
+    (build := Builder.at_end(write)).store(value, slot)
+    build.br(join)
+    _barrier(build := Builder.at_end(join))
+    return build, build.load(value.type, slot)
+
+
+def _scan(
+    build: Builder, body: Function, join: str, identity: Any, operation: int | None
+) -> tuple[Builder, Value]:
+    """Each work-item writes its slot, and the first turns the slots into their running total."""
+    (value,), type, entry = body.arguments, body.return_type, body.entry
+    rank = _built_in(build, "LocalInvocationIndex", I64)
+    x, y, z = _axes(build, "WorkgroupSize")
+    last = build.sub(build.mul(build.mul(x, y), z), 1)
+    build.store(value, _slot(build, type, rank))
+    _barrier(build)
+    is_first, loop, done = build.icmp("eq", rank, 0), body.add_block(), body.add_block()
+    build.cond_br(build.and_(is_first, build.icmp("ne", last, 0)), loop, done)
+
+    build = Builder.at_end(loop)
+    at = build.phi(I64, [(constant(I64, 0), entry)])
+    at.add_incoming(after := build.add(at, 1), loop)
+    pair = [build.load(type, _slot(build, type, index)) for index in (at, after)]
+    total = build.intrinsic(join, *pair) if "." in join else build.binary(join, *pair)
+    build.store(total, _slot(build, type, after))
+    build.cond_br(build.icmp("eq", after, last), done, loop)
+
+    _barrier(build := Builder.at_end(done))
+    if operation != _EXCLUSIVE:
+        return build, build.load(type, _slot(build, type, last if operation == _REDUCE else rank))
+    before = build.load(type, _slot(build, type, build.select(is_first, rank, build.sub(rank, 1))))
+    start = identity(build.module.layout.bits(type)) if callable(identity) else identity
+    return build, build.select(is_first, start, before)
+
+
+def _slot(build: Builder, type: Type, index: Value | int) -> Value:
+    module, slots = build.module, ArrayType(I64, MOST_WORK_ITEMS)
+    variable = module.symbol("genxpy.collective") or module.add_global(
+        "genxpy.collective", slots, constant(slots, None), LOCAL_SPACE
+    )
+    slot = build.gep(slots, variable, [0, index])
+    return build.bitcast(slot, module.pointer_to(type, LOCAL_SPACE))
+
+
+def _built_in(build: Builder, name: str, type: Type) -> Value:
+    module = build.module
+    variable = module.symbol(BUILT_IN + name) or module.add_global(
+        BUILT_IN + name, type, None, 1, ("external", "constant")
+    )
+    return build.load(type, build.bitcast(variable, module.pointer_to(type, 1)))
+
+
+def _axes(build: Builder, name: str) -> list[Value]:
+    whole = _built_in(build, name, VectorType(I64, 3))
+    return [build.extract_element(whole, axis) for axis in range(3)]
+
+
+def _barrier(build: Builder) -> None:
+    barrier = build.module.declare("_Z22__spirv_ControlBarrieriii", FunctionType(VOID, [I32] * 3))
+    build.call(barrier, [_WORK_GROUP, _WORK_GROUP, _ORDERS_ALL_MEMORY])
