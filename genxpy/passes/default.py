@@ -7,18 +7,24 @@ from genxpy.framework.passes.order import END
 from genxpy.framework.running.passes import joining
 from genxpy.ir import Module
 
-_PASSES = ("canonicalize", "cse", "collapse-regions{once}", "dead-lanes", "dce")
+_CLEAN_UP = ("canonicalize", "cse", "collapse-regions{once}", "dead-lanes", "dce")
+FOR_GEN_CODE = (
+    "narrow-integers",
+    "shorten-arithmetic",
+    "keep-counters-narrow",  # last, since it hides a counter's range from the others too
+)
 # Real files settle in under ten. Only a plugin's pattern that undoes a pass's work gets here.
 _MOST_ROUNDS = 100
 
 
 class Default(Pass):
-    """Run canonicalize, cse, collapse-regions, dead-lanes and dce until nothing changes."""
+    """Clean up, and take work out of the Gen code, until nothing changes."""
 
     name = "default"
 
     def run(self, module: Module) -> None:
-        guests = joining(_PASSES, module)  # each runs once, since it need not settle as ours do
+        # A plugin's pass runs once, since it need not settle as ours do.
+        guests = joining((*_CLEAN_UP, *FOR_GEN_CODE), module)
         self._settle(module, guests)
         version = module.version
         self.run_pipeline(module, guests[END])
@@ -27,13 +33,19 @@ class Default(Pass):
 
     def _settle(self, module: Module, guests: dict[str, list[str]]) -> None:
         settled: dict[str, int] = {}  # the version of the module that each pass left unchanged
-        for _ in range(_MOST_ROUNDS):
-            for name in _PASSES:
-                self.run_pipeline(module, guests.pop(name, ()))
-                before = module.version
-                if settled.get(name) == before:
-                    return
+
+        def is_settled(name: str) -> bool:
+            self.run_pipeline(module, guests.pop(name, ()))
+            before = module.version
+            if settled.get(name) != before:
                 self.run_pipeline(module, name)
-                if module.version == before:
-                    settled[name] = before
+            settled[name] = before
+            return module.version == before
+
+        for _ in range(_MOST_ROUNDS):
+            is_clean = [is_settled(name) for name in _CLEAN_UP]
+            # Each of these expects clean code, so the first that changes any starts a new round.
+            is_done = all(is_clean) and all(map(is_settled, FOR_GEN_CODE))
+            if is_done and set(settled.values()) == {module.version}:
+                return
         self.warn(module, f"the passes still changed the module after {_MOST_ROUNDS} rounds")

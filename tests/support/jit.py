@@ -28,7 +28,10 @@ from tests.support.places import llvm_parse
 _FLOATS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 _GPU_ONLY = re.compile(r"^target .*$|\b(?:spir_kernel|spir_func|dllexport) ", re.M)
 _ATTRIBUTES = re.compile(r'"target-(?:cpu|features)"="[^"]*"')
-_GIVEN_BODIES = re.compile(r"@llvm\.genx\.(?=rdregion|wrregion|wrconstregion|svm\.block\.[ls])")
+_ARITHMETIC = r"(ss|uu)(shl|mul|mad)\.(?!sat)|(s|u)(mulh)\."
+_GIVEN_BODIES = re.compile(
+    rf"@llvm\.genx\.(?=rdregion|wrregion|wrconstregion|svm\.block\.[ls]|{_ARITHMETIC})"
+)
 _UNDEFINED = re.compile(r"(<\d+ x (?:i\d+|\w*float|half|double)>|\bi\d+|\b\w*float|half|double) (?:undef|poison)\b")  # fmt: skip  # noqa: E501
 
 # Moves the lanes between `part` and `whole`. Offsets and mask are arrays; a step of 0 repeats one.
@@ -229,10 +232,30 @@ def _block_body(shapes):
     return ["%address"], text + result.load("%data", "%p") + f"  ret {result.text} %data\n"
 
 
+def _arithmetic_body(shapes, signs, name):
+    """GenX's mixed-width arithmetic: extend the operands, compute, and keep the low bits."""
+    result, wide = shapes[0], shapes[0].of("i128")
+    names = ["%a", "%b", "%c"][: len(shapes) - 1]
+    extend = "sext" if signs[0] == "s" else "zext"
+    pairs = zip(names, shapes[1:], strict=True)
+    steps = [f"{n}.wide = {extend} {shape.text} {n} to {wide}" for n, shape in pairs]
+    steps.append(f"%r = {'shl' if name == 'shl' else 'mul'} {wide} %a.wide, %b.wide")
+    bits = f"splat (i128 {result.bits})" if result.is_vector else result.bits
+    last = {"mad": f"add {wide} %r, %c.wide", "mulh": f"lshr {wide} %r, {bits}"}
+    steps.append(f"%all = {last.get(name, f'bitcast {wide} %r to {wide}')}")
+    steps += [f"%low = trunc {wide} %all to {result.text}", f"ret {result.text} %low"]
+    return names, "".join(f"  {step}\n" for step in steps)
+
+
 def _definition(function, fill):
     result, parameters = _signature(function)
     shapes = [result, *parameters]
-    names, body = _block_body(shapes) if ".svm." in function.name else _region_body(shapes, fill)
+    if found := re.match(_ARITHMETIC, function.name.removeprefix("jit.genx.")):
+        names, body = _arithmetic_body(shapes, *filter(None, found.groups()))
+    elif ".svm." in function.name:
+        names, body = _block_body(shapes)
+    else:
+        names, body = _region_body(shapes, fill)
     listed = ", ".join(f"{s.text} {name}" for s, name in zip(parameters, names, strict=True))
     return f'define {result.text if result else "void"} @"{function.name}"({listed}) {{\n{body}}}\n'
 

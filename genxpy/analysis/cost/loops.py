@@ -8,7 +8,6 @@ from genxpy.analysis.cfg.cycles import Cycle, cycles
 from genxpy.analysis.integers.trips import last_iteration
 from genxpy.ir import (
     I32,
-    I64,
     BinaryOp,
     Block,
     Cast,
@@ -26,8 +25,10 @@ from genxpy.ir import (
 # LLVM's limits on the instructions of an unrolled loop: if it was asked to unroll it, and if not.
 ASKED_LIMIT, _UNASKED_LIMIT = 16_384, 150
 _ASKS = ("llvm.loop.unroll.enable", "llvm.loop.unroll.full")
+_HINTS = (*_ASKS, "llvm.loop.unroll.count")
 _UNCOUNTED = ("phi", "br", "bitcast", "addrspacecast")
 _LINEAR = ("add", "sub", "mul", "shl", "or")
+_MOST_LINEAR = 64
 
 
 class Unrolling:
@@ -120,33 +121,32 @@ def unrolling(function: Function) -> Unrolling:
     return Unrolling(function)
 
 
-def extended_counters(cycle: Cycle) -> list[Cast]:
-    """The extensions to 64 bits of whatever changes by the same step in each iteration.
+def may_be_unrolled(cycle: Cycle) -> bool:
+    """Whether Intel's compiler may need to see how the loop counts, in order to unroll it."""
+    return _trips(cycle) is not None or any(hint in _HINTS for hint in _hints(cycle))
 
-    For the sake of these, LLVM makes the counter itself 64 bits wide, and the loop's test with it.
+
+def extended_counters(cycle: Cycle) -> list[BinaryOp]:
+    """The steps of the 32-bit counters that are extended to 64 bits, as an index is.
+
+    For the sake of that, LLVM makes the counter itself 64 bits wide, and the loop's test with it.
     """
-    fixed = unrolling(cycle.header.function).fixed
-
-    def is_outside(value: Value) -> bool:
-        return not isinstance(value, Instruction) or value.block not in cycle or value in fixed
-
-    def is_steady(value: Value) -> bool:
-        is_hoisted = type(value) is BinaryOp and all(map(is_outside, value.operands))
-        return value in linear or is_outside(value) or is_hoisted
-
-    linear: dict[Value, None] = {
-        phi: None
+    steps = {
+        step: phi
         for phi in cycle.header.phis
-        if phi.type is I32 and any(type(value) is BinaryOp for value in phi.operands)
+        for step, block in phi.incoming
+        if phi.type is I32 and block in cycle and type(step) is BinaryOp
+        if step.opcode == "add" and phi in step.operands
     }
-    pending, found = list(linear), []
-    while pending:
-        for user in pending.pop().users:
-            if type(user) is Cast and user.type is I64 and user.block in cycle:
-                found += [user] * (user.opcode in ("sext", "zext"))
-            elif type(user) is BinaryOp and user.opcode in _LINEAR and user not in linear:
-                if not all(map(is_steady, user.operands)):
-                    continue
-                linear[user] = None
-                pending.append(user)
-    return found
+    return [step for step, phi in steps.items() if _is_extended(phi, cycle)]
+
+
+def _is_extended(counter: Value, cycle: Cycle) -> bool:
+    linear = [counter]
+    for value in linear:
+        for user in value.users:
+            if type(user) is Cast and user.opcode in ("sext", "zext") and user.block in cycle:
+                return True
+            if type(user) is BinaryOp and user.opcode in _LINEAR and user not in linear:
+                linear += [user] * (len(linear) < _MOST_LINEAR)
+    return False
