@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
-from genxpy.diagnostics import Diagnostic, GenxpyError, Location
+from genxpy.analysis.source.location import source_location
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location, Severity
+from genxpy.files.older_compilers import first_call, has_debug_info, lacking, short_name, without
 from genxpy.files.saving import to_bytes
 from genxpy.framework import audit
+from genxpy.framework.blame import diagnostic_at
 from genxpy.genx import Target
 from genxpy.genx.catalogue import BUILT_IN
-from genxpy.ir import IntType, Module
+from genxpy.ir import Function, IntType, Module
 from genxpy.toolchain import ocloc
 
 _USUAL_DEVICES = ("dg2-g10", "pvc")
@@ -32,13 +37,9 @@ def build_module(
     module: Module, device: str, options: str, seconds: float, spirv: bytes | None = None
 ) -> tuple[ocloc.Build, list[Diagnostic]]:
     """The build, and what to tell the user of it. `spirv` is the module as it was read."""
-    place, messages = Location(module.path), []
-    data, suffix = (spirv, ".spv") if spirv else _encoded(module)
-    build = ocloc.build(data, suffix, device, options, seconds)
-    if spirv and any("Unexpected pattern!" in row for row in build.log):
-        message = "this ocloc aborts on a load of one id, so it got the module with those widened"
-        messages.append(Diagnostic(severity="warning", location=place, message=message))
-        build = ocloc.build(to_bytes(module, ".spv"), ".spv", device, options, seconds)
+    place = Location(module.path)
+    compile = partial(ocloc.build, device=device, options=options, seconds=seconds)
+    build, suffix, missing, messages = _best_build(module, spirv, compile)
     target = module.catalogue.find_target(device)
     # ocloc builds some messages for a device that lacks them, without a word.
     causes = _errors(module, target, None if build.failure else _TARGET_RULES)
@@ -51,22 +52,68 @@ def build_module(
         elif build.failure == ocloc.NO_KERNEL and suffix == ".bc":
             notes += ("ocloc finds the kernels of LLVM input through !genx.kernels",)
         messages += [Diagnostic(location=place, message=build.failure, notes=notes), *causes]
-        if build.failure.startswith(ocloc.CRASHED) and not causes:
+        if build.failure.startswith(ocloc.CRASHED) and not causes and not missing:
             messages += _suspects(module)
     elif build.log:
         message = "ocloc warns:"
         messages.append(
             Diagnostic(severity="warning", location=place, message=message, notes=build.log)
         )
-    variables = {variable.name for variable in module.variables}
-    called = [name for name in build.outside if name not in variables]
-    if called and not build.failure:
-        message = f"ocloc left a call to {', '.join(called)}, which the module doesn't define"
+    return build, [*messages, *[_unknown(function, build) for function in missing]]
+
+
+def _best_build(
+    module: Module, spirv: bytes | None, compile: Callable[[bytes, str], ocloc.Build]
+) -> tuple[ocloc.Build, str, list[Function], list[Diagnostic]]:
+    """Each further try mends what the last one showed. The functions are those still lacking."""
+    data, suffix = (spirv, ".spv") if spirv else _encoded(module)
+    build, given, messages = compile(data, suffix), module, []
+    replaced: list[Function] = []
+    is_stripped = not has_debug_info(module)
+
+    def tell(severity: Severity, message: str) -> None:
+        location = Location(module.path)
+        messages.append(Diagnostic(severity=severity, location=location, message=message))
+
+    while True:
+        unknown = lacking(given, build, lambda probe: compile(probe, ".spv"))
+        missing = [module.function(function.name or "") for function in unknown]
+        copy, gone = without(module, [*replaced, *missing], is_stripped) if missing else (given, ())
+        if new := [function for function in missing if function.name in gone]:
+            replaced += new
+            names = ", ".join(dict.fromkeys(map(short_name, new)))
+            tell("note", f"this IGC lacks {names}, so it got an older spelling")
+        elif missing or not build.is_rejected:
+            return build, suffix, missing, messages
+        elif spirv and given is module:
+            tell(
+                "warning", "this ocloc rejects the file, so it got the module from genxpy's writer"
+            )
+            copy, _ = without(module, [], is_stripped)
+        elif not is_stripped:
+            copy, _ = without(module, replaced, is_stripped := True)
+            if (again := compile(*_encoded(copy))).failure == build.failure:
+                return build, suffix, missing, messages
+            tell("note", "this ocloc rejects the debug info, so it got the module without")
+            build, given = again, copy
+            continue
+        else:
+            return build, suffix, missing, messages
+        data, suffix = _encoded(given := copy)
+        build = compile(data, suffix)
+        module.warnings += copy.warnings if spirv else ()
+
+
+def _unknown(function: Function, build: ocloc.Build) -> Diagnostic:
+    name, call = short_name(function), first_call(function) or function
+    if name.startswith("llvm.") or build.is_rejected:
+        found = diagnostic_at(call, f"this IGC does not know {name}")
+        notes = ("install a newer one, or avoid the call",)
+    else:
+        message = f"ocloc left a call to {name}, which the module doesn't define"
+        found = diagnostic_at(call, message, "warning")
         notes = ("the driver must link it, and the spill bytes count a stack for the call",)
-        messages.append(
-            Diagnostic(severity="warning", location=place, message=message, notes=notes)
-        )
-    return build, messages
+    return replace(found, notes=notes, origin=source_location(call))
 
 
 def _encoded(module: Module) -> tuple[bytes, str]:
@@ -90,11 +137,13 @@ def _suspects(module: Module) -> list[Diagnostic]:
     for op in (op for function in module.definitions for op in function.instructions):
         scalar = op.type.scalar
         is_odd = isinstance(scalar, IntType) and scalar.bits not in (1, 8, 16, 32, 64)
-        if (is_odd and op.opcode != "bitcast") or op.opcode == "frem":
+        is_remainder = op.operation is not None and op.operation.name in ("frem", "__spirv_FRem")
+        if (is_odd and op.opcode != "bitcast") or is_remainder:
             note = Diagnostic(
                 severity="note",
                 location=Location(module.path, op.line),
-                message=f"a likely cause: the GPU has no {scalar if is_odd else op.opcode}",
+                message=f"a likely cause: the GPU has no {scalar if is_odd else 'frem'}",
+                origin=source_location(op),
                 excerpt=module.source_line(op.line),
             )
             return [note]

@@ -12,7 +12,9 @@ from functools import cache
 from math import gcd
 from typing import NamedTuple, TypeAlias
 
+from genxpy.diagnostics import Severity
 from genxpy.genx.tables import read_table
+from genxpy.genx.targets import Target
 
 Known: TypeAlias = int | str | range | None
 """What is known of a quantity: a number, a word, the numbers that it may be, or nothing."""
@@ -99,10 +101,18 @@ class Restriction(NamedTuple):
     targets: tuple[str, ...]
     """Where it holds, as terms for `Target.meets`."""
     certain: tuple[str, ...]
-    """Where to break it is an error; elsewhere it is a warning. No target meets `never`."""
+    """Where to break it is an error; elsewhere it is a warning. No target meets `never`.
+
+    `note` is for what the compiler makes up for, or what seldom does harm.
+    """
     advice: str
     text: str
     """As the table spells it."""
+
+    def severity(self, target: Target) -> Severity:
+        if "note" in self.certain:
+            return "note"
+        return "error" if target.meets(self.certain) else "warning"
 
     def is_broken(self, lookup: Lookup) -> bool:
         """Whether that is sure."""

@@ -9,12 +9,14 @@ from genxpy.analysis.matrices import dpas as decoded
 from genxpy.framework import Rule
 from genxpy.ir import (
     FloatType,
+    Function,
     GenXIntrinsic,
     IntType,
     RdRegion,
     Type,
     WrRegion,
 )
+from genxpy.rules.restrictions import report_violations
 
 if TYPE_CHECKING:
     from genxpy.diagnostics import Severity
@@ -33,6 +35,9 @@ class DpasShape(Rule):
     """The matrices of a DPAS do not have the sizes that its parameters and the target set."""
 
     name = "dpas-shape"
+
+    def visit_function(self, function: Function) -> None:
+        report_violations(self, function)
 
     def visit_rd_region(self, op: RdRegion) -> None:
         """A region is no DPAS."""

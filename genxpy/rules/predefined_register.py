@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from genxpy.framework import Rule
 from genxpy.genx import PREDEFINED_REGISTERS
-from genxpy.ir import ReadWritePredefReg, WritePredefReg
-
-_READ_ONLY = frozenset({"X", "Y", "GROUP_ID_X", "GROUP_ID_Y", "GROUP_ID_Z"})
+from genxpy.ir import Function, ReadWritePredefReg
+from genxpy.rules.restrictions import report_violations
 
 
 class PredefinedRegister(Rule):
@@ -14,15 +13,12 @@ class PredefinedRegister(Rule):
 
     name = "predefined-register"
 
+    def visit_function(self, function: Function) -> None:
+        report_violations(self, function)
+
     def visit_read_write_predef_reg(self, op: ReadWritePredefReg) -> None:
-        if not op.arguments:
-            return
-        name, writes = op.register_name, isinstance(op, WritePredefReg)
-        if name is None:
+        if op.arguments and op.register_name is None:
             fault = "is not a constant" if op.register is None else "does not exist"
             known = ", ".join([f"{n} {name}" for n, name in enumerate(PREDEFINED_REGISTERS)])
             message = f"predefined register {op.arguments[0].label} {fault}"
             self.report(op, message, notes=[f"pass one of {known}"])
-        elif writes and name in _READ_ONLY:
-            way_out = "the dispatcher sets it; keep a changed copy in an ordinary value"
-            self.report(op, f"predefined register {name} is read-only", "warning", [way_out])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from genxpy import analysis
+from genxpy.analysis.memory.view import plan_of
 from genxpy.framework import Rule
 from genxpy.ir import (
     Call,
@@ -21,6 +22,8 @@ from genxpy.ir import (
     as_int,
     strip_casts,
 )
+from genxpy.ir import analysis as cached
+from genxpy.rules.restrictions import report_violations
 
 if TYPE_CHECKING:
     from genxpy.analysis import Message
@@ -43,15 +46,32 @@ class SlmOutOfBounds(Rule):
 
     def visit_module(self, module: Module) -> None:
         self._kernels = {kernel.function: kernel for kernel in module.kernels}
-        self._sizes: dict[Function, int] | None = None
+        for variable in module.variables:
+            if (
+                variable.address_space == _SLM_SPACE
+                and variable.use_count
+                and not _is_own(variable)
+            ):
+                message = f"{variable.label} lies in shared local memory, but other modules see it"
+                self.report(variable, message, notes=["the compiler needs it to be internal"])
 
     def visit_function(self, function: Function) -> None:
         self._most = 1024 * max(t.setting("MaxSLMSize") or 1 << 20 for t in self.targets)
-        kernel = self._kernels.get(function)
-        if kernel and kernel.slm_bytes > self._most:
-            message = f"the kernel asks for {kernel.slm_bytes} bytes of shared local memory"
+        report_violations(self, function)
+        if kernel := self._kernels.get(function):
+            self._check_total(kernel)
+
+    def _check_total(self, kernel: Kernel) -> None:
+        function, module = kernel.function, kernel.function.module
+        asked = {op: size or 0 for op, size in _initialised(module).get(function, {}).items()}
+        place: Value = max(asked, key=asked.__getitem__, default=function)
+        total = max([kernel.slm_bytes, *asked.values()])
+        for variable in _variables(module).get(function, ()):
+            total += -total % (variable.align or 1) + _size_of(variable)
+        if total > self._most:
+            message = f"the kernel asks for {total} bytes of shared local memory"
             way_out = f"{self.target or 'the largest target'} has {self._most}; use smaller tiles"
-            self.report(function, message, notes=[way_out])
+            self.report(place, message, notes=[way_out])
 
     def visit_rd_region(self, op: RdRegion) -> None:
         """A region touches no memory."""
@@ -96,12 +116,13 @@ class SlmOutOfBounds(Rule):
 
     def _limit(self, op: Instruction, address: Value) -> tuple[_Limit, dict[Value, int]]:
         """How far the access may go, and the variable from whose start that counts, if any."""
+        size: int | None
         base = strip_casts(address, offsets=True)
         if isinstance(base, GlobalVariable) and (size := _size_of(base)):
             return _Limit(size, f"{base.label} has {size} bytes", "enlarge it"), {base: 0}
-        if self._sizes is None:
-            self._sizes = _sizes(op.module)
-        if size := self._sizes.get(op.function, 0):
+        if (size := _sizes(op.module).get(op.function)) == 0:
+            return _Limit(0, "the kernel asks for none", "call slm_init at its start"), {}
+        if size:
             way_out = "sizes and offsets count bytes, not elements; ask for more, as with slm_init"
             return _Limit(size, f"the kernel asks for {size} bytes", way_out), {}
         fact = f"{self.target or 'the largest target'} has {self._most} bytes"
@@ -117,7 +138,7 @@ class SlmOutOfBounds(Rule):
         when: str,
     ) -> None:
         first, varies = min(outside.values(), key=lambda pair: abs(pair[0]))
-        what = f"bytes {first}..{first + message.size - 1}" + " or further out" * varies
+        what = f"bytes {first}..{first + _reach(message)[1] - 1}" + " or further out" * varies
         note, who = limit.fact, _who(op)
         if message.address is not None and (count := message.address.type.lanes) > 1:
             who = f"lane {next(lane for lane in outside if outside[lane][0] == first)} of {who}"
@@ -130,6 +151,13 @@ class SlmOutOfBounds(Rule):
 
 def _who(op: Instruction) -> str:
     return op.intrinsic.short_name if isinstance(op, Call) and op.intrinsic else f"this {op.opcode}"
+
+
+def _reach(message: Message) -> tuple[int, int]:
+    """From a lane's address to its first byte, and from there to its end. A quad has gaps."""
+    if (layout := plan_of(message).layout) is None:
+        return message.offset, message.size
+    return message.offset + layout.offsets[0], layout.offsets[-1] - layout.offsets[0] + layout.size
 
 
 def _outside(
@@ -145,17 +173,19 @@ def _outside(
     flags = known.lanes(message.mask, op.block, given) if message.mask else ()
     sure: dict[int, tuple[int, bool]] = {}
     masked: dict[int, tuple[int, bool]] = {}
-    may_leave = False
+    may_leave, (start, length) = False, _reach(message)
     for lane, address in enumerate(addresses if bases or not message.base else ()):
         flag = flags[lane % len(flags)].constant if flags else -1
         ends = sorted((address.low * message.scale, address.high * message.scale))
-        low = ends[0] + message.offset + (bases[0].low if bases else 0)
-        high = ends[1] + message.offset + (bases[0].high if bases else 0)
-        if flag == 0 or 0 <= low <= high <= size - message.size:
+        low = ends[0] + start + (bases[0].low if bases else 0)
+        high = ends[1] + start + (bases[0].high if bases else 0)
+        if not size:  # no address is inside
+            low = high = max(low, 0)
+        if flag == 0 or 0 <= low <= high <= size - length:
             continue
         may_leave = True
         # Far out, the 32-bit sum may wrap round to an address inside.
-        if (high < 0 or low > size - message.size) and -(1 << 31) <= low <= high < 1 << 32:
+        if (high < 0 or low > size - length) and -(1 << 31) <= low <= high < 1 << 32:
             (sure if flag else masked)[lane] = (min(low, high, key=abs), low < high)
     # A variable predicate may be there to skip these lanes, unless they are all there are.
     if not sure and masked and len(masked) == len(addresses):
@@ -163,38 +193,56 @@ def _outside(
     return sure, may_leave, False
 
 
+def _is_own(variable: GlobalVariable) -> bool:
+    return variable.linkage in ("internal", "private")
+
+
 def _size_of(variable: GlobalVariable) -> int:
     return variable.module.layout.size(variable.value_type) if variable.initializer else 0
 
 
-def _initialised(module: Module) -> dict[Function, list[int | None]]:
-    """What each function passes to `slm.init`."""
-    found: dict[Function, list[int | None]] = {}
+@cached("module")
+def _initialised(module: Module) -> dict[Function, dict[Value, int | None]]:
+    """Each function's calls of `slm.init`, and what they pass."""
+    found: dict[Function, dict[Value, int | None]] = {}
     inits = [f for f in module.functions if f.intrinsic and f.intrinsic.short_name == "slm.init"]
     for op in [user for init in inits for user in init.users]:
         if isinstance(op, Call) and op.arguments:
-            found.setdefault(op.function, []).append(as_int(op.arguments[0]))
+            found.setdefault(op.function, {})[op] = as_int(op.arguments[0])
     return found
 
 
+@cached("module")
+def _variables(module: Module) -> dict[Function, list[GlobalVariable]]:
+    """The variables in shared local memory that each kernel reaches."""
+    users = {
+        variable: {op.function for op in variable.users if isinstance(op, Instruction)}
+        for variable in module.variables
+        if variable.address_space == _SLM_SPACE
+    }
+    groups = analysis.function_groups(module) if users else ()
+    return {g.head: [v for v in users if not users[v].isdisjoint(g.functions)] for g in groups}
+
+
+@cached("module")
 def _sizes(module: Module) -> dict[Function, int]:
-    """The most that any kernel that runs a function asks for; 0 if more may be added to it."""
+    """The most that any kernel that runs a function asks for. Absent if more may be added to it."""
     if any(variable.address_space == _SLM_SPACE for variable in module.variables):
         return {}
-    kernels, initialised = (
-        {kernel.function: kernel for kernel in module.kernels},
-        _initialised(module),
-    )
-    found: dict[Function, int] = {}
+    kernels, initialised = {k.function: k for k in module.kernels}, _initialised(module)
+    found: dict[Function, list[int | None]] = {}
     for group in analysis.function_groups(module):
-        kernel, size = kernels.get(group.head), 0
-        asked = [n for function in group.functions for n in initialised.get(function, ())]
+        kernel, size = kernels.get(group.head), None
+        asked = [n for f in group.functions for n in initialised.get(f, {}).values()]
         if kernel is not None and None not in asked and not _has_local_argument(kernel):
-            size = max([kernel.slm_bytes, *filter(None, asked)])
+            # Only a front end's own 0 says that there is none.
+            is_stated = "sycl_explicit_simd" in group.head.metadata
+            size = max([kernel.slm_bytes, *filter(None, asked)]) or (0 if is_stated else None)
         for function in group.functions:
-            before = found.get(function, size)
-            found[function] = max(before, size) if before and size else 0
-    return found
+            found.setdefault(function, []).append(size)
+    return {
+        f: max(filter(None, sizes), default=0) for f, sizes in found.items() if None not in sizes
+    }
 
 
 def _has_local_argument(kernel: Kernel) -> bool:

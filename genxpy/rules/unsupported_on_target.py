@@ -4,31 +4,24 @@ from __future__ import annotations
 
 from genxpy.framework import Rule
 from genxpy.genx import Intrinsic
-from genxpy.ir import (
-    DOUBLE,
-    BinaryOp,
-    Call,
-    Function,
-    GenXIntrinsic,
-    InternalIntrinsic,
-    RdRegion,
-    WrRegion,
-)
+from genxpy.ir import Call, Function, GenXIntrinsic, InternalIntrinsic, RdRegion, WrRegion
+from genxpy.rules.restrictions import report_violations
 
 _WAYS_OUT = {
-    "dpas": "multiply and add with ordinary vector operations",
+    "dp": "multiply and add with ordinary vector operations",
     "nbarrier": "use the work-group's barrier",
     "lsc.": "use a message that this target has, such as a block load or a gather",
 }
 
 
 class UnsupportedOnTarget(Rule):
-    """An intrinsic, or arithmetic on doubles, needs hardware that the target lacks."""
+    """An intrinsic, a type or the size of a work-group needs hardware that the target lacks."""
 
     name = "unsupported-on-target"
 
     def visit_function(self, function: Function) -> None:
         self._fine: set[str] = set()
+        report_violations(self, function)
 
     def visit_rd_region(self, op: RdRegion) -> None:
         """Every target has regions."""
@@ -45,12 +38,6 @@ class UnsupportedOnTarget(Rule):
     def visit_call(self, op: Call) -> None:
         if intrinsic := op.intrinsic:  # a plugin's, under a prefix of its own
             self._check(op, intrinsic)
-
-    def visit_binary_op(self, op: BinaryOp) -> None:
-        if op.type.scalar is DOUBLE and self.target and not self.target.has("HasFP64"):
-            way_out = "use float, or have the compiler emulate doubles"
-            message = f"{self.target} has no arithmetic on doubles"
-            self.report(op, message, "warning", [way_out])
 
     def _check(self, op: Call, intrinsic: Intrinsic) -> None:
         if intrinsic.name in self._fine:

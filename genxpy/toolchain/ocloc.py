@@ -18,6 +18,11 @@ _UNKNOWN_DEVICE = 223
 _CAUSES = {9: "it cannot read the SPIR-V", 245: "the build failed", 134: "it aborted"}
 _NOISE = ("Compilation from IR", "Build succeeded", "Command was:", "Build failed with error")
 _ADDRESSED = re.compile(r'faddr\s+"?([^"\s]+)')
+# What its encoder and its disassembler say of an instruction that has no encoding.
+_INVALID = re.compile(
+    r"^(INVALID opcode|ERROR: PC\[|<<error formatting instruction)|failed to re-decode",
+    re.MULTILINE,
+)
 _DEFINED = re.compile(r'^\.global_function "([^"]+)"', re.MULTILINE)
 
 
@@ -39,6 +44,8 @@ class Build(NamedTuple):
     """Why there is no usable binary, also where ocloc claims success."""
     outside: tuple[str, ...] = ()
     """The symbols whose address it takes, and that are no functions of its own."""
+    is_rejected: bool = False
+    """Whether ocloc itself ended with a failure."""
 
 
 def find_ocloc() -> str:
@@ -82,7 +89,9 @@ def build(data: bytes, suffix: str, device: str, options: str, seconds: float) -
     log = tuple(row for row in said.splitlines() if row.strip() and not row.startswith(_NOISE))
     visa = "".join(text for name, text in texts.items() if name.endswith(".visaasm"))
     outside = tuple(sorted(set(_ADDRESSED.findall(visa)) - set(_DEFINED.findall(visa))))
-    return Build(kernels, binary, dumps, log, _failure(finished, kernels, outside), outside)
+    assembly = "".join(text for name, text in texts.items() if name.endswith(".asm"))
+    failure = _failure(finished, kernels, outside, said + assembly)
+    return Build(kernels, binary, dumps, log, failure, outside, bool(finished.status))
 
 
 def _dumps(folder: Path) -> dict[str, bytes]:
@@ -91,7 +100,9 @@ def _dumps(folder: Path) -> dict[str, bytes]:
     }
 
 
-def _failure(finished: Finished, kernels: dict[str, Cost], outside: tuple[str, ...]) -> str | None:
+def _failure(
+    finished: Finished, kernels: dict[str, Cost], outside: tuple[str, ...], printed: str
+) -> str | None:
     status = finished.status
     if status < 0:
         return f"{CRASHED} ({signal.Signals(-status).name})"
@@ -99,6 +110,8 @@ def _failure(finished: Finished, kernels: dict[str, Cost], outside: tuple[str, .
         return f"ocloc ended with status {status}: {_CAUSES.get(status, 'it failed')}"
     if not kernels:
         return NO_KERNEL
+    if _INVALID.search(printed):
+        return "ocloc reported success, but the binary has an instruction that the device lacks"
     if unknown := [name for name in outside if name.startswith("llvm.")]:
         return (
             f"ocloc reported success, but it doesn't know {', '.join(unknown)}, "

@@ -82,10 +82,54 @@ def test_without_ocloc_it_says_how_to_install_it(monkeypatch):
     assert (result.status, "apt install" in result.err) == (2, True)
 
 
-def test_a_call_that_nothing_defines_gets_a_warning():
-    result = genxpy("compile", SAMPLES / "esimd/softmax.spv", "--device", "pvc")
-    assert (result.status, "left a call to _Z23__spirv_ocl_native_exp2" in result.err) == (0, True)
+def test_a_call_that_nothing_defines_gets_a_warning_on_its_line(folder):
+    text = TABLE.replace("fadd float %x, 3.0", "call spir_func float @elsewhere(float %x)")
+    (folder / "k.ll").write_text(text + 'declare spir_func float @elsewhere(float) "VCFunction"\n')
+    result = genxpy("compile", "k.ll", "--device", "pvc")
+    assert result.status == 0
+    assert "k.ll:6:3: warning: ocloc left a call to elsewhere" in result.err
     assert "left a call" not in genxpy("compile", SAMPLES / "esimd/noinline_call.spv").err
+
+
+def test_a_math_function_that_this_igc_lacks_gets_its_intrinsic():
+    result = genxpy("compile", SAMPLES / "esimd/softmax.spv", "--device", "pvc")
+    assert figures(result)[1] == 0
+    assert "left a call" not in result.err
+
+
+def test_a_2d_block_with_a_descriptor_builds(folder):
+    text = (SAMPLES / "targets/desc2d.ll").read_text().replace("vc.internal", "genx")
+    (folder / "k.ll").write_text(text)
+    assert figures(genxpy("compile", "k.ll", "--device", "pvc"))[0] > 10
+
+
+def test_an_intrinsic_that_this_igc_aborts_on_is_named_with_its_line(folder):
+    call = "call float @llvm.genx.novel.f32(float %x)"
+    text = TABLE.replace("fadd float %x, 3.0", call) + "declare float @llvm.genx.novel.f32(float)\n"
+    (folder / "k.ll").write_text(text)
+    result = genxpy("compile", "k.ll")
+    assert result.status == 1
+    assert "k.ll:6:3: error: this IGC does not know llvm.genx.novel" in result.err
+
+
+def test_spirv_that_ocloc_rejects_for_its_debug_info_builds(folder):
+    words = (SAMPLES / "esimd/vector_add.spv").read_bytes()
+    start = 20
+    while words[start : start + 2] == b"\x11\0":  # past each OpCapability
+        start += 8
+    extension = b"\x0a\0\x08\0SPV_KHR_non_semantic_info\0\0\0"
+    (folder / "k.spv").write_bytes(words[:start] + extension + words[start:])
+    assert not compile_kernel(folder / "k.spv", "pvc").ok
+    result = genxpy("compile", "k.spv", "--device", "pvc")
+    assert figures(result)[0] == compile_kernel(words, "pvc").instructions
+
+
+@pytest.mark.parametrize(("name", "device"), [("add3sat", "tgllp"), ("dpas_tf32_dg2", "dg2-g10")])
+def test_an_invalid_binary_is_a_failure(name, device, folder):
+    result = genxpy("compile", SAMPLES / f"targets/{name}.ll", "--device", device, "-o", "k.bin")
+    assert (result.status, list(folder.iterdir())) == (1, [])
+    assert "the binary has an instruction that the device lacks" in result.err
+    assert re.search(rf"{name}.ll:\d+:3: error", result.err)
 
 
 @pytest.mark.parametrize("name", ["vector_add.spv", "slm_reduce.spv", "slm_reduce.ll"])

@@ -19,8 +19,11 @@ def test_the_errors_in_intels_tests_are_the_known_ones():
             continue
         errors.update(found.rule for found in genxpy.audit(module) if found.severity == "error")
     assert errors == {
+        "block-2d-shape": 1,
         "dpas-shape": 1,
         "intrinsic-signature": 10,
+        "message-shape": 20,
+        "misaligned-access": 1,
         "region-out-of-bounds": 8,
         "region-overlap": 5,
         "region-shape": 30,

@@ -13,6 +13,7 @@ from genxpy.genx import Target
 from genxpy.genx.restrictions import Known, Lookup, Restriction, Span, restrictions_of
 from genxpy.ir import Function, Instruction, analysis
 
+_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 _AT_RUN_TIME = ("block-2d-shape", "named-barrier")
 
 
@@ -109,19 +110,18 @@ def _broken(
             by_quantity.setdefault(restriction.quantity, []).append(restriction)
     found = []
     for broken in by_quantity.values():
-        verdicts = [
-            [
-                (not target.meets(r.certain), i)
-                for i, r in enumerate(broken)
-                if target.meets(r.targets)
-            ]
-            for target in targets
+        held = [
+            [(_rank(r, t), i) for i, r in enumerate(broken) if t.meets(r.targets)] for t in targets
         ]
-        if all(verdicts):
-            is_mild, index = max(map(min, verdicts))
+        if all(held):
+            rank, index = max(map(min, held))
             where = str(targets[0]) if len(targets) == 1 and broken[index].targets else ""
-            found.append(_worded(broken[index], lookup, "warning" if is_mild else "error", where))
+            found.append(_worded(broken[index], lookup, _SEVERITIES[rank], where))
     return found
+
+
+def _rank(restriction: Restriction, target: Target) -> int:
+    return _SEVERITIES.index(restriction.severity(target))
 
 
 def _worded(restriction: Restriction, lookup: Lookup, severity: Severity, target: str) -> Violation:
@@ -129,7 +129,7 @@ def _worded(restriction: Restriction, lookup: Lookup, severity: Severity, target
     subject = NAMES.get(quantity) or f"the {quantity.replace('_', ' ')}"
     fact = f"{subject} is {_spelt(quantity, lookup(quantity))}"
     if allowed.is_negated:
-        fact += f", which {target or 'the hardware'} does not take here"
+        fact += f", which {target or 'the hardware'} does not take"
     else:
         verb = "must" if severity == "error" else "should"
         fact += f", but {verb} be {allowed.words(lookup)}" + f" on {target}" * bool(target)

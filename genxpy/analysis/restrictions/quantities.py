@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from math import gcd
 from typing import TypeAlias
 
 from genxpy.analysis.integers.ranges import ranges
@@ -40,18 +41,17 @@ Table: TypeAlias = dict[str, Known | Reading]
 
 NAMES = {
     "accumulator_bits": "the width of the accumulator's elements",
-    "accumulator_type": "the type of the accumulator",
     "a_bits": "the width of the operands",
     "a_type": "the type of the operand",
     "address_bits": "the width of the addresses",
-    "all_row_bytes": "the bytes in a row of all blocks",
+    "all_row_bytes": "the width of all blocks' rows in bytes",
     "atomic": "the operation",
     "barrier_id": "the barrier",
     "barrier_role": "the role",
     "barriers": "the number of barriers",
     "block_bytes": "the size in bytes",
     "block_count": "the number of blocks",
-    "block_row_bytes": "the bytes in a row of the block",
+    "block_row_bytes": "the width of a row in bytes",
     "block_x": "x",
     "broken_align": "the distance in bytes from the stated `align`",
     "cache": "the pair of cache hints",
@@ -59,23 +59,26 @@ NAMES = {
     "consumers": "the number of consumers",
     "cycles": "the length",
     "data_bytes": "the size of the data in bytes",
-    "element": "the size of an element",
+    "element": "the size of an element in bytes",
     "elements": "the number of elements a lane",
     "flag_lanes": "the number of lanes moved",
     "header_sizes": "dword 7 of the descriptor",
+    "lane_bytes": "the size of a lane's data in bytes",
     "lanes": "the number of lanes",
+    "log2_blocks": "the logarithm of the blocks",
     "misalignment": "the distance in bytes from an aligned address",
+    "overstated_align": "the distance in bytes from the stated `align`",
     "payload_bytes": "the size of the payload in bytes",
     "producers": "the number of producers",
-    "register_bytes": "the size in bytes",
+    "stated_order": "the order",
     "repeated_addresses": "the number of lanes that repeat an address",
     "required_threads": "the size of the work-group",
     "reserved_bits": "the mask of reserved bits that are set",
     "result_bits": "the width of the result's elements",
     "result_bytes": "the size of the result in bytes",
     "result_lanes": "the number of lanes",
-    "result_type": "the type of the result",
     "row_bytes": "the width in bytes",
+    "result_type": "the type",
     "rows": "the number of rows",
     "shifted_bits": "the width of the shifted value",
     "surface_base": "the surface's address",
@@ -83,6 +86,8 @@ NAMES = {
     "variable_operand": "the operand that varies",
     "vector_bits": "the width of the elements",
     "vector_bytes": "the size of the vector in bytes",
+    "written_register": "the register",
+    "x": "x",
     "widest_float": "the type",
 }
 """Any other is `the`, and the words of its own name."""
@@ -91,6 +96,7 @@ _DATA_SIZES = dict(enumerate(("d8", "d16", "d32", "d64", "d8u32", "d16u32", "d16
 _IMMEDIATES = ("l1", "l3", "cache", "scale", "offset", "size", "count", "transposed", "channels")
 _IMMEDIATES_2D = ("blocks", "width", "height", "vnni")
 _WRITABLE_CR0 = 0x4F1
+_WIDEST_ELEMENT = 8
 _FURTHEST = 64
 
 
@@ -233,20 +239,21 @@ def _lanes(given: Quantities) -> Table:
     except Undecodable:
         return {}
     elements = None if is_quad else lsc.COUNTS.get(count, f"the code {count}")
-    is_block = order == lsc.TRANSPOSED if order else lanes == 1 and elements not in (1, None)
     atomic = lsc.ATOMICS.get(operation) if "data2" in named else None
     table = {
         "channels": operands.number("channels") if is_quad else None,
         "data_size": _DATA_SIZES.get(size, f"the code {size}"),
         "elements": elements,
-        "order": "block" if is_block else "gather",
+        # The compiler goes by the lanes, whatever the operand says.
+        "order": "block" if lanes == 1 and not is_quad and not atomic else "gather",
+        "stated_order": "block" if order == lsc.TRANSPOSED else "gather",
         "address_scale": scale,
         "address_offset": offset,
         "address_bits": {1: 16, 2: 32, 3: 64}.get(code) if code else None,
         "atomic": atomic,
     }
     if size in lsc.DATA_SIZES and isinstance(elements, int):
-        table["register_bytes"] = lsc.DATA_SIZES[size][1] * elements * lanes
+        table["lane_bytes"] = lsc.DATA_SIZES[size][1] * elements
     if atomic and code:
         unused = [named[name] for name in ("data", "data2")[lsc.source_count(atomic) :]]
         table["unused_source"] = next((v.label for v in unused if not isinstance(v, Undef)), None)
@@ -293,13 +300,17 @@ def _alignment(given: Quantities) -> Table:
     # An offset into a surface is aligned if the sum is, and a surface starts at a whole line.
     if not message or message.alignment <= 1 or message.space == "private":
         return {}
-    size = message.alignment
-    distances = [
-        x % size if isinstance(x, int) else 0 if x.step % size else x.start % size
-        for x in _enabled_addresses(given)
-    ]
-    name = "broken_align" if isinstance(given.op, MemoryAccess) else "misalignment"
-    return {name: max(distances, default=0)}
+    addresses = _enabled_addresses(given)
+
+    def distance(size: int) -> int:
+        starts = [x if isinstance(x, int) else x.start * (not x.step % size) for x in addresses]
+        return max([start % size for start in starts], default=0)
+
+    if not isinstance(given.op, MemoryAccess):
+        return {"misalignment": distance(message.alignment)}
+    # The compiler picks the widest elements that the size and `align` allow.
+    element = gcd(message.alignment, message.size, _WIDEST_ELEMENT)
+    return {"broken_align": distance(element), "overstated_align": distance(message.alignment)}
 
 
 def _repeats(given: Quantities) -> Table:
@@ -315,8 +326,25 @@ def _matrices(given: Quantities) -> Table:
 
 
 def _floats(given: Quantities) -> Table:
-    types = {value.type.scalar for value in (given.op, *given.op.operands)}
-    return {"widest_float": next((type.text for type in (DOUBLE, BFLOAT) if type in types), None)}
+    op = given.op
+    types = {value.type.scalar for value in (op, *op.operands)}
+    widest = next((type.text for type in (DOUBLE, BFLOAT) if type in types), None)
+    return {"widest_float": widest, "may_narrow": int(widest is not None and _may_narrow(op))}
+
+
+def _may_narrow(op: Instruction) -> bool:
+    """Whether it may be one step on widened floats or integers, which LLVM does without doubles."""
+
+    def is_widened(value: Value) -> bool:
+        opcode = value.opcode if isinstance(value, Instruction) else None
+        return isinstance(value, Constant) or opcode in ("fpext", "sitofp", "uitofp")
+
+    users = [user for user in op.users if isinstance(user, Instruction)]
+    if op.type.scalar is not DOUBLE:
+        steps = [v for v in op.operands if v.type.scalar is DOUBLE and not is_widened(v)]
+        return all(isinstance(v, Instruction) and all(map(is_widened, v.operands)) for v in steps)
+    escapes = any(user.opcode in ("store", "ret") for user in users)
+    return not escapes and (is_widened(op) or all(map(is_widened, op.operands)) or not users)
 
 
 def _variable(given: Quantities) -> Table:
@@ -391,14 +419,14 @@ _GROUPS: dict[frozenset[str], Callable[[Quantities], Table]] = {
         ("cache", _cache),
         (
             "channels data_size elements order address_scale address_offset address_bits atomic "
-            "register_bytes unused_source",
+            "stated_order lane_bytes unused_source",
             _lanes,
         ),
         ("barrier_id barrier_role producers consumers", _barrier),
-        ("misalignment broken_align", _alignment),
+        ("misalignment broken_align overstated_align", _alignment),
         ("repeated_addresses", _repeats),
         ("precision a_width b_width repeat_count", _matrices),
-        ("widest_float", _floats),
+        ("widest_float may_narrow", _floats),
         ("variable_operand", _variable),
         ("shifted_bits", _shift),
         ("flag_lanes", _flags),
