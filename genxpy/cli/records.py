@@ -40,6 +40,7 @@ def _description(record: Operation) -> str:
         "memory": record.memory,
         "traits": ", ".join(sorted(record.traits)),
         "requires": " ".join(record.requires),
+        "allows": f"\n{'':12}".join(restriction.text for restriction in record.restrictions),
         "meaning": entry.summary if entry else "",
     }
     return "\n".join([record.name, *(f"  {key:10}{fact}" for key, fact in facts.items() if fact)])

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.cli import genxpy
 from tests.support.ocloc import compile_kernel
-from tests.support.places import SAMPLES, tool
+from tests.support.places import SAMPLES, TARGETS, tool
 
 KERNEL = SAMPLES / "kernels/prefix_sum.ll"
 
@@ -98,7 +98,7 @@ def test_a_math_function_that_this_igc_lacks_gets_its_intrinsic():
 
 
 def test_a_2d_block_with_a_descriptor_builds(folder):
-    text = (SAMPLES / "targets/desc2d.ll").read_text().replace("vc.internal", "genx")
+    text = (TARGETS / "desc2d.ll").read_text().replace("vc.internal", "genx")
     (folder / "k.ll").write_text(text)
     assert figures(genxpy("compile", "k.ll", "--device", "pvc"))[0] > 10
 
@@ -126,7 +126,7 @@ def test_spirv_that_ocloc_rejects_for_its_debug_info_builds(folder):
 
 @pytest.mark.parametrize(("name", "device"), [("add3sat", "tgllp"), ("dpas_tf32_dg2", "dg2-g10")])
 def test_an_invalid_binary_is_a_failure(name, device, folder):
-    result = genxpy("compile", SAMPLES / f"targets/{name}.ll", "--device", device, "-o", "k.bin")
+    result = genxpy("compile", TARGETS / f"{name}.ll", "--device", device, "-o", "k.bin")
     assert (result.status, list(folder.iterdir())) == (1, [])
     assert "the binary has an instruction that the device lacks" in result.err
     assert re.search(rf"{name}.ll:\d+:3: error", result.err)

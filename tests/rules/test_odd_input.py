@@ -54,12 +54,12 @@ def test_any_constant_in_any_place_gives_findings_and_no_exception():
 
 
 def test_a_long_chain_carries_an_offset_and_undefined_lanes_to_its_end():
-    count, lines = 3000, ["%o0 = and i16 7, 0", "%v0 = insertelement <2 x i32> undef, i32 1, i32 0"]
+    count, lines = 3000, ["%o0 = and i16 7, 0", "%v0 = insertelement <4 x i32> undef, i32 1, i32 0"]
     for n in range(count):
         lines += [f"br label %b{n}", f"b{n}:", f"%o{n + 1} = add i16 %o{n}, 4"]
-        lines.append(f"%v{n + 1} = add <2 x i32> %v{n}, splat (i32 1)")
-    lines.append(f"%r = rd i32 (<2 x i32> %v{count}, <0;1,0>, %o{count})")
-    lines.append(f"st <2 x i32> %v{count}")
+        lines.append(f"%v{n + 1} = add <4 x i32> %v{n}, splat (i32 1)")
+    lines.append(f"%r = rd i32 (<4 x i32> %v{count}, <0;1,0>, %o{count})")
+    lines.append(f"st <4 x i32> %v{count}")
     found = genxpy.audit(genxpy.parse(expand("\n".join(lines))))
     assert [fault.rule for fault in found] == ["region-out-of-bounds", "undefined-lanes"]
 

@@ -9,6 +9,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "samples"
+TARGETS = ROOT / "tests" / "rules" / "targets"
+"""Kernels that some target cannot run."""
 CORPUS = Path(os.environ.get("GENXPY_CORPUS", ROOT.parent / "shared" / "corpus"))
 NO_CORPUS = f"Intel's test files are not at {CORPUS}; set GENXPY_CORPUS"
 

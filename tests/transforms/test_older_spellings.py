@@ -27,7 +27,8 @@ def both(text, name):
 )
 def test_a_native_function_becomes_the_math_units(name, expected):
     callee = f"<2 x float> @__spirv_ocl_native_{name}(<2 x float>"
-    text = f"define <2 x float> @f(<2 x float> %x) {{\n %r = call {callee} %x)\n ret <2 x float> %r\n}}"
+    text = f"define <2 x float> @f(<2 x float> %x) {{\n  %r = call {callee} %x)\n"
+    text += "  ret <2 x float> %r\n}"
     _, old = both(f"{text}\ndeclare {callee})", f"__spirv_ocl_native_{name}")
     assert genxpy.execute(old, "f", [0.3, 2.5]) == pytest.approx(
         expected(np.array([0.3, 2.5])), 1e-6
