@@ -27,6 +27,7 @@ from .lanes.footprints import (
     enabled_positions as enabled_positions,
     footprint as footprint,
 )
+from .lanes.origins import value_sources as value_sources, value_users as value_users
 from .lanes.masks import lane_mask as lane_mask
 from .lanes.live_lanes import LiveLanes as LiveLanes, live_lanes as live_lanes
 from .lanes.descriptions import lane_list as lane_list, lane_strip as lane_strip

@@ -12,6 +12,12 @@ from genxpy.framework.running.passes import build_passes
 
 _SWITCH = {"action": "store_true"}
 OPTIONS: dict[str, dict[str, Any]] = {
+    "target": {"metavar": "T", "help": "the platform or device that the passes compile for"},
+    "features": {
+        "action": "append",
+        "metavar": "+A,-B",
+        "help": "switch the target's features on or off, as Intel's -mattr does; write --features=",
+    },
     "check": {**_SWITCH, "help": "check that each pass keeps what the module computes"},
     "ulps": {"type": int, "metavar": "N", "help": "with --check, let floats differ by this much"},
     "verify-each": {**_SWITCH, "help": "run LLVM's verifier after each pass"},
@@ -36,6 +42,8 @@ def transform_of(args: argparse.Namespace, **settings: object) -> Transform:
     """The task that these options describe, with further settings for instruments."""
     pipeline = ",".join(args.passes or ["default"])
     build_passes(pipeline, plugins_of(args))  # a mistake here is reported once, not once a file
+    if args.target is not None:
+        plugins_of(args).catalogue.target(args.target)
     if args.ulps is not None and (args.ulps < 0 or not args.check):
         raise GenxpyError("--ulps takes a number from 0 up, and goes with --check")
     names = [name.replace("-", "_") for name in OPTIONS]

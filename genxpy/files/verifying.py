@@ -8,6 +8,7 @@ from genxpy import libllvm as native
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir import ConstantExpr, Instruction, Module
 from genxpy.ir.containers.pointees import check_pointees
+from genxpy.ir.containers.soundness import check_edits
 from genxpy.ir.printer.instructions import instruction_text
 from genxpy.ir.printer.module import module_text
 from genxpy.ir.printer.values import Speller, local_numbers
@@ -35,6 +36,7 @@ class _CurrentSpeller(Speller):
 
 def verify(module: Module) -> None:
     """Raise `GenxpyError` unless the module is valid IR of its own dialect."""
+    check_edits(module)
     text = str(module)
     if module._newline == "\r":  # LLVM would count it all as one line
         text = text.replace("\r", "\n")

@@ -178,3 +178,9 @@ def name_of(item: Configurable) -> str:
 def summary_of(item: object) -> str:
     """The first line of its own docstring."""
     return (item.__doc__ or "").strip().partition("\n")[0]
+
+
+def lacks_target(item: Configurable) -> bool:
+    """Whether it has an option of its own for the target, and that was not given."""
+    option = options_of(type(item)).get("target")
+    return bool(option and option.kind is _KINDS[Target] and getattr(item, option.name) is None)

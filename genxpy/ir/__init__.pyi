@@ -1,4 +1,8 @@
 from .building.builder import Builder as Builder
+from .building.expressions import (
+    block_address as block_address,
+    constant_expression as constant_expression,
+)
 from .containers.block import Block as Block
 from .containers.caching import analysis as analysis
 from .containers.dialect import Dialect as Dialect
@@ -103,6 +107,7 @@ from .values.metadata import (
     DebugRecord as DebugRecord,
     MDNode as MDNode,
     MetadataOperand as MetadataOperand,
+    Word as Word,
 )
 from .values.types import (
     BFLOAT as BFLOAT,

@@ -69,8 +69,8 @@ def _one(build: Builder, op: ExtractElement | InsertElement, size: int) -> Value
         if size > 1:
             offset = build.mul(offset, size)
     if isinstance(op, ExtractElement):
-        return build.rd_region(op.source, region, type=op.type, offset=offset)
-    return build.wr_region(op.source, op.element, region, offset=offset)
+        return build.rd_region(op.source, region, type=op.type, offset=offset, parent_width=None)
+    return build.wr_region(op.source, op.element, region, offset=offset, parent_width=None)
 
 
 def _shuffle(build: Builder, op: ShuffleVector, size: int) -> Value | None:
@@ -104,7 +104,7 @@ def _shuffle(build: Builder, op: ShuffleVector, size: int) -> Value | None:
     for value, lanes, region in moves:
         part = read_lanes(build, value, lanes, size, VectorType(op.type.scalar, len(lanes)))
         assert part is not None
-        old = build.wr_region(old, part, region)
+        old = build.wr_region(old, part, region, parent_width=None)
     return old
 
 

@@ -59,7 +59,7 @@ def read_lanes(
     if lanes == all_lanes(value.type.lanes):
         return build.bitcast(value, type)
     region = region_for(lanes, size) if isinstance(value.type, VectorType) else None
-    return build.rd_region(value, region, type=type) if region else None
+    return build.rd_region(value, region, type=type, parent_width=None) if region else None
 
 
 def unsettled_functions(module: Module, name: str) -> list[Function]:

@@ -40,6 +40,13 @@ def copy_entries(function: Function, copy: Function) -> None:
             module.set_named_metadata(name, [*module.named_metadata[name], MDNode(operands)])
 
 
+def remove_entries(function: Function) -> None:
+    for name in _LISTS:
+        if own := entries(function, name):
+            rest = [node for node in function.module.named_metadata[name] if node not in own]
+            function.module.set_named_metadata(name, rest)
+
+
 def rearrange_arguments(function: Function, order: Sequence[int | None], count: int) -> None:
     """`order` has, for each argument, its place among the `count` old ones; `None` if it is new."""
     if list(order) == list(range(count)):

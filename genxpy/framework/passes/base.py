@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from genxpy.framework.bisection import CURRENT, place_of
 from genxpy.framework.blame import diagnostic_at, explained
@@ -13,8 +13,19 @@ from genxpy.framework.options import Configurable, name_of
 from genxpy.framework.passes.runs import Run
 from genxpy.framework.visitors.dispatch import walk
 from genxpy.framework.visitors.visitor import Visitor
+from genxpy.genx import Target
 from genxpy.ir import Module, Value
 from genxpy.ir.containers.collector import paused
+
+
+class _ModulesTarget:
+    """Unlike a property, it gives way to a subclass's own attribute or option of its name."""
+
+    def __get__(self, pass_: BasePass | None, owner: type) -> Target | None:
+        if any("target" in vars(base).get("__annotations__", ()) for base in owner.__mro__):
+            raise AttributeError("target")
+        module = pass_._current_module if pass_ else None
+        return module.target if module else None
 
 
 class BasePass(Configurable, Visitor):
@@ -29,6 +40,10 @@ class BasePass(Configurable, Visitor):
 
     changes_on_purpose: ClassVar[Sequence[str]] = ()
     """What `--check` should let it change: `"attribute:NAME"`, `"metadata:NAME"`, `"signature"`."""
+    if TYPE_CHECKING:  # at run time, an annotation would make it an option
+        target: Target | None
+    else:
+        target = _ModulesTarget()
 
     # The pass manager sets these. Their long names leave the short ones to subclasses.
     _current_run: Run | None = None

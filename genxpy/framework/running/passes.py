@@ -7,12 +7,14 @@ from typing import Any, TypeAlias
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.framework.blame import PassError
-from genxpy.framework.options import instantiate, name_of
+from genxpy.framework.options import instantiate, lacks_target, name_of
 from genxpy.framework.passes.base import BasePass
 from genxpy.framework.passes.order import joiners, misorders
 from genxpy.framework.passes.pipeline import parse_pipeline
 from genxpy.framework.passes.runs import Run
 from genxpy.framework.plugins.registry import Plugins, Registry, registry_for
+from genxpy.genx import Target
+from genxpy.genx.features import Switches, parse_features
 from genxpy.ir import Function, Module
 
 _DEEPEST = 32
@@ -23,6 +25,7 @@ class Pass(BasePass):
     """A transform or a report. Give it a `name`, and define `visit_*` hooks or `run`.
 
     Annotated class attributes are its options. Each run of a pipeline makes a new instance.
+    `target` is the `Target` of `--target` and `--features`, else the module's own, else `None`.
     """
 
     def run_pipeline(self, module: Module, pipeline: Pipeline) -> None:
@@ -46,19 +49,41 @@ def run_passes(
 ) -> Run:
     """Change `module` in place. The pipeline is text, or passes as classes or instances.
 
-    `settings` switches instruments on, as in `{"verify_each": True}`.
+    `settings` switches instruments on, as in `{"verify_each": True}`. Its `target`, a name or a
+    `Target`, and its `features`, such as `"+a,-b"`, say what the passes compile for.
     """
     registry = registry_for(module, plugins)
     passes = build_passes(pipeline, registry)
     run = Run(settings)
     before = {f: f.is_declaration and f.use_count > 0 for f in module.functions}
+    outer = _choose_target(module, run)
     try:
         _run_each(passes, module, registry, run)
     finally:
+        module._choose(*outer)
         module.warnings += run.warnings
     _drop_orphans(module, before)
     registry.hook.genxpy_finish_run(module=module, run=run)
     return run
+
+
+def _choose_target(module: Module, run: Run) -> tuple[Target | None, Switches]:
+    """Returns what was chosen before, which holds where the settings say nothing."""
+    outer, catalogue = module._choice, module.catalogue
+    target = run.settings.get("target") or outer[0]
+    target = catalogue.target(target) if isinstance(target, str) else target
+    switches = outer[1]
+    if features := run.settings.get("features"):
+        text = features if isinstance(features, str) else ",".join(features)
+        added, problems = parse_features(text, catalogue.targets.values())
+        switches += added
+        if added and not (target or any(function.target for function in module.definitions)):
+            problems.append("ignoring the features, as there is no target; give one with --target")
+        for message in problems:
+            place = Location(module.path)
+            run.warn(Diagnostic(message=message, severity="warning", location=place))
+    module._choose(target, switches)
+    return outer
 
 
 def build_passes(pipeline: Pipeline, registry: Registry) -> list[BasePass]:
@@ -96,11 +121,16 @@ def _run_each(passes: list[BasePass], module: Module, registry: Registry, run: R
             )
     for pass_ in passes:
         pass_._current_run, pass_._current_module = run, module
+        lends = module._choice[0] is not None and lacks_target(pass_)
+        if lends:
+            vars(pass_)["target"] = module.target
         run.active.append(name_of(pass_))
         try:
             registry.hook.genxpy_run_pass(pass_=pass_, module=module, run=run)
         finally:
             run.active.pop()
+            if lends:
+                vars(pass_)["target"] = None
             pass_._current_run = pass_._current_module = None
 
 

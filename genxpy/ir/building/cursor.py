@@ -62,6 +62,10 @@ class Cursor:
             self._find_place(op)
         if type(op) is Phi:
             self.block.insert(op, _past_phis(self.block.first))
+        elif self._before is None and (last := self.block.last) and last.is_terminator:
+            if op.is_erased:
+                op.set_operands(())
+            raise GenxpyError(f"block {self.block.label} already ends in a {last.opcode}")
         else:
             self.block.insert(op, self._before)
             self._last = op

@@ -10,12 +10,15 @@ from genxpy.diagnostics import GenxpyError, did_you_mean
 from genxpy.genx import Catalogue, Operation
 from genxpy.genx.catalogue import MANGLED_TYPE
 from genxpy.genx.operation import OVERLOADED
+from genxpy.ir.building.mangling import mangled_name
+from genxpy.ir.building.operands import type_of
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.module import Module
 from genxpy.ir.values.attributes import Attribute, Attributes
 from genxpy.ir.values.types import (
     BFLOAT,
     I1,
+    I8,
     I16,
     KEYWORD_TYPES,
     VOID,
@@ -31,6 +34,13 @@ from genxpy.ir.values.types import (
 from genxpy.ir.values.value import Value
 
 _FLOATS = {"bf16": "bfloat", "f16": "half", "f32": "float", "f64": "double"}
+# The records of these hints leave their operands unstated. LLVM puts the types of some in the name.
+_MANGLED_OPERANDS = {
+    "llvm.prefetch": (0,), "llvm.invariant.end": (2,), "llvm.experimental.noalias.scope.decl": (),
+    "llvm.var.annotation": (), "llvm.annotation": (0,), "llvm.ptr.annotation": (0,),
+    **{f"llvm.dbg.{kind}": () for kind in ("declare", "value", "addr", "assign", "label")},
+}  # fmt: skip
+_TESTS = ("is.fpclass", "IsNan", "IsInf", "IsFinite", "IsNormal", "rdered", "SignBitSet")
 
 
 def mangle(type: Type) -> str:
@@ -89,9 +99,13 @@ def intrinsic_for(
     declared = module.symbol(name)
     if isinstance(declared, Function) and _takes(declared.value_type, arguments, result):
         return declared  # the file knows best: its compiler may be older than the catalogue
+    if name.startswith("genxpy.") and not module.catalogue.operation(name):  # see `lower-checks`
+        tested = type_of(*arguments)
+        check = FunctionType(VOID, [tested] * len(arguments))
+        return module.declare(f"{name}.{mangle(tested)}", check)
     entry, suffix = _find(module.catalogue, name)
-    if len(arguments) != len(entry.arguments) and "..." not in entry.arguments:
-        wanted = len(entry.arguments)
+    if not entry.takes(len(arguments)):
+        wanted = len(entry.operands)
         raise GenxpyError(f"{entry.name} takes {wanted} arguments, not {len(arguments)}")
     slots = _slots(entry)
     results, parameters = slots[: len(entry.results)], slots[len(entry.results) :]
@@ -100,8 +114,11 @@ def intrinsic_for(
         for slot, argument in zip(parameters, arguments, strict=False)
         if slot != "..."
     ]
+    further = [type_of(argument) for argument in arguments[len(given) :]]
     # An overloaded type comes from the result, else from the first value with it, else the name.
-    bound = {f"${n}": t for n, part in enumerate(suffix.split(".")[1:]) if (t := _demangle(part))}
+    bound: dict[str, Type | None] = {
+        f"${n}": t for n, part in enumerate(suffix.split(".")[1:]) if (t := _demangle(part))
+    }
     bound |= {slot: type for slot, type in reversed(given) if type and slot[0] == "$"}
     if result is not None:
         bound.update(zip(results, _members(entry, result), strict=False))
@@ -114,16 +131,45 @@ def intrinsic_for(
         if implied is None and "vstride" in entry.operands:
             implied = I1 if entry.operands[number - 1] == "mask" else I16  # or the offset
         if implied is None:
-            raise GenxpyError(f"argument {number} of {entry.name} needs a typed value")
+            implied = _number_type(
+                entry, slot, arguments[number - 1], [t for _, t in given], result
+            )
+            bound |= {slot: implied} if slot[0] == "$" else {}
         if type not in (None, implied):
             raise GenxpyError(f"argument {number} of {entry.name} must be {implied}, not {type}")
         types.append(implied)
     if result is None:
+        if "$0" not in bound and "$1" in bound and _keeps_type(entry):
+            bound["$0"] = bound["$1"]
+        bound["?"] = _unstated_result(module, entry, types + further)
         members = [t for slot in results if (t := bound.get(slot) or fixed_type(slot))]
         if len(members) < len(results):
             raise GenxpyError(f"the arguments of {entry.name} don't fix its result; pass type=")
         result = StructType(members) if len(members) > 1 else members[0] if members else VOID
-    return declare_intrinsic(module, entry, result, types)
+    return declare_intrinsic(module, entry, result, types + further)
+
+
+def _number_type(
+    record: Operation, slot: str, number: object, given: Sequence[Type | None], result: Type | None
+) -> Type:
+    """For a number whose place implies no type. In arithmetic, it is as the other operands are."""
+    own = type_of(number)
+    alike = [type for type in (*given, result) if type and type.scalar.__class__ is own.__class__]
+    if slot == "?" and alike and record.traits & {"lanewise", "reduction"}:
+        return alike[0].scalar if "reduction" in record.traits else alike[0]
+    return own
+
+
+def _unstated_result(module: Module, record: Operation, types: Sequence[Type]) -> Type | None:
+    """What a `?` among a record's results stands for, where the operands say so."""
+    if record.name == "llvm.stacksave":
+        return module.pointer_to(I8, module.layout.default_space("A"))
+    if "reduction" in record.traits:
+        return types[-1].scalar
+    if "lanewise" not in record.traits or "hides-bfloat" in record.traits or not types:
+        return None
+    is_test = record.name.endswith(_TESTS) or len(record.results) > 1
+    return types[0].with_scalar(I1) if is_test else types[0]
 
 
 def _takes(type: FunctionType, arguments: Sequence[object], result: Type | None) -> bool:
@@ -135,10 +181,12 @@ def _takes(type: FunctionType, arguments: Sequence[object], result: Type | None)
 
 def _find(catalogue: Catalogue, name: str) -> tuple[Operation, str]:
     """The entry for a full, mangled or short name, and the mangled types that follow."""
-    for full in (name, f"llvm.genx.{name}", f"llvm.vc.internal.{name}", f"llvm.{name}"):
-        found = catalogue.operation(full)
-        if found is None or not (found.intrinsic or found.name.startswith("llvm.")):
-            continue  # SPIR-V's functions are mangled in another way
+    for prefix in ("", "llvm.genx.", "llvm.vc.internal.", "llvm."):
+        found = catalogue.operation(full := prefix + name)
+        if found is None:
+            continue
+        if _is_spirv(found):
+            return found, ""
         suffix = full.removeprefix(found.name)
         # Without this, a misspelt `ssmul.sta` would call `ssmul`.
         if all(MANGLED_TYPE.match(part) for part in suffix.split(".")[1:2]):
@@ -146,6 +194,11 @@ def _find(catalogue: Catalogue, name: str) -> tuple[Operation, str]:
     full = name if name.startswith("llvm.") else f"llvm.genx.{name}"
     near = did_you_mean(full, catalogue.operations)
     raise GenxpyError(f"unknown intrinsic '{name}'{near}", notes=["module.declare takes any name"])
+
+
+def _is_spirv(record: Operation) -> bool:
+    """Whether it is one of SPIR-V's or OpenCL's functions, which have C++'s mangling."""
+    return not record.intrinsic and not record.name.startswith("llvm.")
 
 
 def _slots(record: Operation) -> list[str]:
@@ -180,19 +233,32 @@ def declare_intrinsic(
         *zip(record.results, _members(record, result), strict=False),
         *zip(record.arguments, arguments, strict=False),
     ]
-    name = ".".join([record.name, *[mangle(t) for pattern, t in pairs if pattern in OVERLOADED]])
+    overloads = [type for pattern, type in pairs if pattern in OVERLOADED]
     variadic = record.arguments[-1:] == ("...",)
+    if (positions := _MANGLED_OPERANDS.get(record.name)) is not None:
+        variadic, overloads = False, [arguments[n] for n in positions if n < len(arguments)]
+    elif _is_spirv(record):
+        variadic = record.name.endswith("printf")
     fixed = arguments[: len(record.arguments) - 1] if variadic else arguments
     type = FunctionType(result, fixed, variadic)
+    if _is_spirv(record):
+        name = mangled_name(record.name, fixed) + "z" * variadic
+    else:
+        name = ".".join([record.name, *map(mangle, overloads)])
     found = module.symbol(name)
     if isinstance(found, Function) and found.value_type is type:
         return found
-    return module.declare(name, type, _attributes(module, record))
+    function = module.declare(name, type, _attributes(module, record))
+    if _is_spirv(record) and not function.use_count:
+        function.qualifiers = ["spir_func"]
+    return function
 
 
 def _attributes(module: Module, record: Operation) -> Attributes:
     attributes = [Attribute("convergent")] if "convergent" in record.traits else []
     attributes.append(Attribute("nounwind"))
+    if "may-not-return" not in record.traits and (record.intrinsic or record.memory == "none"):
+        attributes.append(Attribute("willreturn"))
     old_spelling = {"none": "readnone", "read": "readonly"}.get(record.memory)
     if old_spelling and "side-effects" not in record.traits:
         modern = module.dialect.memory_attribute

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
-from genxpy.diagnostics import GenxpyError
+from genxpy.diagnostics import GenxpyError, Location
 from genxpy.ir.instructions.computations import Phi
 from genxpy.ir.instructions.instruction import Instruction, erase_all
 from genxpy.ir.instructions.terminators import Branch, Terminator
-from genxpy.ir.values.types import LABEL, VOID
+from genxpy.ir.values.types import LABEL, METADATA, VOID
 from genxpy.ir.values.value import Stale, Value, check_operand
 
 if TYPE_CHECKING:
@@ -98,7 +98,11 @@ class Block(Value):
         if before is not None and before._block is not self:
             raise GenxpyError(f"cannot insert before an instruction that is not in {self.label}")
         check_operand(op)
+        if self.is_erased:
+            raise GenxpyError(f"cannot insert in block {self.label}: it was erased")
         function = self.function
+        if op._block is None and op.operands and op.operands[0].type is METADATA:
+            _check_debug_operand(op, function)
         source = op._block.function if op._block is not None else None
         if op._block is not None:
             op._block._remove(op)
@@ -217,3 +221,14 @@ class Block(Value):
             for phi in successor.phis:
                 phi._respell()
         self.function._changed()
+
+
+def _check_debug_operand(op: Instruction, function: Function) -> None:
+    """It is no use of the value inside, so a loop that maps a copy's operands misses it."""
+    operand = op.operands[0]
+    if (home := operand._home) is not None and home is not function:
+        raise GenxpyError(
+            f"{operand.label} belongs to another function, {home.label}",
+            Location(function.module.path, op.line),
+            notes=["genxpy.transforms has clone_function and clone_blocks, which map debug info"],
+        )

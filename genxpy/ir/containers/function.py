@@ -11,7 +11,7 @@ from genxpy.genx import Intrinsic, Operation, Target
 from genxpy.ir.containers.block import Block
 from genxpy.ir.containers.globals import LINKAGES, GlobalValue
 from genxpy.ir.instructions.instruction import Instruction, erase_all
-from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes
+from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes, HasAttributes
 from genxpy.ir.values.types import FunctionType, PointerType, Type
 from genxpy.ir.values.value import ERASED, Stale, Value
 
@@ -29,7 +29,7 @@ class Watcher(Protocol):
         """Each of these lost a use."""
 
 
-class Argument(Value):
+class Argument(Value, HasAttributes):
     """The parameter of `function` at position `index`. Its `attributes` can be assigned."""
 
     __slots__ = ("_attributes", "function", "index")
@@ -78,7 +78,7 @@ class Function(GlobalValue):
     __slots__ = (
         "_analyses", "_arguments", "_cfg_version", "_comments", "_first", "_footer", "_last",
         "_names", "_operand_kinds", "_result_attributes", "_source", "_spaced", "_suffix",
-        "_version", "_watcher", "intrinsic", "operation",
+        "_version", "_visits", "_watcher", "intrinsic", "operation",
     )  # fmt: skip
     value_type: FunctionType
     intrinsic: Intrinsic | None
@@ -104,9 +104,9 @@ class Function(GlobalValue):
         self._comments: list[tuple[int, str]] = []  # the body's lines that hold no code
         self._footer = "}"
         self._spaced = False  # whether blank lines stood on both sides of it
-        self._version = self._cfg_version = 0
+        self._version = self._cfg_version = self._visits = 0
         self._watcher: Watcher | None = None
-        self._analyses: dict[Any, tuple[int, Any]] = {}
+        self._analyses: dict[Any, tuple[Any, bool, Any]] = {}
 
     def __str__(self) -> str:
         return self.to_text()
@@ -115,10 +115,12 @@ class Function(GlobalValue):
         """As `Module.to_text`, for this function alone."""
         from genxpy.ir.printer.module import function_text
 
+        self._visit()
         return function_text(self, reformat=reformat, keep_numbers=keep_numbers)
 
     @property
     def arguments(self) -> list[Argument]:
+        self._visit()
         if self._arguments is None:
             types = enumerate(self.value_type.parameters)
             self._arguments = tuple([Argument(self, index, type) for index, type in types])
@@ -153,23 +155,26 @@ class Function(GlobalValue):
 
     @property
     def target(self) -> Target | None:
-        """The target that its `"target-cpu"` names, if the catalogue knows it."""
+        """The target that the running pipeline was given, else the one of its `"target-cpu"`."""
         name = self._attributes.get("target-cpu")
-        return self.module.catalogue.find_target(name) if name else None
+        return self.module._chosen(self.module.catalogue.find_target(name) if name else None)
 
     @property
     def version(self) -> int:
         """A number that grows with each change."""
+        self._visit()
         return self._version
 
     @property
     def entry(self) -> Block:
+        self._visit()
         if self._first is None:
             raise GenxpyError(f"{self.label} is a declaration, and has no blocks", self.location)
         return self._first
 
     @property
     def blocks(self) -> list[Block]:
+        self._visit()
         found, block = [], self._first
         while block is not None:
             found.append(block)
@@ -185,6 +190,8 @@ class Function(GlobalValue):
 
     def add_block(self, name: str | None = None, after: Block | None = None) -> Block:
         """A new empty block, after another or at the end."""
+        if after is not None and (after.function is not self or after.is_erased):
+            raise GenxpyError(f"block {after.label} is not in {self.label}")
         if self._first is None:
             self._touch()
         block = Block(self, self._swap_name(None, name))
@@ -218,6 +225,11 @@ class Function(GlobalValue):
         finally:
             self._watcher = outer
 
+    def _visit(self) -> None:
+        """Someone reads its body. `analysis` goes by these counts."""
+        self._visits += 1
+        self.module._visits += 1
+
     def _set_signature(self, result: Type, arguments: Iterable[Argument]) -> None:
         """Change its type in place. Its calls and its returns are left to the caller."""
         self._arguments = tuple(arguments)
@@ -227,8 +239,7 @@ class Function(GlobalValue):
         self.value_type = FunctionType(result, parameters, self.value_type.variadic)
         if self.type.pointee is not None:
             self.type = PointerType(self.value_type, self.address_space)
-            for holder in (*self.users, *(self._mentions or ())):
-                holder._respell()
+            self._respell_holders()
         self._touch()
 
     def _take_body(self, other: Function) -> None:
@@ -316,6 +327,7 @@ class Function(GlobalValue):
     def _touch(self) -> None:
         self._respell()
         self._changed()
+        self.module._outline_changed()
 
     def _changed(self, cfg: bool = False) -> None:
         self._source = None

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
-from genxpy.diagnostics import GenxpyError, Location
-from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes
+from genxpy.diagnostics import GenxpyError, Location, did_you_mean
+from genxpy.ir.containers.placement import place
+from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes, HasAttributes
 from genxpy.ir.values.constants import Constant, Undef
 from genxpy.ir.values.metadata import Annotated
 from genxpy.ir.values.types import PointerType, Type
@@ -19,13 +20,18 @@ LINKAGES = frozenset({
     "private", "internal", "available_externally", "linkonce", "weak", "common", "appending",
     "extern_weak", "linkonce_odr", "weak_odr", "external",
 })  # fmt: skip
+# What only a symbol that others can name may say.
+_VISIBLE = frozenset(
+    {"dso_local", "dso_preemptable", "hidden", "protected", "dllimport", "dllexport"}
+)
 
 
-class GlobalValue(Constant, Annotated):
+class GlobalValue(Constant, Annotated, HasAttributes):
     """Something with an address and a module-wide name. As a value, it is that address.
 
     `value_type` is the type of what is stored there. `address_space`, `align`, `linkage` and
-    `attributes` are as the text gives them. `module` holds it until `is_erased`. `location` is its
+    `attributes` are as the text gives them, and the last three can be assigned.
+    `module` holds it until `is_erased`. `location` is its
     place in the file.
     """
 
@@ -75,6 +81,15 @@ class GlobalValue(Constant, Annotated):
     def linkage(self) -> str:
         return next((word for word in self._qualifiers if word in LINKAGES), "external")
 
+    @linkage.setter
+    def linkage(self, linkage: str) -> None:
+        if linkage not in LINKAGES:
+            raise GenxpyError(f"'{linkage}' is no linkage{did_you_mean(linkage, LINKAGES)}")
+        gone = LINKAGES | _VISIBLE if linkage in ("internal", "private") else LINKAGES
+        is_implied = linkage == "external" and (self.operands or type(self) is not GlobalVariable)
+        rest = [word for word in self._qualifiers if word not in gone]
+        self.qualifiers = rest if is_implied else [linkage, *rest]
+
     @property
     def is_internal(self) -> bool:
         """Whether nothing outside the module can name it."""
@@ -94,6 +109,11 @@ class GlobalValue(Constant, Annotated):
     def align(self) -> int | None:
         return int(self.properties.get("align", 0)) or None
 
+    @align.setter
+    def align(self, align: int | None) -> None:
+        rest = {key: value for key, value in self._properties if key != "align"}
+        self.properties = rest | {"align": str(align)} if align else rest
+
     @property
     def attributes(self) -> Attributes:
         return self._attributes
@@ -107,6 +127,24 @@ class GlobalValue(Constant, Annotated):
     def is_mentioned(self) -> bool:
         """Whether metadata, such as `!genx.kernels`, may name it."""
         return bool(self._mentions)
+
+    @property
+    def users(self) -> list[User]:
+        self.module._visits += 1  # they lead into other functions; see `analysis`
+        return super().users
+
+    @property
+    def use_count(self) -> int:
+        self.module._visits += 1
+        return len(self._users)
+
+    def move_before(self, other: GlobalValue) -> None:
+        """Print it just before another function, if it is one, or else another variable."""
+        place(self, other, after=False)
+
+    def move_after(self, other: GlobalValue) -> None:
+        """As `move_before`."""
+        place(self, other, after=True)
 
     def erase(self) -> None:
         """Remove it from the module. It must have no uses; metadata that names it gets `undef`."""
@@ -124,7 +162,7 @@ class GlobalValue(Constant, Annotated):
     def _touch(self) -> None:
         self._respell()
         self.module._has_ties = None
-        self.module._version += 1
+        self.module._outline_changed()
 
     def _rewire_user(self, user: User, value: Value, respell: bool) -> None:
         operands = [operand._substitute(self, value) for operand in user.operands]
@@ -132,7 +170,7 @@ class GlobalValue(Constant, Annotated):
 
     def _operands_changed(self, dropped: list[Value], respell: bool = True) -> None:
         super()._operands_changed(dropped, respell)
-        self.module._version += 1
+        self.module._outline_changed()
 
 
 class GlobalVariable(GlobalValue):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from genxpy.ir.containers.module import Module
 
 # The operands of an entry of !genx.kernels, in order.
-_FIELDS = ("function", "name", "kinds", "slm", "offsets", "io_kinds", "descriptions", "barriers")
+FIELDS = ("function", "name", "kinds", "slm", "offsets", "io_kinds", "descriptions", "barriers")
 
 
 class KernelArgument(NamedTuple):
@@ -36,7 +36,8 @@ class KernelArgument(NamedTuple):
 class Kernel(NamedTuple):
     """A `function` that the host launches by `name`, with its `arguments`.
 
-    `named_barriers` is how many named barriers it asks for.
+    `named_barriers` is how many named barriers it asks for. It is a snapshot, which
+    `genxpy.transforms.edit_kernel` renews.
     """
 
     function: Function
@@ -58,7 +59,7 @@ def kernels(module: Module) -> list[Kernel]:
 
 
 def _kernel(function: Function, node: MDNode | None) -> Kernel:
-    fields = dict(zip(_FIELDS, node.operands if node else (), strict=False))
+    fields = dict(zip(FIELDS, node.operands if node else (), strict=False))
 
     def entry(field: str, argument: Argument, attribute: str = "") -> Metadata:
         row = fields.get(field)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias, TypeVar, cast
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean
 from genxpy.genx import Catalogue, Target, builtin_catalogue
+from genxpy.genx.features import Switches, with_features
 from genxpy.ir.containers.dialect import Dialect
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.globals import GlobalValue, GlobalVariable
 from genxpy.ir.values.attributes import NO_ATTRIBUTES, AttributeGroup, Attributes
-from genxpy.ir.values.constants import Constant
+from genxpy.ir.values.constants import Constant, constant
 from genxpy.ir.values.layout import data_layout
 from genxpy.ir.values.metadata import MDNode, Metadata, MetadataOperand, NamedMetadata, NodeTable
-from genxpy.ir.values.types import FunctionType, PointerType, Type
+from genxpy.ir.values.types import FunctionType, PointerType, StructType, Type
 
 if TYPE_CHECKING:
     from genxpy.ir.containers.kernels import Kernel
@@ -106,7 +108,10 @@ class Module:
         self._conflicts: list[GenxpyError] = []  # pointee types that the text spelt wrongly
         self._has_ties: bool | None = None
         self._version = self._suffix = 0
-        self._analyses: dict[Any, tuple[int, Any]] = {}
+        self._analyses: dict[Any, tuple[Any, bool, Any]] = {}
+        self._outline = 0  # grows when a global or a list of metadata changes, but for a body
+        self._visits = 0
+        self._choice: tuple[Target | None, Switches] = None, ()
 
     def __str__(self) -> str:
         return self.to_text()
@@ -142,9 +147,8 @@ class Module:
     def host(self, host: Host) -> None:
         if host is not self._host:
             self._host = host
-            self._analyses.clear()
+            self._forget_analyses()
             for function in self.functions:
-                function._analyses.clear()
                 function._look_up()
 
     @property
@@ -163,7 +167,9 @@ class Module:
 
     @property
     def target(self) -> Target | None:
-        """The target that its functions name, if they agree on one."""
+        """The target that the running pipeline was given, else the one its functions agree on."""
+        if self._choice[0]:
+            return self._chosen(None)
         targets = {function.target for function in self.definitions} - {None}
         return targets.pop() if len(targets) == 1 else None
 
@@ -195,7 +201,7 @@ class Module:
     @property
     def functions(self) -> list[Function]:
         """Definitions and declarations, in order."""
-        return [value for value in self._globals if isinstance(value, Function)]
+        return [value for value in self.globals if isinstance(value, Function)]
 
     @property
     def definitions(self) -> list[Function]:
@@ -203,11 +209,12 @@ class Module:
 
     @property
     def variables(self) -> list[GlobalVariable]:
-        return [value for value in self._globals if isinstance(value, GlobalVariable)]
+        return [value for value in self.globals if isinstance(value, GlobalVariable)]
 
     @property
     def globals(self) -> list[GlobalValue]:
         """Variables, aliases and functions, in order."""
+        self._visits += 1  # see `analysis`
         return list(self._globals)
 
     @property
@@ -217,6 +224,7 @@ class Module:
         return kernels(self)
 
     def symbol(self, name: str) -> GlobalValue | None:
+        self._visits += 1
         return self._symbols.get(name)
 
     def function(self, name: str) -> Function:
@@ -269,7 +277,7 @@ class Module:
         self,
         name: str,
         type: Type,
-        initializer: Constant | None = None,
+        initializer: Constant | float | Sequence[Any] | None = None,
         address_space: int = 0,
         qualifiers: Iterable[str] = ("internal", "global"),
     ) -> GlobalVariable:
@@ -277,8 +285,20 @@ class Module:
         pointer = self.pointer_to(type, address_space)
         variable = GlobalVariable(self, self._free_name(name), pointer, type)
         variable._qualifiers = tuple(qualifiers)
-        variable.initializer = initializer
+        is_made = initializer is None or isinstance(initializer, Constant)
+        variable.initializer = (
+            cast("Constant", initializer) if is_made else constant(type, initializer)
+        )
         return self._register(self._add(variable))
+
+    def add_struct(self, name: str, fields: Iterable[Type], packed: bool = False) -> StructType:
+        """A new named type. A taken name gets a suffix."""
+        names = (f"{name}.{number}" if number >= 0 else name for number in count(-1))
+        free = next(candidate for candidate in names if candidate not in self._types)
+        self._types[free] = struct = StructType.named(free)
+        struct.set_body(fields, packed)
+        self._add(TypeDefinition(free, struct))
+        return struct
 
     def set_named_metadata(self, name: str, nodes: Iterable[MDNode] | None) -> None:
         """Set `!name` or, with `None`, remove it."""
@@ -293,7 +313,7 @@ class Module:
             self._named[name].nodes, self._named[name]._text = tuple(nodes), None
         else:
             self._named[name] = self._add(NamedMetadata(name, nodes))
-        self._version += 1
+        self._outline_changed()
 
     def drop_unused_metadata(self) -> None:
         """Remove each numbered node that nothing in the module refers to."""
@@ -313,9 +333,28 @@ class Module:
     def take_over(self, other: Module) -> None:
         """Become `other`, as when an outside tool rewrote the whole module. `other` is spent."""
         kept = {"path": self.path, "warnings": self.warnings, "_version": self.version + 1}
-        vars(self).update(vars(other), **kept, _analyses={})
+        vars(self).update(vars(other), **kept, _analyses={}, _choice=self._choice)
         for value in self._globals:
             value.module = self
+
+    def _choose(self, target: Target | None, switches: Switches) -> None:
+        """Have `target` and these features stand for whatever its functions name."""
+        if (target, switches) != self._choice:
+            self._choice = target, switches
+            self._forget_analyses()
+
+    def _chosen(self, own: Target | None) -> Target | None:
+        target, switches = self._choice[0] or own, self._choice[1]
+        return with_features(target, switches) if target and switches else target
+
+    def _forget_analyses(self) -> None:
+        self._analyses.clear()
+        for function in self.functions:
+            function._analyses.clear()
+
+    def _outline_changed(self) -> None:
+        self._outline += 1
+        self._version += 1
 
     def _metadata_roots(self) -> Iterator[Metadata]:
         for nodes in self.named_metadata.values():

@@ -10,7 +10,7 @@ from genxpy.ir.containers.function import Function
 from genxpy.ir.instructions.instruction import Instruction
 from genxpy.ir.instructions.regions import decode_region, has_region_type
 from genxpy.ir.instructions.terminators import Terminator
-from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes
+from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes, HasAttributes
 from genxpy.ir.values.constants import ConstantInt, as_int
 from genxpy.ir.values.types import I1, FunctionType, IntType, Type, VectorType
 from genxpy.ir.values.value import Value
@@ -36,7 +36,7 @@ class Signature(NamedTuple):
     """How many blocks an `invoke` or `callbr` names."""
 
 
-class CallSite(Instruction):
+class CallSite(Instruction, HasAttributes):
     """A call or an invoke.
 
     Operands: the `arguments`, those of the bundles, any blocks, and last the callee.
@@ -76,6 +76,15 @@ class CallSite(Instruction):
         """The name of the function called directly; empty for any other callee."""
         callee = self.operands[-1]
         return (callee.name or "") if type(callee) is Function else ""
+
+    @property
+    def attributes(self) -> Attributes:
+        """The function attributes that the call itself has. They can be assigned."""
+        return self.detail.attributes
+
+    @attributes.setter
+    def attributes(self, attributes: Attributes) -> None:
+        self.set_detail(self.detail._replace(attributes=attributes))
 
     def attribute(self, name: str) -> str | None:
         """A function attribute of the call, or else of its callee; see `Attributes.get`."""

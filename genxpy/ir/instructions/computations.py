@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir.instructions.instruction import Instruction
-from genxpy.ir.values.constants import Constant, ConstantInt
-from genxpy.ir.values.value import Value
+from genxpy.ir.values.constants import Constant, ConstantInt, constant
+from genxpy.ir.values.value import Value, check_operand
 
 if TYPE_CHECKING:
     from genxpy.ir.containers.block import Block
@@ -193,14 +193,17 @@ class Phi(Instruction):
     def value_from(self, block: Block) -> Value:
         return self.operands[self.detail.index(block)]
 
-    def set_incoming(self, incoming: Iterable[tuple[Value, Block]]) -> None:
+    def set_incoming(self, incoming: Iterable[tuple[Value | float, Block]]) -> None:
         pairs = list(incoming)
-        values, blocks = tuple([v for v, _ in pairs]), tuple([b for _, b in pairs])
+        values = tuple([v if isinstance(v, Value) else constant(self.type, v) for v, _ in pairs])
+        blocks = tuple([block for _, block in pairs])
         if values != self.operands or blocks != self.detail:
             self.detail = blocks
             self._operands_changed(self._link(values))
 
-    def add_incoming(self, value: Value, block: Block) -> None:
+    def add_incoming(self, value: Value | float, block: Block) -> None:
+        value = value if isinstance(value, Value) else constant(self.type, value)
+        check_operand(value, self._home)
         self.operands += (value,)
         self.detail += (block,)
         if value._users is not None:

@@ -95,7 +95,11 @@ def _parse(op: RegionCall) -> Region:
 
 
 def encode_region(
-    region: Region, element: Type, layout: DataLayout, offset: Value | int | None, parent_width: int
+    region: Region,
+    element: Type,
+    layout: DataLayout,
+    offset: Value | int | None,
+    parent_width: int | None,
 ) -> list[Value]:
     """The three strides, the offset and the parent width. `offset` overrides the region's own."""
     if not isinstance(region, Region):
@@ -107,7 +111,7 @@ def encode_region(
     elif not isinstance(offset.type.scalar, IntType):
         raise GenxpyError(f"a region's offset is an i16, not {offset.type}")
     strides = [ConstantInt(I32, n) for n in (region.vstride, region.width, region.stride)]
-    return [*strides, offset, ConstantInt(I32, parent_width)]
+    return [*strides, offset, constant(I32, parent_width)]
 
 
 def _own_offset(region: Region, element: Type, size: int) -> Value:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from genxpy.ir.containers.block import Block
 from genxpy.ir.containers.function import Function
 from genxpy.ir.instructions.instruction import Instruction
+from genxpy.ir.printer.attributes import inline
 from genxpy.ir.printer.instructions import instruction_text, record_text
 from genxpy.ir.printer.values import Speller, local_numbers
 from genxpy.ir.values.metadata import DebugRecord
@@ -32,21 +33,21 @@ def respelt(old: str | None, new: str, indent: str = "") -> str:
 def header_text(function: Function, s: Speller) -> str:
     type, defined = function.value_type, not function.is_declaration
     parameters = [
-        " ".join(filter(None, [a.type.text, str(a.attributes), s.value(a) if defined else None]))
+        " ".join(filter(None, [a.type.text, inline(a.attributes), s.value(a) if defined else None]))
         for a in function.arguments
     ]
     properties = function.properties
     words = [
         "define" if defined else "declare" + s.attachments(function._attachments, " "),
         *[word for word in function.qualifiers if word not in _ADDRESS_WORDS],
-        str(function.result_attributes),
+        inline(function.result_attributes),
         type.result.text,
         f"{function.label}({', '.join(parameters + ['...'] * type.variadic)})",
         *[word for word in function.qualifiers if word in _ADDRESS_WORDS],
     ]
     if function.address_space or function.module.layout.default_space("P"):
         words.append(f"addrspace({function.address_space})")
-    words.append(str(function.attributes))
+    words.append(s.group(function.attributes))
     words += [property_text(key, value) for key, value in properties.items()]
     operands = zip(function._operand_kinds, function.operands, strict=True)
     words += [f"{kind} {s.typed(value)}" for kind, value in operands]

@@ -9,6 +9,7 @@ from genxpy.ir.instructions import computations as operations
 from genxpy.ir.instructions import memory, terminators
 from genxpy.ir.instructions.calls import CallSite
 from genxpy.ir.instructions.instruction import Instruction
+from genxpy.ir.printer.attributes import inline
 from genxpy.ir.printer.values import Speller
 from genxpy.ir.values.metadata import DebugRecord
 from genxpy.ir.values.names import quote
@@ -99,7 +100,8 @@ def _call(s: Speller, op: CallSite) -> str:
     signature, callee, arguments = op.detail, op.callee, op.arguments
     if signature.argument_attributes:
         pairs = zip(arguments, signature.argument_attributes, strict=True)
-        listed = ", ".join([f"{v.type} {a} {s.value(v)}" if a else s.typed(v) for v, a in pairs])
+        texts = [f"{v.type} {inline(a)} {s.value(v)}" if a else s.typed(v) for v, a in pairs]
+        listed = ", ".join(texts)
     else:
         listed = s.typed_list(arguments)
     if signature.tail == "musttail" and signature.type.variadic:
@@ -108,11 +110,11 @@ def _call(s: Speller, op: CallSite) -> str:
     usual_space = s.module.layout.default_space("P") if s.module else 0
     words = [
         signature.convention,
-        str(signature.result_attributes),
+        inline(signature.result_attributes),
         f"addrspace({space})" if space or usual_space else None,
         (signature.type if signature.type.variadic else op.type).text,
         f"{s.value(callee)}({listed})",
-        str(signature.attributes),
+        s.group(signature.attributes),
     ]
     text = " ".join(filter(None, words))
     if signature.bundles:

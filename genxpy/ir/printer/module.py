@@ -8,6 +8,7 @@ from itertools import islice
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.globals import GlobalValue, GlobalVariable
 from genxpy.ir.containers.module import Directive, Module, Statement, TypeDefinition
+from genxpy.ir.printer.attributes import Groups, in_order
 from genxpy.ir.printer.functions import FunctionPrinter, property_text, respelt
 from genxpy.ir.printer.values import Speller
 from genxpy.ir.values.attributes import AttributeGroup
@@ -17,6 +18,7 @@ from genxpy.ir.values.names import quote, spell, spell_metadata
 from genxpy.ir.values.types import StructType, struct_text
 
 _GLOBAL_NUMBER = re.compile(r'"[^"]*"|;.*|@(\d+)')
+_HEADING = "; Function Attrs:"
 _ORDER = (Directive, TypeDefinition, GlobalVariable, GlobalValue, AttributeGroup, NamedMetadata)
 
 
@@ -34,7 +36,8 @@ def module_text(
     s = speller or Speller(module)
     _respell_block_addresses(module)
     chunks: list[str] = []
-    joined = False
+    joined, s.groups = False, Groups(module)
+    groups_at, has_groups = 0, False  # new attribute groups go after all that may use them
     for statement in _statements(module, reformat):
         if statement is None:
             joined = True
@@ -43,6 +46,8 @@ def module_text(
             text = statement
         elif isinstance(statement, Function):
             text = _function(statement, s, reformat, keep_numbers)
+            if type(statement._text) is not str and chunks and chunks[-1].startswith(_HEADING):
+                chunks[-1:] = _heading(statement)
         elif type(statement._text) is str and not reformat:
             text = statement._text
         else:
@@ -52,6 +57,12 @@ def module_text(
         else:
             chunks.append(text)
         joined = False
+        if isinstance(statement, (GlobalValue, AttributeGroup)):
+            groups_at, has_groups = len(chunks), isinstance(statement, AttributeGroup)
+    if s.groups.new:
+        chunks[groups_at:groups_at] = [""] * (not has_groups) + [
+            _statement(g, s) for g in s.groups.new
+        ]
     end = [chunks.pop()] if chunks and not chunks[-1] else []
     done = 0
     while done < len(s.new_nodes):  # printing one may number others
@@ -117,10 +128,17 @@ def _spaced(
     return spaced
 
 
+def _heading(function: Function) -> list[str]:
+    words = [
+        attribute.text() for attribute in in_order(function.attributes) if not attribute.quoted
+    ]
+    return [" ".join([_HEADING, *words])] if words else []
+
+
 def _drop_heading(items: list[Statement | str | None], removed: object) -> None:
     """Drop what LLVM prints above a function, along with the function."""
     if isinstance(removed, Function):
-        if items and isinstance(items[-1], str) and items[-1].startswith("; Function Attrs:"):
+        if items and isinstance(items[-1], str) and items[-1].startswith(_HEADING):
             items.pop()
         if items and items[-1] == "" and removed._spaced:
             items.pop()
@@ -136,7 +154,7 @@ def _respell_block_addresses(module: Module) -> None:
 
 
 def _renumber_globals(module: Module, text: str) -> str:
-    if not module._removed:
+    if not module.version:
         return text
     numbered = [value._name for value in module._globals if isinstance(value._name, int)]
     moved = {str(old): f"@{new}" for new, old in enumerate(numbered) if old != new}
@@ -181,4 +199,4 @@ def _variable(value: GlobalValue, s: Speller) -> str:
             text += ", " + (s.value if isinstance(operand, ConstantExpr) else s.typed)(operand)
     text += "".join([", " + property_text(*pair) for pair in value.properties.items()])
     text += s.attachments(value._attachments)
-    return f"{text} {value.attributes}" if value.attributes else text
+    return f"{text} {s.group(value.attributes)}" if value.attributes else text

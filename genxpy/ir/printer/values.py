@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from genxpy.ir.containers.dialect import Dialect
 from genxpy.ir.instructions.computations import CAST_OPCODES
+from genxpy.ir.printer.attributes import Groups
+from genxpy.ir.values.attributes import Attributes
 from genxpy.ir.values.constants import (
     ConstantAggregate,
     ConstantExpr,
@@ -54,6 +56,11 @@ class Speller:
         self.new_nodes: dict[MDNode, int] = {}
         self._first_new_node: int | None = None
         self._literals: dict[Value, str] = {}
+        self.groups: Groups | None = None  # only a whole module has a place for new ones
+
+    def group(self, attributes: Attributes) -> str:
+        """The attributes of a function, a call or a variable."""
+        return self.groups.reference(attributes) if self.groups else str(attributes)
 
     def typed(self, value: Value) -> str:
         return f"{value.type.text} {self.value(value)}"

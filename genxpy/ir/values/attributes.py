@@ -8,6 +8,22 @@ from typing import NamedTuple
 from genxpy.ir.values.names import quote
 from genxpy.ir.values.types import Type
 
+# LLVM's own attributes, in the order in which it prints them.
+KEYWORDS = tuple("""
+    allocalign allocptr alwaysinline argmemonly builtin cold convergent dead_on_return
+    dead_on_unwind disable_sanitizer_instrumentation hot immarg inreg inaccessiblememonly
+    inaccessiblemem_or_argmemonly inlinehint jumptable minsize mustprogress naked nest noalias
+    nobuiltin nocallback nocapture nocf_check nocreateundeforpoison nodivergencesource noduplicate
+    noext nofree noimplicitfloat noinline nomerge noprofile norecurse noredzone noreturn nosync
+    noundef nounwind nonlazybind nonnull null_pointer_is_valid optdebug optforfuzzing optsize
+    optnone readnone readonly returned returns_twice signext safestack sanitize_address
+    sanitize_hwaddress sanitize_memtag sanitize_memory sanitize_thread shadowcallstack speculatable
+    speculative_load_hardening ssp sspreq sspstrong strictfp swiftasync swifterror swiftself
+    willreturn writable writeonly zeroext byref byval elementtype inalloca preallocated sret align
+    allockind allocsize captures dereferenceable dereferenceable_or_null memory nofpclass alignstack
+    uwtable vscale_range range initializes
+""".split())  # fmt: skip  # noqa: SIM905
+
 
 class Attribute(NamedTuple):
     """`nounwind`, `align 4`, `byval(i32)`, `memory(read)` or, `quoted`, `"key"="value"`.
@@ -97,3 +113,28 @@ class Attributes:
 
 NO_ATTRIBUTES = Attributes()
 """The empty list of attributes."""
+
+
+class HasAttributes:
+    """A function, a variable, a parameter or a call."""
+
+    __slots__ = ()
+
+    @property
+    def attributes(self) -> Attributes:
+        raise NotImplementedError
+
+    @attributes.setter
+    def attributes(self, attributes: Attributes) -> None:
+        raise NotImplementedError
+
+    def set_attribute(self, name: str, value: str | int | Type | None = None) -> None:
+        """Add an attribute, or change its value. A name that is not LLVM's own gets quotes."""
+        new = Attribute(name, str(value) if isinstance(value, int) else value, name not in KEYWORDS)
+        if new not in tuple(self.attributes):
+            self.attributes = self.attributes.plus(new)
+
+    def remove_attribute(self, name: str) -> None:
+        """Remove an attribute, if it is there."""
+        if name in self.attributes:
+            self.attributes = self.attributes.without(name)

@@ -312,6 +312,14 @@ class ConstantExpr(Composite):
         detail: Hashable = None,
     ) -> Self:
         operands = tuple(operands)
+        if opcode == "blockaddress":  # the block may also come as in the text, after the function
+            block: Any = operands[1] if len(operands) > 1 else detail
+            if block is None or block._home is not operands[0]:
+                raise GenxpyError("a blockaddress takes a function and one of its blocks")
+            operands, detail, block.address_taken = operands[:1], block, True
+        for part in operands:
+            if not isinstance(part, Constant):
+                raise GenxpyError(f"a constant {opcode} takes constants, not {part!r}")
         plain = id(detail) if isinstance(detail, (Type, Value)) else detail
         key = (opcode, id(type), flags, plain, *map(id, operands))
         return INTERNED.get(key) or cls._compose(

@@ -17,7 +17,7 @@ from genxpy.ir.values.types import (
     VectorType,
 )
 
-_SPEC = re.compile(r"([pifvPAG])(\d{0,9})(?::(\d{1,9}))?(?::(\d{1,9}))?")
+_SPEC = re.compile(r"([pifvaPAG])(\d{0,9})(?::(\d{1,9}))?(?::(\d{1,9}))?(?::(\d{1,9}))?")
 
 
 class DataLayout:
@@ -31,11 +31,13 @@ class DataLayout:
         self.big_endian = "E" in text.split("-")
         self._pointers = {0: (64, 8)}
         self._alignments = {("i", 1): 1, ("i", 8): 1, ("i", 16): 2, ("i", 32): 4, ("i", 64): 4}
+        self._preferred = {("i", 64): 8, ("a", 0): 8}
         self._spaces: dict[str, int] = {}
         self._structs = WeakKeyDictionary[StructType, tuple[tuple[int, ...], int, int]]()
         for match in filter(None, map(_SPEC.match, text.split("-"))):
             kind = match[1]
-            number, first, second = (int(group or 0) for group in match.groups()[1:])
+            number, first, second, third = (int(group or 0) for group in match.groups()[1:])
+            self._preferred[kind, number] = (third if kind == "p" else second) // 8
             if kind == "p" and first:
                 self._pointers[number] = (first, max((second or first) // 8, 1))
             elif kind in "PAG":
@@ -81,10 +83,28 @@ class DataLayout:
             return self._struct(type)[2]
         bits = self.bits(type)
         if isinstance(type, IntType):
-            widths = sorted(width for kind, width in self._alignments if kind == "i")
-            return self._alignments["i", next((w for w in widths if w >= bits), widths[-1])]
+            return self._alignments["i", self._integer_width(bits)]
         natural = 1 << (max(self.store_size(type), 1) - 1).bit_length()
         return self._alignments.get(("v" if isinstance(type, VectorType) else "f", bits), natural)
+
+    def preferred_alignment(self, type: Type) -> int:
+        """What LLVM gives an `alloca` of this type. It may be more than `alignment`."""
+        if isinstance(type, ArrayType):
+            return self.preferred_alignment(type.element)
+        if isinstance(type, PointerType):
+            key = "p", type.address_space if type.address_space in self._pointers else 0
+        elif isinstance(type, StructType):
+            key = "a", 0
+        elif isinstance(type, IntType):
+            key = "i", self._integer_width(type.bits)
+        else:
+            key = "v" if isinstance(type, VectorType) else "f", self.bits(type)
+        return max(self.alignment(type), self._preferred.get(key, 1))
+
+    def _integer_width(self, bits: int) -> int:
+        """The width whose alignment an integer takes."""
+        widths = sorted(width for kind, width in self._alignments if kind == "i")
+        return next((width for width in widths if width >= bits), widths[-1])
 
     def offsets(self, struct: StructType) -> tuple[int, ...]:
         """The byte offset of each field."""

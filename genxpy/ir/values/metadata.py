@@ -95,6 +95,12 @@ class MDNode:
         if self._table is not None:
             self._table.edits += 1
 
+    @classmethod
+    def of(cls, kind: str, /, *, distinct: bool = False, **fields: Metadata) -> MDNode:
+        """A debug-info node: `MDNode.of("DILocation", line=3, scope=scope)`. `None` is left out."""
+        given = {name: value for name, value in fields.items() if value is not None}
+        return cls(given.values(), kind, given, distinct=distinct)
+
     def set_field(self, name: str, value: Metadata) -> None:
         """Change or add a named field of a numbered node."""
         fields = dict(zip(self.names, self.operands, strict=True)) | {name: value}
@@ -102,6 +108,8 @@ class MDNode:
         self._names = tuple(fields)
 
     def _remention(self, old: Value, new: Value) -> None:
+        if self._table is not None:
+            self._table.edits += 1
         self._operands = tuple(substitute(operand, old, new) for operand in self._operands)
         mention(self._operands, self)
 
@@ -188,7 +196,20 @@ class MetadataOperand(Value):
 
     @property
     def label(self) -> str:
-        return "metadata"
+        local = next(_locals(self.metadata), None)
+        return "metadata" if local is None else f"the debug operand {local.label}"
+
+    @property
+    def _home(self) -> Value | None:
+        local = next(_locals(self.metadata), None)
+        return local and local._home
+
+
+def _locals(metadata: Metadata) -> Iterator[Value]:
+    inline = isinstance(metadata, MDNode) and metadata.kind == "DIArgList"
+    for item in metadata.operands if isinstance(metadata, MDNode) and inline else (metadata,):
+        if isinstance(item, Value) and item._home is not None:
+            yield item
 
 
 class DebugRecord:

@@ -100,6 +100,9 @@ class Value:
     @name.setter
     def name(self, name: str | None) -> None:
         self._rename(name or None)
+        self._respell_holders()
+
+    def _respell_holders(self) -> None:
         for holder in (*self.users, *(self._mentions or ())):
             holder._respell()
 
@@ -228,6 +231,8 @@ class User(Value):
 
     def set_operands(self, operands: Iterable[Value]) -> None:
         if (operands := tuple(operands)) != self.operands:
+            for value in set(operands).difference(self.operands):
+                check_operand(value, self._home)
             self._operands_changed(self._link(operands))
 
     def _swap(self, old: Value, new: Value) -> list[Value]:

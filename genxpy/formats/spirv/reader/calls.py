@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from genxpy.formats.spirv.equivalents import NATIVE_MATH, OPENCL_MATH, POISON_FLAGGED
 from genxpy.formats.spirv.grammar import GRAMMAR, OPS
-from genxpy.formats.spirv.mangling import mangled_name
 from genxpy.formats.spirv.reader.marks import alias_metadata
 from genxpy.formats.spirv.reader.operations import fast_math_flags, pointer_as
 from genxpy.formats.spirv.reader.scope import Body, Operand
@@ -24,6 +23,7 @@ from genxpy.ir import (
     VectorType,
 )
 from genxpy.ir.building.intrinsics import mangle
+from genxpy.ir.building.mangling import mangled_name
 from genxpy.ir.values.names import quote
 
 _INTRINSICS = {OPENCL_MATH[stem]: stem for stem in NATIVE_MATH}

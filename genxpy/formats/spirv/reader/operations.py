@@ -15,12 +15,12 @@ from genxpy.formats.spirv.equivalents import (
     inverse,
 )
 from genxpy.formats.spirv.grammar import GRAMMAR, number
-from genxpy.formats.spirv.mangling import mangled_name
 from genxpy.formats.spirv.reader.constants import check_members, filled
 from genxpy.formats.spirv.reader.conversions import CONVERSIONS, address_text, cast_opcode
 from genxpy.formats.spirv.reader.scope import Body, Operand
 from genxpy.formats.spirv.reader.stream import Corrupt, Op
 from genxpy.ir import I1, I32, FloatType, IntType, PointerType, Type, VectorType
+from genxpy.ir.building.mangling import mangled_name
 from genxpy.ir.values.types import member_type
 
 _BINARY = inverse(BINARY) | inverse(LOGICAL)

@@ -16,10 +16,10 @@ from genxpy.formats.text.general.keywords import (
 )
 from genxpy.formats.text.general.lexer import Place
 from genxpy.formats.text.general.scope import Scope
-from genxpy.formats.text.general.type_rules import is_valid_cast, result_type
 from genxpy.formats.text.general.types import TypeParser
 from genxpy.formats.text.limits import MAX_INTEGER_BITS, MAX_SPLAT_LANES
 from genxpy.ir.instructions.computations import CAST_OPCODES, PREDICATES
+from genxpy.ir.instructions.type_rules import is_valid_cast, result_type
 from genxpy.ir.values import numbers
 from genxpy.ir.values.names import unquote_bytes
 from genxpy.ir.values.types import LABEL, METADATA, TOKEN

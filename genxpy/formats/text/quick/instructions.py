@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 from genxpy import ir
 from genxpy.formats.text.general.instructions import LISTED
 from genxpy.formats.text.general.keywords import BINARY_OPCODES, FLAGS
-from genxpy.formats.text.general.type_rules import is_valid_cast, result_type
 from genxpy.formats.text.quick.tables import Miss, Operands, split, type_of
 from genxpy.ir.instructions.computations import CAST_OPCODES, PREDICATES
+from genxpy.ir.instructions.type_rules import is_valid_cast, result_type
 from genxpy.ir.values.types import LABEL, METADATA, TOKEN, FloatType, IntType
 
 Parts: TypeAlias = tuple[type[ir.Instruction], ir.Type, tuple[ir.Value, ...], Any, tuple[str, ...]]

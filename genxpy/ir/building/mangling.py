@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from genxpy.ir import PointerType, StructType, Type, VectorType
+from genxpy.ir.values.types import PointerType, StructType, Type, VectorType
 
 _SCALARS = {
     "void": "v", "i1": "b", "i8": "c", "i16": "s", "i32": "i", "i64": "l",
