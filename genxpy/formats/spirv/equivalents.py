@@ -134,3 +134,4 @@ REPEATED_EDGE = "repeated.edge"
 """The name of a block that is only there so that a phi names each predecessor once."""
 ADDRESS_CAST = "svmptr_t"
 """The name of the cast that turns a kernel's pointer back into the integer that the IR had."""
+CONSTANT_SPACE, GENERIC_SPACE = 2, 4

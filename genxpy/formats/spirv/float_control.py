@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-ATTRIBUTES = ("VCFloatControl", "CMFloatControl")
+from genxpy.semantics.float_modes import DENORMAL_BITS, ROUNDINGS
+
 _ROUNDING_SHIFT = 4
-_ROUNDINGS = ("RTE", "RTP", "RTN", "RTZ")
-_DENORMAL_BITS = {16: 0x400, 32: 0x80, 64: 0x40}
 _ALTERNATIVE = 1
 
 
@@ -25,8 +24,8 @@ class FloatMode(NamedTuple):
 
 def float_modes(control: int) -> Iterator[FloatMode]:
     rounding = control >> _ROUNDING_SHIFT & 3
-    for width, denormal in _DENORMAL_BITS.items():
-        name = _ROUNDINGS[rounding]
+    for width, denormal in DENORMAL_BITS.items():
+        name = ROUNDINGS[rounding]
         mode = f"RoundingMode{name}{'INTEL' if name in ('RTP', 'RTN') else ''}"
         bits = rounding << _ROUNDING_SHIFT
         yield FloatMode(width, bits, mode, "FunctionRoundingModeINTEL", "FPRoundingMode", name)
@@ -43,3 +42,4 @@ def float_modes(control: int) -> Iterator[FloatMode]:
 ALL_FLOAT_MODES = tuple(
     dict.fromkeys(mode for control in (0, 0x10, 0x20, 0xFFF) for mode in float_modes(control))
 )
+MODE_NAMES = frozenset(mode.mode for mode in ALL_FLOAT_MODES)

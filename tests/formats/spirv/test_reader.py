@@ -82,7 +82,7 @@ def chain(line, count):
         (chain("%t{m} = OpTypePointer Function %t{n}", 101), "nest more than 100"),
         (chain("%t{m} = OpTypeStruct %t{n} %t{n} %t{n}", 60), "larger than the limit"),
         (
-            "%c0 = OpConstant %t0 2\n" + chain("%c{m} = OpSpecConstantOp %t0 IAdd %c{n} %c{n}", 60),
+            "%c0 = OpUndef %t0\n" + chain("%c{m} = OpSpecConstantOp %t0 IAdd %c{n} %c{n}", 60),
             "larger than the limit",
         ),
     ],

@@ -13,10 +13,11 @@ from genxpy.formats.spirv.reader.constants import Constants
 from genxpy.formats.spirv.reader.functions import read_function
 from genxpy.formats.spirv.reader.index import Index
 from genxpy.formats.spirv.reader.listing import Listing
-from genxpy.formats.spirv.reader.marks import note_unknown_marks
+from genxpy.formats.spirv.reader.marks import list_execution_modes, note_unknown_marks
 from genxpy.formats.spirv.reader.scope import Unit
 from genxpy.formats.spirv.reader.signatures import find_kernels, is_debug_info, read_signature
 from genxpy.formats.spirv.reader.source_lines import SourceLines
+from genxpy.formats.spirv.reader.specialization import specialize
 from genxpy.formats.spirv.reader.stream import Corrupt, Op, decode
 from genxpy.formats.spirv.reader.variables import name_variable, read_annotations, read_variable
 from genxpy.formats.text import parse
@@ -47,7 +48,7 @@ def read_spirv(
     try:
         ops, bound = decode(data)
         index = Index(ops, bound, len(data) // 4)
-        index.specialize(constants or {})
+        specialize(index, constants or {})
         _translate(Unit(index, listing, host or NoPlugins()))
         module = _parse(listing, path, host)
     except (Corrupt, IndexError) as error:
@@ -96,6 +97,7 @@ def _translate(unit: Unit) -> None:
     annotated = [*index.functions, *(op.id for op in variables)]
     read_annotations(unit, annotated)
     note_unknown_marks(unit, annotated)
+    list_execution_modes(unit, kernels)
     modes = [mode.name for id in kernels for mode in index.modes.get(id, ())]
     if kernels and "ContractionOff" not in modes:
         listing.add("named", "!opencl.enable.FP_CONTRACT = !{}")

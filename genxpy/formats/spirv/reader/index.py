@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from genxpy.formats.spirv.grammar import GRAMMAR
@@ -121,20 +121,6 @@ class Index:
                 raise Corrupt(f"it ends without defining %{id}, which word {offset} names", end)
         if not (self.functions or self.globals) and bound > len(self.definitions) + 1:
             raise Corrupt("it ends before it defines anything", end)
-
-    def specialize(self, values: Mapping[int, int]) -> None:
-        """Give each constant whose `SpecId` is a key those bits."""
-        for at, op in enumerate(self.globals if values else ()):
-            mark = self.mark(op.id, "SpecId")
-            if mark is None or (bits := values.get(mark.operands[0])) is None:
-                continue
-            if op.name == "SpecConstant":
-                op = op._replace(
-                    operands=[bits >> 32 * i & 2**32 - 1 for i in range(len(op.operands))]
-                )
-            elif op.name in ("SpecConstantTrue", "SpecConstantFalse"):
-                op = op._replace(name=f"SpecConstant{bool(bits)}")
-            self.globals[at] = self.definitions[op.id] = op
 
     def mark(self, id: int, name: str) -> Op | None:
         return next((mark.op for mark in self.marks.get(id, ()) if mark.name == name), None)

@@ -15,12 +15,13 @@ from genxpy.formats.spirv.equivalents import (
     WRAP_FLAGS,
     inverse,
 )
-from genxpy.formats.spirv.float_control import ALL_FLOAT_MODES, ATTRIBUTES
+from genxpy.formats.spirv.float_control import ALL_FLOAT_MODES, MODE_NAMES
 from genxpy.formats.spirv.grammar import GRAMMAR, number
 from genxpy.formats.spirv.reader.index import Index, Mark
 from genxpy.formats.spirv.reader.scope import Unit
 from genxpy.formats.spirv.reader.stream import Corrupt
 from genxpy.ir import IntType, PointerType, Type
+from genxpy.semantics.float_modes import ATTRIBUTES
 
 _PARAMETER_ATTRIBUTES = inverse(PARAMETER_ATTRIBUTES)
 _ALIAS_DECORATIONS = {"AliasScopeINTEL": "alias.scope", "NoAliasINTEL": "noalias"}
@@ -38,14 +39,34 @@ _KNOWN = frozenset({
 
 def note_unknown_marks(unit: Unit, annotated: Iterable[int]) -> None:
     annotated = set(annotated)
-    for kind, table in (("decoration", unit.index.marks), ("execution mode", unit.index.modes)):
-        for id, marks in table.items():
-            for name, op in marks:
-                if name == "SpecId":
-                    what = "the ids of specialization constants, which take their defaults"
-                    unit.listing.leave_out(what, op.offset)
-                elif name not in _KNOWN and not (name == "UserSemantic" and id in annotated):
-                    unit.listing.leave_out(f"the {kind} {name}", op.offset)
+    for id, marks in unit.index.marks.items():
+        for name, op in marks:
+            if name == "SpecId":
+                what = "the ids of specialization constants, which take their defaults"
+                unit.listing.leave_out(what, op.offset)
+            elif name not in _KNOWN and not (name == "UserSemantic" and id in annotated):
+                unit.listing.leave_out(f"the decoration {name}", op.offset)
+
+
+def list_execution_modes(unit: Unit, kernels: Iterable[int]) -> None:
+    """Those that no attribute stands for go into `!spirv.ExecutionMode`."""
+    nodes = []
+    for id in kernels:
+        floats = () if has_float_control(unit.index, id) else MODE_NAMES
+        for name, op in unit.index.modes.get(id, ()):
+            if name not in _KNOWN or name in floats:
+                entry = GRAMMAR["ExecutionMode"].get(name)
+                words = (entry.number if entry else int(name), *op.operands)
+                items = [str(unit.value(id)), *(f"i32 {word}" for word in words)]
+                nodes.append(unit.listing.node(f"!{{{', '.join(items)}}}"))
+    if nodes:
+        unit.listing.add("named", f"!spirv.ExecutionMode = !{{{', '.join(nodes)}}}")
+
+
+def has_float_control(index: Index, kernel: int) -> bool:
+    """Whether its modes mean a `"VCFloatControl"`, which flushes what it does not preserve."""
+    roundings = {name for name, _ in index.modes.get(kernel, ()) if name.startswith("RoundingMode")}
+    return len(roundings) < 2 and index.mark(kernel, "VectorComputeFunctionINTEL") is not None
 
 
 def table_attributes(marks: Iterable[Mark], table: Mapping[str, tuple[str, ...]]) -> list[str]:

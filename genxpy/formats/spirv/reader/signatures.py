@@ -16,6 +16,7 @@ from genxpy.formats.spirv.reader.index import EntryPoint, FunctionOps, Index, Ma
 from genxpy.formats.spirv.reader.marks import (
     READ_MODES,
     float_control,
+    has_float_control,
     single_element,
     table_attributes,
     value_attributes,
@@ -169,7 +170,8 @@ def _attributes(unit: Unit, header: Op, name: str, modes: list[Mark], is_kernel:
     if index.mark(header.id, "VectorComputeFunctionINTEL"):
         words += ['"CMGenxMain"'] * is_kernel + ['"VCFunction"']
     words += table_attributes(marks, FUNCTION_DECORATIONS) + table_attributes(modes, READ_MODES)
-    return words + (float_control(modes) or float_control(marks))
+    floats = modes if has_float_control(index, header.id) else []
+    return words + (float_control(floats) or float_control(marks))
 
 
 def _metadata(unit: Unit, modes: list[Mark]) -> str:

@@ -12,6 +12,7 @@ from genxpy.formats.spirv.reader.types import is_sized
 from genxpy.genx.catalogue import BUILT_IN
 from genxpy.ir import I8, I32, ArrayType, PointerType, StructType
 from genxpy.ir.values.names import quote, spell
+from genxpy.semantics.casts import LOCAL_SPACE
 
 _LINKAGES = {None: "internal ", "Import": "external ", "LinkOnceODR": "linkonce_odr "}
 HOST_NAME = "sycl-unique-id"
@@ -35,7 +36,9 @@ def read_variable(unit: Unit, op: Op) -> None:
     linkage = "Import" if is_built_in else index.linkage(op.id)[1]
     if not is_sized(type) and not (linkage == "Import" and isinstance(type, StructType)):
         raise Corrupt(f"a variable cannot be a {type}")
-    start = "" if linkage == "Import" else " undef"
+    # As in OpenCL C, a variable starts as zero, unless it is local, or private and internal.
+    is_zero = variable.space != LOCAL_SPACE and (variable.space or linkage)
+    start = "" if linkage == "Import" else " zeroinitializer" if is_zero else " undef"
     if len(op.operands) > 1:
         start = " " + converted(unit.value(op.operands[1]), type).text
         linkage = "Export" if linkage == "Import" else linkage

@@ -26,6 +26,7 @@ from genxpy.formats.spirv.writer.variables import (
 from genxpy.formats.text import copy_module
 from genxpy.ir import (
     BinaryOp,
+    Call,
     Function,
     FunctionType,
     GlobalAlias,
@@ -35,6 +36,7 @@ from genxpy.ir import (
     Module,
 )
 from genxpy.ir.containers.collector import paused
+from genxpy.transforms.inlining import inline_call
 from genxpy.transforms.structurizer import structurize
 
 _G = TypeVar("_G", bound=GlobalValue)
@@ -50,6 +52,7 @@ def write_spirv(module: Module) -> bytes:
     What is left out on purpose is added to `module.warnings`, as one message.
     """
     copy = copy_module(module)
+    _inline_kernels(copy)
     expand_intrinsics(copy)
     for function in copy.definitions:
         split_repeated_edges(function)
@@ -60,6 +63,19 @@ def write_spirv(module: Module) -> bytes:
     if (message := unit.omissions.message()) and message not in module.warnings:
         module.warnings.append(message)
     return data
+
+
+def _inline_kernels(module: Module) -> None:
+    """An entry point may not be called. One that is still called then is recursive."""
+    kernels = [kernel.function for kernel in module.kernels]
+    for kernel in kernels:
+        for call in _calls_of(kernel):
+            if call.function is not kernel:
+                inline_call(call)
+
+
+def _calls_of(function: Function) -> list[Call]:
+    return [user for user in function.users if isinstance(user, Call) and user.callee is function]
 
 
 class _ModuleWriter:
@@ -125,6 +141,8 @@ class _ModuleWriter:
 
         def write(function: Function) -> None:
             kernel = kernels[function]
+            if _calls_of(function):
+                raise Unwritable("a SPIR-V kernel cannot call itself")
             name = kernel.name if counts[kernel.name] == 1 else function.name or function.label
             entry_point(self._unit, kernel, name, named, may_contract)
 

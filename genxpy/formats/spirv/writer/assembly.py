@@ -12,6 +12,8 @@ _SECTIONS = (
     "imports", "model", "entries", "modes", "strings", "names", "aliases", "decorations",
     "globals", "declarations", "definitions",
 )  # fmt: skip
+# Each would put the whole module under the rules of graphics.
+_GRAPHICS = frozenset({"Shader", "Geometry", "Tessellation"})
 
 
 class Unwritable(Exception):
@@ -33,14 +35,20 @@ class Assembly:
 
     def require(self, capability: str) -> None:
         self._capabilities[capability] = None
-        self._extensions |= dict.fromkeys(GRAMMAR["Capability"][capability].extensions[:1])
+        # One that SPIR-V took in after 1.4 names its extension only under its older name.
+        entry = GRAMMAR["Capability"].get(f"{capability}KHR") or GRAMMAR["Capability"][capability]
+        self.extend(*entry.extensions[:1])
+
+    def extend(self, *extensions: str) -> None:
+        self._extensions |= dict.fromkeys(extensions)
 
     def _allow(self, entry: Entry) -> None:
         if not any(name in self._capabilities for name in entry.capabilities):
-            # Shader would put the whole module under the rules of graphics.
-            for capability in [name for name in entry.capabilities if name != "Shader"][:1]:
+            if not allows(entry):
+                raise Unwritable(f"SPIR-V has {entry.name} only in shaders")
+            for capability in [name for name in entry.capabilities if name not in _GRAPHICS][:1]:
                 self.require(capability)
-        self._extensions |= dict.fromkeys(entry.extensions[:1])
+        self.extend(*entry.extensions[:1])
 
     def enum(self, kind: str, name: str) -> int:
         entry = GRAMMAR[kind][name]
@@ -85,6 +93,11 @@ class Assembly:
         for section in self.sections.values():
             words += section
         return struct.pack(f"<{len(words)}I", *words)
+
+
+def allows(entry: Entry) -> bool:
+    """Whether a module of kernels may have it."""
+    return not entry.capabilities or not _GRAPHICS.issuperset(entry.capabilities)
 
 
 def string(text: str) -> list[int]:

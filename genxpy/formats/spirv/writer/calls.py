@@ -7,17 +7,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from genxpy.formats.spirv.equivalents import COMPARES, NATIVE_MATH, OPENCL_MATH, POISON_FLAGGED
-from genxpy.formats.spirv.grammar import GRAMMAR, OPS, UNPUBLISHED
+from genxpy.formats.spirv.equivalents import (
+    CONSTANT_SPACE,
+    NATIVE_MATH,
+    OPENCL_MATH,
+    POISON_FLAGGED,
+)
+from genxpy.formats.spirv.grammar import GRAMMAR
 from genxpy.formats.spirv.writer.assembly import Unwritable, string
 from genxpy.formats.spirv.writer.built_ins import built_in_name, call_built_in
 from genxpy.formats.spirv.writer.decorations import note_unwritten
+from genxpy.formats.spirv.writer.instructions import instruction, operand_words
 from genxpy.formats.spirv.writer.memory import memory_operands
 from genxpy.formats.spirv.writer.operations import with_flags
 from genxpy.formats.spirv.writer.scope import Body, Result, Unit
 from genxpy.genx.catalogue import plain_name
 from genxpy.ir import (
-    I1,
     I8,
     I32,
     VOID,
@@ -36,11 +41,7 @@ from genxpy.ir import (
 from genxpy.ir.building.intrinsics import mangle
 
 _TYPE_SUFFIXES = re.compile(r"(\.(v\d+)?(i|f|bf|p)\d\w*)+$")
-_OPERATION = re.compile(r"__spirv_([A-Za-z0-9]+)(?:_R[a-z]+\d*)?(_sat)?(?:_(rt[ezpn]))?")
 _OPENCL = re.compile(r"__spirv_ocl_(\w+?)(?:_R[a-z]+\d*)?")
-# OpenCL C declares these with integer results.
-_PREDICATES = (*COMPARES.values(), "Any", "All", "LessOrGreater", "IsNan")
-_FORBIDDEN = ("Type", "Constant", "Spec", "Variable", "Function", "Branch", "Return", "Phi")
 # Intel's compiler takes these as imported functions, like its own intrinsics.
 _IMPORTED = NATIVE_MATH | {
     "fmuladd", "bitreverse", "fshl", "fshr", "memset", "memmove", "ssa.copy", "trap", "debugtrap",
@@ -132,7 +133,7 @@ def imported(unit: Unit, name: str, type: FunctionType) -> int:
 def _opencl(body: Body, op: Call, name: str, arguments: tuple[Value, ...]) -> Result:
     instructions = body.out.declare("ExtInstImport", *string("OpenCL.std"), section="imports")
     entry = GRAMMAR["OpenCL.std"][name]
-    ids = _operands(body, entry.shape, arguments)
+    ids = operand_words(body, entry.shape, arguments)
     if name in _SECOND_RESULTS:
         held = op.type.with_scalar(_SECOND_RESULTS[name] or op.type.scalar)
         ids[-1] = body.id(arguments[-1], PointerType(held, _bytes(arguments[-1]).address_space))
@@ -141,6 +142,8 @@ def _opencl(body: Body, op: Call, name: str, arguments: tuple[Value, ...]) -> Re
         ids[1] = _spread(body, ids[1], exponents)
     elif name == "printf":
         ids[0] = body.id(arguments[0], _bytes(arguments[0]))
+        if _bytes(arguments[0]).address_space != CONSTANT_SPACE:
+            body.out.extend("SPV_EXT_relaxed_printf_string_address_space")
     result = body.emit("ExtInst", op.type, instructions, entry.number, *ids)
     return with_flags(body, op, result)
 
@@ -148,19 +151,6 @@ def _opencl(body: Body, op: Call, name: str, arguments: tuple[Value, ...]) -> Re
 def _spread(body: Body, scalar: int, type: Type) -> int:
     one = body.emit("CompositeInsert", type, scalar, body.id(Undef(type)), 0).id
     return body.emit("VectorShuffle", type, one, one, *[0] * type.lanes).id
-
-
-def _operands(body: Body, shape: str, arguments: tuple[Value, ...]) -> list[int]:
-    letters = shape.replace("?", "").replace("*", "") or "i"
-    words = []
-    for index, argument in enumerate(arguments):
-        if letters[min(index, len(letters) - 1)] == "i":
-            words.append(body.get(argument).id)
-        elif (number := as_int(argument)) is not None:
-            words.append(number & 0xFFFFFFFF)
-        else:
-            raise Unwritable(f"its argument {index + 1} must be a constant")
-    return words
 
 
 def _intrinsic(body: Body, op: Call, stem: str) -> Result | None:
@@ -199,6 +189,8 @@ def _bytes(pointer: Value) -> PointerType:
 
 def _copy(body: Body, op: Call) -> None:
     target, source, size, *_, volatile = op.arguments
+    if as_int(size) == 0:  # which SPIR-V forbids
+        return
     attributes = op.detail.argument_attributes[:2]
     align = min((int(a.get("align") or 1) for a in attributes), default=1)
     ids = body.id(target, _bytes(target)), body.id(source, _bytes(source)), body.id(size)
@@ -236,32 +228,4 @@ def _operation(function: Function) -> Callable[[Body, Call], Result | None] | No
         known, count = GRAMMAR["OpenCL.std"][extended], len(function.value_type.parameters)
         if "*" in known.shape or count == known.least_operands:
             return lambda body, op: _opencl(body, op, extended, op.arguments)
-    core = _OPERATION.fullmatch(name)
-    entry = OPS.get(core[1]) if core else None
-    if not core or not entry or "s" in entry.shape or entry.name.startswith(_FORBIDDEN):
-        return None
-    if entry.name in UNPUBLISHED:  # Intel's compiler takes the call too, and any tool can read that
-        return None
-    if entry.name in _PREDICATES and function.return_type.scalar is not I1:
-        return None
-    has_result = entry.shape.startswith("tr")
-    count = len(function.value_type.parameters) + 2 * has_result
-    if has_result == (function.return_type is VOID) or count < entry.least_operands:
-        return None
-    return lambda body, op: _core(body, op, core[1], bool(core[2]), core[3])
-
-
-def _core(body: Body, op: Call, name: str, saturates: bool, rounding: str | None) -> Result | None:
-    operands = _operands(body, OPS[name].shape.removeprefix("tr"), op.arguments)
-    if name.startswith("Atomic") and op.arguments:
-        pointer, held = op.arguments[0], op.arguments[-1].type if op.type is VOID else op.type
-        operands[0] = body.id(pointer, PointerType(held, _bytes(pointer).address_space))
-    if op.type is VOID:
-        body.do(name, *operands)
-        return None
-    result = body.emit(name, op.type, *operands)
-    if saturates:
-        body.decorate(result, "SaturatedConversion")
-    if rounding:
-        body.decorate(result, "FPRoundingMode", body.out.enum("FPRoundingMode", rounding.upper()))
-    return result
+    return instruction(function, name)

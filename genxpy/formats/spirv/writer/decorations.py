@@ -15,7 +15,7 @@ from genxpy.formats.spirv.equivalents import (
     VARIABLE_DECORATIONS,
 )
 from genxpy.formats.spirv.grammar import GRAMMAR
-from genxpy.formats.spirv.writer.assembly import literal, string
+from genxpy.formats.spirv.writer.assembly import allows, literal, string
 from genxpy.formats.spirv.writer.omissions import attribute_kind, metadata_kind
 from genxpy.formats.spirv.writer.scope import Scope
 from genxpy.ir import (
@@ -27,11 +27,12 @@ from genxpy.ir import (
     PointerType,
     Type,
 )
+from genxpy.semantics.float_modes import ATTRIBUTES
 
 _TABLES = (FUNCTION_DECORATIONS, KERNEL_MODES, PARAMETER_DECORATIONS, VARIABLE_DECORATIONS)
 _WRITTEN_ATTRIBUTES = frozenset({
     *(name for table in _TABLES for names in table.values() for name in names),
-    *float_control.ATTRIBUTES, SINGLE_ELEMENT, "CMGenxMain", "VCFunction", "VCArgumentKind",
+    *ATTRIBUTES, SINGLE_ELEMENT, "CMGenxMain", "VCFunction", "VCArgumentKind",
     "VCArgumentDesc", "oclrt", *FUNCTION_CONTROLS, *PARAMETER_ATTRIBUTES, "align",
     "captures", "dereferenceable", "nounwind",
 })  # fmt: skip
@@ -126,7 +127,8 @@ def _listed_decoration(scope: Scope, id: int, parts: tuple[object, ...]) -> None
     entry = GRAMMAR["Decoration"].by_number.get(numbers[0]) if numbers else None
     if entry and entry.name in _DERIVED:
         return
-    if entry and len(numbers) == len(parts) and entry.shape == "l" * (len(numbers) - 1):
+    is_plain = entry and len(numbers) == len(parts) and entry.shape == "l" * (len(numbers) - 1)
+    if entry and is_plain and allows(entry):
         scope.out.decorate(id, entry.name, *numbers[1:])
     else:
         what = f"the decoration {entry.name if entry else numbers[0]}" if numbers else None
@@ -139,7 +141,7 @@ def function_control(scope: Scope, function: Function) -> int:
 
 
 def float_modes(function: Function) -> list[float_control.FloatMode]:
-    for name in float_control.ATTRIBUTES:
+    for name in ATTRIBUTES:
         if (control := function.attributes.get(name)) is not None:
             return list(float_control.float_modes(literal(control, f'"{name}"')))
     return []

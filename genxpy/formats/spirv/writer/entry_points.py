@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from genxpy.formats.spirv.equivalents import KERNEL_METADATA, KERNEL_MODES
+from genxpy.formats.spirv.float_control import MODE_NAMES
 from genxpy.formats.spirv.grammar import GRAMMAR
-from genxpy.formats.spirv.writer.assembly import Unwritable, literal, string
+from genxpy.formats.spirv.writer.assembly import Unwritable, allows, literal, string
 from genxpy.formats.spirv.writer.decorations import float_modes, found_in
 from genxpy.formats.spirv.writer.scope import Unit
-from genxpy.ir import VOID, Function, GlobalVariable, Instruction, Kernel, Module, Value, as_int
+from genxpy.ir import (
+    VOID,
+    ConstantInt,
+    Function,
+    GlobalVariable,
+    Instruction,
+    Kernel,
+    Module,
+    Value,
+    as_int,
+)
+from genxpy.semantics.float_modes import DENORMAL_BITS
+from genxpy.transforms.kernel_entries import entries
 
 WRITTEN_METADATA = (*KERNEL_METADATA.values(), "RegisterAllocMode")
 
@@ -63,11 +78,31 @@ def entry_point(
             modes[mode] = [literal(number, f"!{kind}") for number in [*numbers, 1, 1][:count]]
     if not may_contract:
         modes["ContractionOff"] = []
-    for mode, operands in (*modes.items(), *((m.mode, [m.width]) for m in float_modes(function))):
+    floats = [(m.mode, (m.width,)) for m in float_modes(function)]
+    taken = {*modes, *KERNEL_MODES, *(MODE_NAMES if floats else ())}
+    listed = [pair for pair in _listed_modes(unit, function) if pair[0] not in taken]
+    if any(mode in MODE_NAMES for mode, _ in listed):
+        # Once a kernel has one such mode, Intel's compiler flushes what none preserves.
+        unsaid = [w for w in DENORMAL_BITS if ("DenormFlushToZero", (w,)) not in listed]
+        listed += [("DenormPreserve", (width,)) for width in unsaid]
+    for mode, operands in (*modes.items(), *floats, *dict.fromkeys(listed)):
         out.add("modes", "ExecutionMode", id, out.enum("ExecutionMode", mode), *operands)
 
     if "sycl-grf-size" in function.attributes or "RegisterAllocMode" in function.metadata:
         unit.omissions.add("registers", function.label, function.line)
+
+
+def _listed_modes(unit: Unit, kernel: Function) -> Iterator[tuple[str, tuple[int, ...]]]:
+    for node in entries(kernel, "spirv.ExecutionMode"):
+        items = node.operands[1:]
+        words = [item.unsigned & 0xFFFFFFFF for item in items if isinstance(item, ConstantInt)]
+        entry = GRAMMAR["ExecutionMode"].by_number.get(words[0]) if words else None
+        is_plain = entry and len(words) == len(items) and entry.shape == "l" * (len(words) - 1)
+        if entry and is_plain and entry.name != "FastCompositeKernelINTEL" and allows(entry):
+            yield entry.name, tuple(words[1:])
+        else:
+            what = f"the execution mode {entry.name if entry else next(iter(words), '?')}"
+            unit.omissions.add("unknown", f"{what} of {kernel.label}", kernel.line)
 
 
 def _numbers(function: Function, kind: str) -> list[int]:

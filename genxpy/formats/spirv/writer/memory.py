@@ -16,7 +16,9 @@ from genxpy.ir import (
     AtomicRMW,
     CmpXchg,
     Fence,
+    FloatType,
     Instruction,
+    IntType,
     Load,
     MDNode,
     MemoryAccess,
@@ -94,6 +96,16 @@ def _synchronization(body: Body, access: Access) -> list[int]:
     return ids
 
 
+def allow_atomic(body: Body, name: str, type: Type) -> None:
+    """Ask for the capability that this instruction needs on this type."""
+    if not isinstance(type, (IntType, FloatType)):
+        raise Unwritable(f"SPIR-V has atomics on single numbers, not on a {type}")
+    if name.startswith("AtomicF") and type.bits in (16, 32, 64):
+        body.out.require(f"AtomicFloat{type.bits}{'Add' if 'Add' in name else 'MinMax'}EXT")
+    elif isinstance(type, IntType) and type.bits == 64:
+        body.out.require("Int64Atomics")
+
+
 def load(body: Body, op: Load) -> Result:
     type = op.type
     if isinstance(type, PointerType) and type.pointee is None:
@@ -103,6 +115,7 @@ def load(body: Body, op: Load) -> Result:
             type = held
     pointer = _pointer(body, op, type)
     if op.detail.orderings:
+        allow_atomic(body, "AtomicLoad", type)
         return body.emit("AtomicLoad", type, pointer, *_synchronization(body, op.detail))
     return body.emit("Load", type, pointer, *memory_operands(body, op, op.is_volatile, op.align))
 
@@ -110,6 +123,7 @@ def load(body: Body, op: Load) -> Result:
 def store(body: Body, op: Store) -> None:
     pointer, value = _pointer(body, op, op.value.type), body.id(op.value)
     if op.detail.orderings:
+        allow_atomic(body, "AtomicStore", op.value.type)
         body.do("AtomicStore", pointer, *_synchronization(body, op.detail), value)
     else:
         body.do("Store", pointer, value, *memory_operands(body, op, op.is_volatile, op.align))
@@ -121,11 +135,7 @@ def read_modify_write(body: Body, op: AtomicRMW) -> Result:
         operation, value = "fadd", body.emit("FNegate", op.type, value).id
     if operation not in ATOMICS:
         raise Unwritable(f"SPIR-V has no atomic '{operation}'")
-    bits = body.unit.module.layout.bits(op.type)
-    if operation[0] == "f" and bits in (16, 32, 64):
-        body.out.require(f"AtomicFloat{bits}{'Add' if operation == 'fadd' else 'MinMax'}EXT")
-    elif bits == 64:
-        body.out.require("Int64Atomics")
+    allow_atomic(body, ATOMICS[operation], op.type)
     operands = _pointer(body, op, op.type), *_synchronization(body, op.detail), value
     return body.emit(ATOMICS[operation], op.type, *operands)
 
@@ -134,6 +144,7 @@ def compare_exchange(body: Body, op: CmpXchg) -> Result:
     _, expected, new = op.operands
     if isinstance(new.type, PointerType):
         raise Unwritable("SPIR-V compares and exchanges only integers")
+    allow_atomic(body, "AtomicCompareExchange", new.type)
     head = _pointer(body, op, new.type), *_synchronization(body, op.detail)
     old = body.emit("AtomicCompareExchange", new.type, *head, body.id(new), body.id(expected))
     same = body.emit("IEqual", I1, old.id, body.id(expected))

@@ -9,7 +9,9 @@ from genxpy.formats.spirv.equivalents import (
     BINARY,
     CASTS,
     COMPARES,
+    CONSTANT_SPACE,
     FAST_MATH,
+    GENERIC_SPACE,
     LOGICAL,
     UNDEFINED_LANE,
     WRAP_FLAGS,
@@ -34,7 +36,6 @@ from genxpy.ir import (
     zero,
 )
 
-_GENERIC = 4
 _ON_BITS = LOGICAL | {"add": LOGICAL["xor"], "sub": LOGICAL["xor"], "mul": LOGICAL["and"]}
 _EQUALITIES = {"eq": "LogicalEqual", "ne": "LogicalNotEqual"}
 
@@ -126,9 +127,11 @@ def _change_space(scope: Scope, op: Operation) -> Result:
         raise Unwritable(f"a {source} has no address space")
     if len({scope.unit.types.storage_class(t.address_space) for t in (source, target)}) == 1:
         return scope.convert(result, op.type)
+    if CONSTANT_SPACE in (source.address_space, target.address_space):
+        raise Unwritable("SPIR-V has no cast from or to constant memory; use address space 1")
     for name, space, needed in (
-        ("PtrCastToGeneric", _GENERIC, source.address_space != _GENERIC),
-        ("GenericCastToPtr", target.address_space, target.address_space != _GENERIC),
+        ("PtrCastToGeneric", GENERIC_SPACE, source.address_space != GENERIC_SPACE),
+        ("GenericCastToPtr", target.address_space, target.address_space != GENERIC_SPACE),
     ):
         if needed:
             type = op.type.with_scalar(PointerType(source.pointee, space))

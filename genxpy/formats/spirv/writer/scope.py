@@ -60,6 +60,7 @@ class Unit:
         self.omissions = Omissions(module.path)
         self.functions: dict[Function, Callee] = {}
         self.imports: dict[tuple[str, FunctionType], int] = {}
+        self.specializations: dict[tuple[int, Type], int] = {}
         self.built_ins: dict[str, Result] = {}
         self.built_ins_read: dict[Value, list[int]] = {}
         self.alias_nodes: dict[object, int] = {}
@@ -139,8 +140,7 @@ class Scope:
 
     def _composite(self, type: Type, members: list[Constant | None]) -> Result:
         ids = [self.id(member) for member in members if member]
-        special = any(isinstance(m, ConstantExpr) or (m and m.globals) for m in members)
-        name = "SpecConstantComposite" if special else "ConstantComposite"
+        name = "SpecConstantComposite" if any(map(_is_computed, members)) else "ConstantComposite"
         room = MAX_WORDS - 3
         if len(ids) <= room:
             return self._declare(name, type, *ids)
@@ -149,6 +149,12 @@ class Scope:
         for start in range(room, len(ids), room):
             self.out.add("globals", f"{name}ContinuedINTEL", *ids[start : start + room])
         return Result(id, type)
+
+
+def _is_computed(value: Constant | None) -> bool:
+    if isinstance(value, ConstantAggregate):
+        return any(map(_is_computed, value.operands))
+    return isinstance(value, ConstantExpr) or bool(value and value.globals)
 
 
 class Body(Scope):

@@ -63,7 +63,7 @@ class Types:
             if type.count in (8, 16):
                 out.require("Vector16")
             return out.declare("TypeVector", self.id(type.element), type.count)
-        if isinstance(type, ArrayType):
+        if isinstance(type, ArrayType) and type.count:
             length = out.declare("Constant", *number_words(type.count, 64), type=self.id(I64))
             return out.declare("TypeArray", self.id(type.element), length)
         if surface := typed_surface(type):

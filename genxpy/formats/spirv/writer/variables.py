@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from genxpy.formats.spirv.equivalents import VARIABLE_DECORATIONS
+from genxpy.formats.spirv.equivalents import GENERIC_SPACE, VARIABLE_DECORATIONS
 from genxpy.formats.spirv.writer.assembly import Unwritable, literal, string
 from genxpy.formats.spirv.writer.built_ins import built_in_name
 from genxpy.formats.spirv.writer.decorations import (
@@ -62,6 +62,8 @@ def write_variable(unit: Unit, variable: GlobalVariable) -> None:
         raise Unwritable("SPIR-V has no appending linkage")
     if "VCPredefinedVariable" in variable.attributes:
         raise Unwritable("it stands for a register; start from a dump of an earlier stage")
+    if variable.address_space == GENERIC_SPACE:
+        raise Unwritable("a SPIR-V variable cannot be generic; use address space 1")
     pointer = PointerType(variable.value_type, variable.address_space)
     type = scope.type_id(pointer)
     start = [scope.id(initializer)] if initializer and not isinstance(initializer, Undef) else []
