@@ -1,4 +1,4 @@
-"""LLVM itself, through llvmlite: its verifier, its bitcode and its passes.
+"""LLVM itself, through llvmlite: its verifier, its bitcode, its passes and its JIT.
 
 LLVM ends the process on some inputs, so where the system can fork, it works in a child.
 """
@@ -8,13 +8,17 @@ from __future__ import annotations
 import os
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import count
 from typing import Any
 
 from genxpy.diagnostics import GenxpyError, Location
 
 _PARSE_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)", re.MULTILINE)
+_libraries: list[Any] = []
+_numbers = count()
 
 
 class Refusal(GenxpyError):
@@ -73,6 +77,74 @@ def optimize(text: str, level: int) -> str:
         return _print(module)
 
     return _apart(run).decode()
+
+
+def machine_code(text: str, optimized: bool) -> bytes:
+    """An object file for this CPU."""
+
+    def run() -> bytes:
+        llvm, module = _llvm(), _parse(text)
+        triple, cpu, features = _host()
+        # Unoptimized code gains nothing from the features, and LLVM 22 aborts on it with AVX-512.
+        chosen = {"cpu": cpu, "features": features, "opt": 2} if optimized else {"opt": 0}
+        target = llvm.Target.from_triple(triple)
+        machine = target.create_target_machine(reloc="pic", codemodel="small", jit=True, **chosen)
+        module.triple, module.data_layout = triple, str(machine.target_data)
+        module.verify()
+        if optimized:
+            passes = llvm.create_new_module_pass_manager()
+            for name in ("sroa", "simplify_cfg", "instruction_combine", "simplify_cfg"):
+                getattr(passes, f"add_{name}_pass")()
+            tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+            passes.run(module, llvm.create_pass_builder(machine, tuning))
+        return bytes(machine.emit_object(module))
+
+    _host()
+    return _apart(run)
+
+
+def link_into_process(code: bytes, imports: Mapping[str, int], names: list[str]) -> dict[str, int]:
+    """Load an object file for good, and give the addresses of `names` in it."""
+    builder = _llvm().JITLibraryBuilder().add_object_img(code).add_current_process()
+    for name, address in imports.items():
+        builder.import_symbol(name, address)
+    for name in names:
+        builder.export_symbol(name)
+    try:
+        _libraries.append(builder.link(_jit(), f"library{next(_numbers)}"))
+    except RuntimeError as error:
+        raise Refusal(str(error)) from None
+    return {name: _libraries[-1][name] for name in names}
+
+
+def host_description() -> str:
+    """All that `machine_code` depends on, besides its arguments."""
+    return f"{_llvm().llvm_version_info} {_host()}"
+
+
+def host_converts_halves() -> bool:
+    """If not, LLVM would call a library that the process may lack."""
+    triple, _, features = _host()
+    return "+f16c" in features or triple.startswith(("aarch64", "arm64"))
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    """The triple, the CPU and its features. `GENXPY_CPU=generic` asks for none of the last."""
+    llvm = _llvm()
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    if os.environ.get("GENXPY_CPU") != "generic":
+        with suppress(RuntimeError):  # on a system where LLVM cannot tell
+            features = llvm.get_host_cpu_features().flatten()
+            return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+    return llvm.get_process_triple(), "", ""
+
+
+@cache
+def _jit() -> Any:
+    _host()
+    return _llvm().create_lljit_compiler(use_jit_link=True, suppress_errors=True)
 
 
 @cache

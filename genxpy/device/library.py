@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.files import write_atomically
+from genxpy.toolchain.cache import cache_folder
 from genxpy.toolchain.process import run
 
 _SOURCE = Path(__file__).with_name("driver.c")
@@ -42,7 +43,7 @@ def _runtime_path() -> dict[str, str]:
 
 def _built() -> Path:
     digest = hashlib.sha256(_SOURCE.read_bytes() + str(platform.libc_ver()).encode()).hexdigest()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "genxpy").absolute()
+    cache = cache_folder()
     library = cache / f"driver-{platform.machine()}-{digest[:16]}" / "libgenxpy.so"
     entry, line = library.with_name("genxpy.icd"), os.fsencode(library) + b"\n"
     try:
