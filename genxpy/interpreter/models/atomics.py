@@ -47,17 +47,23 @@ _OPERATIONS: dict[str, Callable[..., Bits]] = {
 _FLOATS = {16: HALF, 32: FLOAT, 64: DOUBLE}
 
 
+def atomic_formula(name: str, width: int, type: Type | None = None) -> Callable[..., Bits]:
+    """From the old value and the operands to the new value, in either engine's domain."""
+    type = type if isinstance(type, FloatType) else _FLOATS.get(width)
+    require(name in _OPERATIONS and (type or name[0] != "f"))
+    return partial(_OPERATIONS[name], type)
+
+
 def _update(
     thread: Thread, request: Request, name: str, sources: Sequence[Vector], type: Type | None = None
 ) -> Vector:
     """Change one element, and return what it was."""
-    formula, width = _OPERATIONS[name], 8 * request.size
-    type = type if isinstance(type, FloatType) else _FLOATS.get(width)
-    require(type or name[0] != "f")
+    width = 8 * request.size
+    formula = atomic_formula(name, width, type)
     old = access.read(thread, request).regroup(width)
     sources = [source.move_bits(lambda bits: bits.resize(width)) for source in sources]
     if name != "load":
-        new: Any = Lanes(formula(type, old.value, *[source.value for source in sources]))
+        new: Any = Lanes(formula(old.value, *[source.value for source in sources]))
         new = new.tainted(*marks(sources if name == "xchg" else [old, *sources]))
         access.write(thread, request, as_bytes(new))
     return old

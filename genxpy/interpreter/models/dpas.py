@@ -6,17 +6,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from genxpy.analysis.matrices import Precision, decode_dpas
+from genxpy.analysis.matrices import Dpas, Precision, decode_dpas
 from genxpy.interpreter.models.model import GENX, Model, gives
 from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import BFLOAT, FLOAT, HALF, Call, FloatType, Type
 from genxpy.runtime.array_bits import Array, ArrayBits
 from genxpy.runtime.errors import require
 from genxpy.runtime.values import Vector, number, width_of
-from genxpy.semantics.lanes import Lanes
+from genxpy.semantics.lanes import B, Lanes
 
 _FLOATS = {"bf16": BFLOAT, "half": HALF, "tf32": FLOAT}
 """The last is a float, of which the top 19 bits count."""
+
+
+def is_modelled(dpas: Dpas) -> bool:
+    a, b = dpas.a_precision, dpas.b_precision
+    return a == b if a.name in _FLOATS else a.is_integer and b.is_integer
+
+
+def float_elements(precision: Precision, packed: B) -> tuple[FloatType, B]:
+    """The floats that lanes of this precision stand for, in either engine's domain."""
+    return _FLOATS[precision.name], packed & ~0x1FFF if packed.width == 32 else packed
 
 
 def _elements(operand: Vector, precision: Precision) -> tuple[Array, Array]:
@@ -25,14 +35,15 @@ def _elements(operand: Vector, precision: Precision) -> tuple[Array, Array]:
     packed = operand.regroup(precision.bits)
     value, undefined = packed.value, packed.undefined() or packed.poison_lanes()
     if not precision.is_integer:
-        value = value & ~0x1FFF if value.width == 32 else value
-        return value.doubles(_FLOATS[precision.name]), undefined.array
+        type, value = float_elements(precision, value)
+        return value.doubles(type), undefined.array
     numbers = value.signed() if precision.name[0] == "s" else value.array
     return numbers.astype(np.int64), undefined.array
 
 
-def _float_type(type: Type, operands: FloatType) -> FloatType:
+def accumulator_type(type: Type, dpas: Dpas) -> FloatType:
     """A 16-bit accumulator has the operands' format, whatever type it is spelt with."""
+    operands = _FLOATS[dpas.a_precision.name]
     require(getattr(type.scalar, "bits", 0) == operands.bits == 16 or type.scalar is FLOAT)
     return FLOAT if type.scalar is FLOAT else operands
 
@@ -43,9 +54,7 @@ def _multiply_add(thread: Thread, op: Call, *operands: Vector) -> Vector:
     assert dpas is not None
     c, b, a = given[dpas.accumulator] if dpas.accumulator else None, given[dpas.b], given[dpas.a]
     b_precision, a_precision, depth, rows, columns = dpas[3:8]
-    is_float = a_precision.name in _FLOATS
-    integers = a_precision.is_integer and b_precision.is_integer
-    require(b_precision == a_precision if is_float else integers)
+    require(is_modelled(dpas))
     require(depth and rows and not op.type.lanes % rows)
     require(c is None or c.value.count == op.type.lanes)
     inner, per_step, per_dword = dpas.inner, dpas.inner // depth, 32 // b_precision.bits
@@ -62,15 +71,15 @@ def _multiply_add(thread: Thread, op: Call, *operands: Vector) -> Vector:
         return packed.transpose(0, 2, 1).reshape(inner, columns)
 
     left, right = matrix_a(left), matrix_b(right)
-    if is_float:
-        format = _FLOATS[a_precision.name]
-        start = c.value.doubles(_float_type(op.operands[0].type, format)) if c else 0.0
+    if not a_precision.is_integer:
+        start = c.value.doubles(accumulator_type(op.operands[0].type, dpas)) if c else 0.0
         total = np.broadcast_to(start, op.type.lanes).reshape(rows, columns)
         with np.errstate(all="ignore"):
             for k in range(0, inner, per_step):
                 step = (left[:, k : k + per_step, None] * right[k : k + per_step]).sum(axis=1)
                 total = (total + step).astype(np.float32)
-        value = ArrayBits.of_doubles(_float_type(op.type, format), total.ravel().astype(np.float64))
+        doubles = total.ravel().astype(np.float64)
+        value = ArrayBits.of_doubles(accumulator_type(op.type, dpas), doubles)
     else:
         require(width_of(op.type, thread.layout) == 32 and (c is None or c.value.width == 32))
         value = ArrayBits(32, (left @ right).ravel().astype(np.uint32)) + (c.value if c else 0)

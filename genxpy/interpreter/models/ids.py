@@ -18,6 +18,14 @@ from genxpy.semantics.float_modes import ROUNDING_BITS
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.moves import read as read_lanes
 
+ASKED: dict[str, tuple[str, int | None]] = {
+    **{f"__spirv_BuiltIn{name}": (name, None) for name in BUILTINS},
+    **{name: (builtin, None) for name, builtin in BUILTIN_OF.items()},
+    **{f"{GENX}group.id.{letter}": ("WorkgroupId", n) for n, letter in enumerate("xyz")},
+    **{f"{GENX}local.id.{letter}": ("LocalInvocationId", n) for n, letter in enumerate("xyz")},
+}
+"""The built-in variable that a call gives, and its axis if the name has one."""
+
 
 def _ask(name: str, axis: int | None, thread: Thread, op: Call, *index: Vector) -> Vector:
     require(len(index) <= 1)
@@ -72,16 +80,9 @@ def _write_numbered(thread: Thread, op: Call, index: Vector, value: Vector) -> V
 
 def models() -> Iterator[Model]:
     summary = "an id or a size of the launch"
-    for name in BUILTINS:
-        yield Model(
-            f"__spirv_BuiltIn{name}", summary, partial(_ask, name, None), "v:+", is_external=True
-        )
-    asked: dict[str, tuple[str, int | None]] = {n: (b, None) for n, b in BUILTIN_OF.items()}
-    for axis, letter in enumerate("xyz"):
-        asked[f"{GENX}group.id.{letter}"] = ("WorkgroupId", axis)
-        asked[f"{GENX}local.id.{letter}"] = ("LocalInvocationId", axis)
-    for name, question in asked.items():
-        yield Model(name, summary, partial(_ask, *question), gives(0), is_external=True)
+    for name, question in ASKED.items():
+        shape = gives(0) if name.startswith("llvm.") else "v:+"
+        yield Model(name, summary, partial(_ask, *question), shape, is_external=True)
     summary = "a predefined register; undefined where neither the launch nor a write sets it"
     yield Model(GENX + "read.predef.reg", summary, _read_numbered, gives(2), is_external=True)
     yield Model(GENX + "write.predef.reg", summary, _write_numbered, gives(2), is_external=True)

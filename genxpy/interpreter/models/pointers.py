@@ -10,7 +10,17 @@ from genxpy.interpreter.models.model import GENX, INTERNAL, Model, acts, gives, 
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
 from genxpy.interpreter.state.thread import Thread
-from genxpy.ir import Alloca, ArrayType, Call, Instruction, PointerType, Type, Value, strip_casts
+from genxpy.ir import (
+    Alloca,
+    ArrayType,
+    Call,
+    DataLayout,
+    Instruction,
+    PointerType,
+    Type,
+    Value,
+    strip_casts,
+)
 from genxpy.runtime.errors import require
 from genxpy.runtime.memory import GLOBAL, LOCAL
 from genxpy.runtime.values import (
@@ -87,18 +97,17 @@ def _length(size: Vector) -> int:
     return length
 
 
-def _may_be_padded(thread: Thread, pointer: Value) -> bool:
+def may_be_padded(layout: DataLayout, pointer: Value) -> bool:
     origin = strip_casts(pointer, offsets=True)
     if not isinstance(origin, Alloca):
         return True
     type = origin.allocated_type
     while isinstance(type, ArrayType):
         type = type.element
-    layout = thread.layout
     return sum(layout.store_size(part) for part, _ in placed(type, layout)) < layout.size(type)
 
 
-def _copy(
+def copy_bytes(
     thread: Thread, op: Call, target: Vector, source: Vector, size: Vector, _: Vector
 ) -> None:
     if length := _length(size):
@@ -109,11 +118,13 @@ def _copy(
             thread,
             Request(to, [at], length),
             data,
-            padded=_may_be_padded(thread, op.operand("source")),
+            padded=may_be_padded(thread.layout, op.operand("source")),
         )
 
 
-def _set(thread: Thread, op: Call, target: Vector, byte: Vector, size: Vector, _: Vector) -> None:
+def fill_bytes(
+    thread: Thread, op: Call, target: Vector, byte: Vector, size: Vector, _: Vector
+) -> None:
     require(byte.value.width == 8)
     if length := _length(size):
         space, address = locate(op.operand("address").type, target)
@@ -165,7 +176,7 @@ def _address_as_number(thread: Thread, op: Call, pointer: Vector) -> Vector:
     return pointer.move_bits(lambda bits: bits.resize(width_of(op.type, thread.layout)))
 
 
-def _cast_generic(thread: Thread, op: Call, pointer: Vector, *_: Vector) -> Vector:
+def cast_generic(thread: Thread, op: Call, pointer: Vector, *_: Vector) -> Vector:
     """The pointer in a named address space if it lies in that one, else null."""
     require(isinstance(op.type, PointerType) and pointer.value.count == 1)
     space, address = locate(op.operands[0].type, pointer)
@@ -185,8 +196,8 @@ def models() -> Iterator[Model]:
     yield Model(GENX + "vload", "a load or a store", _load, gives(1))
     yield Model(GENX + "vstore", "a load or a store", _store, acts(2))
     for name in ("memcpy", "memcpy.inline", "memmove"):
-        yield Model(f"llvm.{name}", "a copy or a fill of bytes", _copy, acts(4))
-    yield Model("llvm.memset", "a copy or a fill of bytes", _set, acts(4))
+        yield Model(f"llvm.{name}", "a copy or a fill of bytes", copy_bytes, acts(4))
+    yield Model("llvm.memset", "a copy or a fill of bytes", fill_bytes, acts(4))
     for name in ("load", "gather"):
         yield Model(f"llvm.masked.{name}", "access by the enabled lanes", _masked_load, "v:vvv+")
     for name in ("store", "scatter"):
@@ -194,9 +205,9 @@ def models() -> Iterator[Model]:
     for name in ("gaddr", "faddr"):
         yield Model(GENX + name, "an address as a number", _address_as_number, gives(1))
     summary = "a generic pointer in its own address space, or null"
-    yield Model(INTERNAL + "cast.to.ptr.explicit", summary, _cast_generic, gives(1))
+    yield Model(INTERNAL + "cast.to.ptr.explicit", summary, cast_generic, gives(1))
     for name in ("", "_ToGlobal", "_ToLocal", "_ToPrivate"):
-        yield Model(f"__spirv_GenericCastToPtrExplicit{name}", summary, _cast_generic, gives(2))
+        yield Model(f"__spirv_GenericCastToPtrExplicit{name}", summary, cast_generic, gives(2))
     for record in builtin_catalogue().operations.values():
         if not record.intrinsic and not record.results and record.traits & {"hint", "lifetime"}:
             yield Model(record.name, "nothing", nothing)
