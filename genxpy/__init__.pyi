@@ -38,6 +38,8 @@ from .framework import (
 )
 from .genx import Intrinsic as Intrinsic, Operation as Operation, Region as Region, Target as Target
 from .interpreter import execute as execute
+from .runtime.sanitizer import Sanitizer as Sanitizer
+from .runtime.events import Event as Event
 from .ir import (
     Argument as Argument,
     BinaryOp as BinaryOp,

@@ -79,8 +79,8 @@ def optimize(text: str, level: int) -> str:
     return _apart(run).decode()
 
 
-def machine_code(text: str, optimized: bool) -> bytes:
-    """An object file for this CPU."""
+def machine_code(text: str, optimized: bool, is_scalar: bool = False) -> bytes:
+    """An object file for this CPU. Scalar code also needs LLVM to inline and to vectorize."""
 
     def run() -> bytes:
         llvm, module = _llvm(), _parse(text)
@@ -91,7 +91,12 @@ def machine_code(text: str, optimized: bool) -> bytes:
         machine = target.create_target_machine(reloc="pic", codemodel="small", jit=True, **chosen)
         module.triple, module.data_layout = triple, str(machine.target_data)
         module.verify()
-        if optimized:
+        if optimized and is_scalar:
+            tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+            tuning.loop_vectorization, tuning.loop_unrolling = True, False
+            builder = llvm.create_pass_builder(machine, tuning)
+            builder.getModulePassManager().run(module, builder)
+        elif optimized:
             passes = llvm.create_new_module_pass_manager()
             for name in ("sroa", "simplify_cfg", "instruction_combine", "simplify_cfg"):
                 getattr(passes, f"add_{name}_pass")()

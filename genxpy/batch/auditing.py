@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genxpy import files
+from genxpy.analysis.source.text import ignores
 from genxpy.diagnostics import Diagnostic, GenxpyError
 from genxpy.framework import audit
-from genxpy.framework.auditing.findings import REPEAT_NOTE, ignores
+from genxpy.framework.auditing.findings import REPEAT_NOTE
 from genxpy.framework.plugins.registry import Registry
 from genxpy.view.terminal import show
 

@@ -21,12 +21,13 @@ from importlib import import_module
 from genxpy import files
 from genxpy.batch.auditing import Inspect
 from genxpy.cli.baseline import Baseline
-from genxpy.cli.configuration import Configuration, find_configuration, read_configuration
+from genxpy.cli.configuration import Configuration, add_configuration_options, configuration_of
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.many_files import add_batch_options, outcomes, sources_of
 from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.framework.options import summary_of
+from genxpy.framework.plugins.registry import Registry
 from genxpy.framework.running.audits import build_rules
 from genxpy.view.reports import Report
 from genxpy.view.terminal import counted, show
@@ -47,19 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--select", action="append", metavar="A,B", help="run only these rules")
     add("--ignore", action="append", default=[], metavar="A,B", help="leave these rules out")
     add("--notes", action="store_true", help="show notes too")
-    baseline = parser.add_mutually_exclusive_group().add_argument
-    baseline("--baseline", metavar="FILE", help="hide the findings that this file knows")
-    baseline("--write-baseline", metavar="FILE", help="record today's findings as known")
-    config = parser.add_mutually_exclusive_group().add_argument
-    config("--config", metavar="FILE", help="read [tool.genxpy] from this TOML file")
-    config("--no-config", action="store_true", help="read no pyproject.toml")
+    add_configuration_options(parser)
     add_input_options(parser)
     add_batch_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    config = _configuration(args)
-    args.plugin = [*config.plugins, *args.plugin]
+    config = configuration_of(args, args.paths)
     task = _task(args, config)
     known = args.write_baseline or args.baseline or config.baseline
     sources = sources_of(args)
@@ -99,17 +94,10 @@ def main(args: argparse.Namespace) -> int:
     return max(status, int(tally["error"] + tally["warning"] > 0))
 
 
-def _configuration(args: argparse.Namespace) -> Configuration:
-    if args.config is None:
-        return Configuration() if args.no_config else find_configuration(args.paths)
-    if found := read_configuration(args.config):
-        return found
-    raise GenxpyError("this file has no [tool.genxpy] table", Location(args.config))
-
-
 def _task(args: argparse.Namespace, config: Configuration) -> Inspect:
     """Every name is checked here, so that a mistake is reported once and not once a file."""
     plugins = plugins_of(args)
+    config = _for_the_audit(config, plugins)
     try:
         build_rules(plugins, config.select, config.ignore, config.rules)
         if config.target is not None:
@@ -127,6 +115,20 @@ def _task(args: argparse.Namespace, config: Configuration) -> Inspect:
     if not names:
         raise GenxpyError("no rule is left to run", notes=["see --select, --ignore and --config"])
     return Inspect(names, target, config.rules, cxxflags_of(args))
+
+
+def _for_the_audit(config: Configuration, plugins: Registry) -> Configuration:
+    """Without the rules that only `exec` has."""
+    if all(name in plugins.rules for name in (*(config.select or ()), *config.ignore)):
+        return config
+    from genxpy.cli.run_findings import run_time_rules
+
+    others = run_time_rules(plugins).keys() - plugins.rules.keys()
+    select = [name for name in config.select or () if name not in others]
+    return config._replace(
+        select=select or (None if config.select else config.select),
+        ignore=[name for name in config.ignore if name not in others],
+    )
 
 
 def _summary(tally: Counter[str], total: int, failed: int, baseline: str | None) -> str:

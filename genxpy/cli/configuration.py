@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -40,6 +41,27 @@ _KEYS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "plugins": ("a list of paths", _is_names),
     "rules": ("one table a rule, as in [tool.genxpy.rules.NAME]", _is_tables),
 }
+
+
+def add_configuration_options(parser: argparse.ArgumentParser) -> None:
+    baseline = parser.add_mutually_exclusive_group().add_argument
+    baseline("--baseline", metavar="FILE", help="hide the findings that this file knows")
+    baseline("--write-baseline", metavar="FILE", help="record today's findings as known")
+    config = parser.add_mutually_exclusive_group().add_argument
+    config("--config", metavar="FILE", help="read [tool.genxpy] from this TOML file")
+    config("--no-config", action="store_true", help="read no pyproject.toml")
+
+
+def configuration_of(args: argparse.Namespace, inputs: Sequence[str]) -> Configuration:
+    """Its plugins join those of the command line."""
+    if args.config is None:
+        found = Configuration() if args.no_config else find_configuration(inputs)
+    elif given := read_configuration(args.config):
+        found = given
+    else:
+        raise GenxpyError("this file has no [tool.genxpy] table", Location(args.config))
+    args.plugin = [*found.plugins, *args.plugin]
+    return found
 
 
 def find_configuration(inputs: Sequence[str]) -> Configuration:

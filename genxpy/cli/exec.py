@@ -22,13 +22,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from genxpy.cli.configuration import Configuration, add_configuration_options, configuration_of
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
 from genxpy.cli.outputs import check_outputs, write_output
-from genxpy.device.findings import Findings
-from genxpy.device.settings import CHECKS, RULES, Settings
-from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean, printable
+from genxpy.device.settings import Settings
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location, printable
 from genxpy.framework.running.passes import build_passes
-from genxpy.view.reports import JsonReport, Report
+from genxpy.view.reports import JsonReport
 from genxpy.view.terminal import counted, is_terminal, show
 
 
@@ -36,18 +36,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] [--] PROGRAM [ARGS]"
     add = parser.add_argument
     add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
-    add("--target", metavar="T", default="pvc", help="the GPU to be (default: pvc)")
+    add("--target", metavar="T", help="the GPU to be (default: pvc)")
     add("-p", "--passes", action="append", metavar="A,B", help="run these on each module first")
     add(
         "--sanitize", action="append", metavar="A,B",
-        help=f"the checks: all (the default), none, or some of {', '.join(CHECKS)}",
+        help="the checks: all (the default), none, or some of those in `genxpy list sanitizers`",
     )  # fmt: skip
+    add("--ignore", action="append", default=[], metavar="A,B", help="leave these rules out")
+    add("--shuffle", type=int, metavar="SEED", help="run groups and threads in another order")
     add("--notes", action="store_true", help="show the notes on kernels too")
     add("--report", metavar="FILE", help="write the findings as JSON, or as SARIF to a .sarif")
     add("--record", metavar="DIR", help="save each launch there, for `run` and `check --launch`")
     add(
         "--timeout", type=_seconds, metavar="SECONDS", help="end a process if a launch takes longer"
     )
+    add_configuration_options(parser)
     add_input_options(parser)
 
 
@@ -69,29 +72,25 @@ def main(args: argparse.Namespace) -> int:
         raise GenxpyError("name a program to run", notes=["see `genxpy exec --help`"])
     if sys.platform != "linux":
         raise GenxpyError("exec works on Linux only")
+    from genxpy.cli.run_findings import RunFindings
     from genxpy.device.session import Session
 
-    findings, text = Findings(), Report(sys.stderr, RULES)
-
-    def found(finding: Diagnostic) -> None:
-        if findings.add(finding) and _is_shown(finding, args):
-            text.add([finding])
-            sys.stderr.flush()
-
-    settings = _settings(args)
-    check_outputs(args, args.report, inputs=[args.command[0]])
+    config = configuration_of(args, args.command[:1])
+    findings = RunFindings(args, config)
+    settings = _settings(args, config)._replace(sanitizers=findings.sanitizers)
+    check_outputs(args, args.report, args.write_baseline, inputs=[args.command[0]])
     with _runnable(args) as command, ExitStack() as stack:
         if args.record is not None:
             from genxpy.device.recording import recording_to
 
             settings = settings._replace(recorder=stack.enter_context(recording_to(args.record)))
-        session = Session(settings, found)
+        session = Session(settings, findings.add)
         try:
             status = session.run(command)
         finally:
             if args.report:
-                _write_report(args.report, findings.all())
-    tally = Counter(f.severity if _is_shown(f, args) else "hidden" for f in findings.all())
+                _write_report(args.report, findings.reported(), findings.rules)
+    tally = findings.finish()
     show(_summary(tally, status, session.has_launched, args), sys.stderr)
     if status:
         return status if status > 0 else 128 - status  # as a shell reports a signal
@@ -107,28 +106,22 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"'{text}' is no positive number")
 
 
-def _settings(args: argparse.Namespace) -> Settings:
+def _settings(args: argparse.Namespace, config: Configuration) -> Settings:
     """Every name is checked here, before the program starts."""
+    from genxpy.runtime.alone import checked_seed
+
+    target = (config.target or "pvc") if args.target is None else args.target
     plugins, pipeline = plugins_of(args), ",".join(args.passes or ())
     if pipeline:
         build_passes(pipeline, plugins)
     return Settings(
         plugins,
-        plugins.catalogue.target(args.target),
-        args.target,
+        plugins.catalogue.target(target),
+        target,
         pipeline,
-        _checks(",".join(args.sanitize or ["all"])),
+        shuffle=checked_seed(args.shuffle),
         timeout=args.timeout,
     )
-
-
-def _checks(listed: str) -> frozenset[str]:
-    sets = {"all": [*CHECKS], "none": [], **{name: [name] for name in CHECKS}}
-    for name in (names := [name.strip() for name in listed.split(",")]):
-        if name not in sets:
-            message = f"--sanitize has no check '{name}'{did_you_mean(name, sets)}"
-            raise GenxpyError(message, notes=[f"it takes: {', '.join(sets)}"])
-    return frozenset(check for name in names for check in sets[name])
 
 
 @contextmanager
@@ -151,16 +144,11 @@ def _runnable(args: argparse.Namespace) -> Iterator[list[str]]:
         yield [str(program), *arguments]
 
 
-def _is_shown(finding: Diagnostic, args: argparse.Namespace) -> bool:
-    """A note on a call that failed explains the exception that is about to be thrown."""
-    return finding.severity != "note" or args.notes or finding.rule == "opencl-error"
-
-
-def _write_report(path: str, findings: list[Diagnostic]) -> None:
+def _write_report(path: str, findings: list[Diagnostic], rules: dict[str, str]) -> None:
     from genxpy.view.sarif import SarifReport
 
     held = io.StringIO()
-    report = (SarifReport if path.lower().endswith(".sarif") else JsonReport)(held, RULES)
+    report = (SarifReport if path.lower().endswith(".sarif") else JsonReport)(held, rules)
     report.add(findings)
     report.finish([])
     write_output(path, held.getvalue().encode("utf-8", "backslashreplace"))
@@ -169,6 +157,8 @@ def _write_report(path: str, findings: list[Diagnostic]) -> None:
 def _summary(tally: Counter[str], status: int, has_launched: bool, args: argparse.Namespace) -> str:
     """Nothing, if there is nothing to say."""
     parts = [", ".join(counted(tally[k], k) for k in ("error", "warning", "note") if tally[k])]
+    if tally["known"]:
+        parts.append(f"{tally['known']:,} known to the baseline")
     if tally["hidden"]:
         parts.append(f"{counted(tally['hidden'], 'note')} hidden (--notes shows them)")
     if status < 0 and -status not in (signal.SIGINT, signal.SIGPIPE):

@@ -71,6 +71,14 @@ def _option(option: Option) -> str:
     return f"{option.spelling}={text} ({option.kind.description})"
 
 
+def _sanitizers(plugins: Registry) -> Iterator[str]:
+    from genxpy.runtime.watch import known_sanitizers
+
+    known = known_sanitizers(plugins)
+    width = max(map(len, known)) + 2
+    return (f"{name:{width}}{summary_of(known[name])}" for name in sorted(known))
+
+
 def _plugins(plugins: Registry) -> Iterator[str]:
     for name, origin in plugins.origins.items():
         yield origin if name.startswith(FILE_PREFIX) else f"{name} [{origin}]"
@@ -100,6 +108,7 @@ def _targets(plugins: Registry) -> Iterator[str]:
 _TOPICS: dict[str, Callable[[Registry], Iterator[str]]] = {
     "passes": lambda plugins: _entries(plugins.passes),
     "rules": lambda plugins: _entries(plugins.rules),
+    "sanitizers": _sanitizers,
     "plugins": _plugins,
     "hooks": _hooks,
     "targets": _targets,

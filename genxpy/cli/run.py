@@ -14,6 +14,7 @@ import os
 import sys
 from typing import Any
 
+from genxpy.analysis.source.text import in_source
 from genxpy.cli.inputs import add_input_options, load_input
 from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import GenxpyError, Location, printable
@@ -38,6 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="take all of the above from a file, and compare the buffers with those it expects",
     )  # fmt: skip
     add("--trace", action="store_true", help="print each instruction's lanes on stderr")
+    add(
+        "--sanitize", action="append", metavar="A,B",
+        help="run just these checks, all or none, and stop at a finding; by default most warn",
+    )  # fmt: skip
+    add("--shuffle", type=int, metavar="SEED", help="run groups and threads in another order")
     add("--max-steps", type=_positive, metavar="N", help="stop a thread after N instructions")
     add("-o", "--output", metavar="DIR", help="save each buffer there afterwards, as argN.npy")
     add_input_options(parser)
@@ -51,6 +57,7 @@ def main(args: argparse.Namespace) -> int:
     from genxpy.runtime.arguments import explicit_parameters
     from genxpy.runtime.expectations import difference
     from genxpy.runtime.launch_files import Launch, read_launch
+    from genxpy.runtime.names import named
 
     module, words = load_input(args.file, args), list(args.arguments)
     if args.launch and words:
@@ -74,13 +81,16 @@ def main(args: argparse.Namespace) -> int:
             trace,
             memory=given.memory,
             offset=given.offset,
+            sanitize=args.sanitize,
+            shuffle=args.shuffle,
+            notes=True,
         )
     except ExecutionError as error:
-        show(str(error), sys.stderr)
+        show(str(in_source(error.diagnostic)), sys.stderr)
         return 1
     if function.return_type is not VOID:
         print(_spell(result))
-    names = [*(p.label for p in explicit_parameters(function, len(given.arguments))), "memory"]
+    names = [*map(named, explicit_parameters(function, len(given.arguments))), "memory"]
     labels = {i: ".".join(map(str, (names[i[0]], *i[1:]))) for i in buffers}
     changed = {i: buffer for i, buffer in buffers.items() if buffer.tobytes() != before[i]}
     for i, buffer in changed.items():
@@ -182,11 +192,13 @@ class _Trace:
         self._thread = ""
 
     def __call__(self, thread: str, op: Instruction, result: Any) -> None:
+        from genxpy.runtime.names import named
+
         if thread != self._thread:
             self._thread = thread
             print(f"{thread}:", file=sys.stderr)
         callee = getattr(op, "callee_name", "")
         intrinsic = getattr(op, "intrinsic", None)
         name = intrinsic.short_name if intrinsic else f"call @{callee}" if callee else op.opcode
-        text = name if op.type is VOID else f"{op.label} = {name} {_spell(result)}"
+        text = name if op.type is VOID else f"{named(op)} = {name} {_spell(result)}"
         print(printable(f"{op.line or '':>5} | {text}"), file=sys.stderr)

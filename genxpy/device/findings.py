@@ -9,6 +9,7 @@ from dataclasses import replace
 from genxpy.diagnostics import Diagnostic
 
 _NUMBER = re.compile(r"0x[0-9a-f]+|-?\d+")
+_PLACE = re.compile(r" is at (.+?:\d+)")
 
 
 class Findings:
@@ -21,7 +22,8 @@ class Findings:
         says = (
             finding.message if finding.rule == "unsupported" else _NUMBER.sub("", finding.message)
         )
-        key = (finding.rule, finding.severity, finding.function, place, says)
+        others = frozenset(found for note in finding.notes for found in _PLACE.findall(note))
+        key = (finding.rule, finding.severity, finding.function, place, says, others)
         old = self._found.get(key)
         self._found[key] = replace(old, count=old.count + finding.count) if old else finding
         return old is None

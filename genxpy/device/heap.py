@@ -20,6 +20,8 @@ from genxpy.runtime.allocations import round_up
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import UndefinedBehavior
 from genxpy.runtime.memory import Kind, Segment, Space
+from genxpy.runtime.sanitizer import Span
+from genxpy.runtime.watch import Watch
 
 Origin = Literal["host", "device", "shared", "buffer", "image", "variable"]
 
@@ -41,8 +43,8 @@ class Allocation(Segment):
 
 
 class Heap:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, watch: Watch) -> None:
+        self._client, self._watch = client, watch
         self._map, self._base = _map_in_both(client)
         self._bytes = np.frombuffer(self._map, np.uint8)
         half, end = self._base + len(self._map) // 2, self._base + len(self._map)
@@ -80,6 +82,8 @@ class Heap:
         data = self._bytes[base - self._base :][:size]
         new = self.live[base] = Allocation(f"{noun} {self._numbers[origin]}", origin, base, data)
         self._space.add(new)
+        for sanitizer in self._watch.sanitizers:
+            sanitizer.on_allocate(new, origin)
         return new
 
     def _place(self, closed: bool, size: int, alignment: int) -> int:
@@ -98,6 +102,8 @@ class Heap:
         raise MemoryError
 
     def free(self, allocation: Allocation) -> None:
+        for sanitizer in self._watch.sanitizers:
+            sanitizer.on_free(allocation)
         allocation.is_freed = True
         del self.live[allocation.base]
         size = round_up(len(allocation.data), mmap.PAGESIZE)
@@ -118,6 +124,7 @@ class Heap:
         if not size:
             return
         to, given = self._view(target, size, "copy to"), self._view(source, size, "copy from")
+        self._watch.copy(self._span(target, size), self._span(source, size))
         if to is None:
             self._client.write(target, self._client.read(source, size) if given is None else given)
         elif given is None:
@@ -131,7 +138,11 @@ class Heap:
         if (to := self._view(target, size, "fill of")) is None:
             self._client.write(target, pattern * (size // len(pattern)))
         else:
+            self._watch.copy(self._span(target, size), None)
             to.reshape(-1, len(pattern))[:] = np.frombuffer(pattern, np.uint8)
+
+    def _span(self, address: int, size: int) -> Span | None:
+        return (found := self.find(address)) and Span(found, address - found.base, size)
 
     def _view(self, address: int, size: int, action: str) -> Array | None:
         """`None` for the program's own memory."""

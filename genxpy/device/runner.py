@@ -7,7 +7,6 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from math import prod
 from multiprocessing.connection import Connection
 
@@ -23,9 +22,9 @@ from genxpy.interpreter.strict.engine import InterpreterEngine
 from genxpy.ir import Function, Module
 from genxpy.runtime.engine import Launch, Prepared
 from genxpy.runtime.errors import ExecutionError, NoModel, Trap
+from genxpy.runtime.watch import Watch
 
 _QUIET_SECONDS = 1.0
-_NOTES = {"undefined-store"}  # correct programs store lanes that they never read
 
 
 class Timeout(ExecutionError):
@@ -53,6 +52,7 @@ class Runner:
         self.settings, self._has_launched = settings, False
         self._assertion: str | None = None
         """The one that has just failed."""
+        self.watch = Watch(settings.sanitizers, self._found)
 
     def report(self, finding: Diagnostic) -> None:
         """It waits until the finding is shown, so that no crash can lose it."""
@@ -80,13 +80,14 @@ class Runner:
     def launch(self, built: Built, kernel: Function, launch: Launch) -> None:
         """A fault ends the launch, and the program goes on. What has no model is raised."""
         name, recorder = demangle(kernel.name or ""), self.settings.recorder
+        self._kernel = kernel
         if not self._has_launched:
             self._has_launched = True
             self._session.send(FIRST_LAUNCH)
         variables = [variable.base for variable in built.variables.values()]
         try:
             with recorder.launch(kernel, launch, variables) if recorder else nullcontext():
-                self._run(built.prepared(kernel), name, launch)
+                self._run(built.prepared(kernel), kernel, launch)
         except NoModel as error:
             error.diagnostic = replace(error.diagnostic, function=name)
             raise
@@ -94,18 +95,24 @@ class Runner:
             if isinstance(error, Trap) and self._assertion:
                 message = error.diagnostic.message.replace(error.reason, self._assertion)
                 error.diagnostic = replace(error.diagnostic, message=message)
-            self._found(name, error)
+            self._found(error)
             if isinstance(error, Timeout):
                 self._client.exit(1)
             elif isinstance(error, Trap):  # as Intel's driver does
                 self._client.abort()
 
-    def _run(self, prepared: Prepared, name: str, launch: Launch) -> None:
+    def _run(self, prepared: Prepared, kernel: Function, launch: Launch) -> None:
+        name, watch = demangle(kernel.name or ""), self.watch
         clock = _Clock(self._session, name, prod(launch.grid.groups), self.settings.timeout)
-        launch.checks, launch.progress = self.settings.checks, clock.tick
-        launch.print, launch.report = self._print, partial(self._found, name)
+        launch.print, launch.progress, launch.shuffle = (
+            self._print,
+            clock.tick,
+            self.settings.shuffle,
+        )
+        launch.events, launch.listen = watch.events, watch.listen
         try:
-            prepared.launch(launch)
+            with watch.launch(kernel, launch.grid, self.settings.target, launch.arguments):
+                prepared.launch(launch)
         finally:
             clock.stop()
 
@@ -114,9 +121,9 @@ class Runner:
             self._assertion = f"the assertion {failed[1]}"
         self._client.print(STDERR if failed else STDOUT, text)
 
-    def _found(self, kernel: str, error: ExecutionError) -> None:
-        found = replace(error.diagnostic, function=kernel, rule=error.rule)
-        self.report(replace(found, severity="note") if error.rule in _NOTES else found)
+    def _found(self, error: ExecutionError) -> None:
+        kernel = demangle((error.kernel or self._kernel).name or "")
+        self.report(replace(error.diagnostic, function=kernel, rule=error.rule))
 
 
 class _Clock:

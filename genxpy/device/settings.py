@@ -9,14 +9,9 @@ from genxpy.genx import Target
 
 if TYPE_CHECKING:
     from genxpy.device.recording import Recorder
+    from genxpy.runtime.sanitizer import Sanitizer
 
-CHECKS = {
-    "slm-race": "Two threads touch one byte of shared local memory, with no barrier between.",
-    "undefined-store": "A thread stores a lane that has no defined value.",
-    "undefined-use": "An undefined lane decides a branch or an address.",
-}
-"""What `--sanitize` chooses from."""
-RULES = CHECKS | {
+RULES = {
     "out-of-bounds": "An access, a copy or a fill leaves its allocation.",
     "use-after-free": "Memory is used after it was freed.",
     "divergent-barrier": "Not all threads of a work-group reach a barrier.",
@@ -29,6 +24,7 @@ RULES = CHECKS | {
     "pass": "A pass of --passes warns of something.",
     "device-failure": "A module could not be built, or genxpy itself failed.",
 }
+"""Those of the device itself, which `--sanitize` cannot turn off."""
 
 
 class Running(NamedTuple):
@@ -49,7 +45,8 @@ class Settings(NamedTuple):
     device_name: str
     """As the user spelt the target."""
     pipeline: str | None = None
-    checks: frozenset[str] = frozenset(CHECKS)
+    sanitizers: tuple[type[Sanitizer], ...] = ()
     engine: str | None = None
     timeout: float | None = None
     recorder: Recorder | None = None
+    shuffle: int | None = None

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from genxpy.framework.passes.runs import Run
     from genxpy.genx import Intrinsic, Operation, Target
     from genxpy.ir import Instruction, Module, Value
+    from genxpy.runtime.sanitizer import Sanitizer
 
 
 @hookspec(firstresult=True)
@@ -64,6 +65,11 @@ def genxpy_fold(op: Instruction) -> Value | None:
 @hookspec(firstresult=True)
 def genxpy_divergence(value: Value) -> Any:
     """Whether `value` differs between threads at its source; `None` leaves it to others."""
+
+
+@hookspec
+def genxpy_sanitizers() -> Iterable[type[Sanitizer]] | None:
+    """Checks that listen to kernels as they run. One with a known name replaces that check."""
 
 
 @hookspec

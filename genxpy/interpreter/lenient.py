@@ -12,7 +12,8 @@ from genxpy.interpreter.state.group import Group
 from genxpy.interpreter.state.machine import PrivateSpace
 from genxpy.interpreter.state.thread import Thread
 from genxpy.interpreter.stepping.executor import MAX_STEPS, Executor, Override
-from genxpy.interpreter.stepping.running import RunningThread, construct
+from genxpy.interpreter.stepping.running import RunningThread
+from genxpy.interpreter.stepping.turns import construct
 from genxpy.ir import (
     VOID,
     Block,

@@ -21,6 +21,7 @@ class Allocations:
     def __init__(self, function: Function) -> None:
         self.memory = Space()
         self.surfaces: dict[str, Space] = {}
+        self.surface_bases: dict[str, int] = {}
         self._surface_at: dict[int, int] = {}
         # Far apart, so that an access outside one buffer does not land in the next.
         self._next = {False: 1 << 24, True: 1 << 40}
@@ -67,6 +68,7 @@ class Allocations:
             index = self._surface_at[buffer.base] = len(self.surfaces)
             view = Segment(buffer.name, Kind.BUFFER, 0, buffer.data)
             view.writable, view.shape = buffer.writable, buffer.shape
+            view.undef, self.surface_bases[f"surface {index}"] = buffer.undef, buffer.base
             self.surfaces[f"surface {index}"] = space = Space()
             space.add(view)
         return self._surface_at[buffer.base]

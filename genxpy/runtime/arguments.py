@@ -16,6 +16,7 @@ from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.grid import BUILTIN_OF, Grid, Position
 from genxpy.runtime.memory import Kind, Segment
+from genxpy.runtime.names import named
 from genxpy.runtime.values import (
     Vector,
     as_bytes,
@@ -93,7 +94,7 @@ class Arguments:
         implicit = _implicit_arguments(function)
         explicit = explicit_parameters(function, len(given))
         if len(given) != len(explicit):
-            listed = ", ".join(f"{p.type} {p.label}" for p in explicit)
+            listed = ", ".join(f"{p.type} {named(p)}" for p in explicit)
             raise GenxpyError(
                 f"{function.label} takes {len(explicit)} argument{'s' * (len(explicit) != 1)}, "
                 f"not {len(given)}",
@@ -123,7 +124,7 @@ class Arguments:
         except ValueError as error:
             raise GenxpyError(
                 f"argument {parameter.index + 1} of {self._function.label} "
-                f"({parameter.type} {parameter.label}): {error}",
+                f"({parameter.type} {named(parameter)}): {error}",
                 self._function.location,
             ) from None
 
@@ -164,9 +165,9 @@ class Arguments:
         if _is_local(type):
             return allocations.reserve_local(array.nbytes)
         if id(array) not in self._buffers:
-            name = f"the buffer {parameter.label}"
+            name = f"the buffer {named(parameter)}"
             if copied_type(parameter):
-                name = f"buffer {len(self._buffers) + 1} of the launch, in {parameter.label}"
+                name = f"buffer {len(self._buffers) + 1} of the launch, in {named(parameter)}"
             placed = self._placed.get(id(array))
             buffer = placed or allocations.add_buffer(name, _bytes_of(array), bits)
             buffer.name, buffer.writable, buffer.shape = (

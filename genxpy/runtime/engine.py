@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from genxpy.ir import Function
-from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.events import Batch, Event
 from genxpy.runtime.grid import Grid, Ids
 from genxpy.runtime.memory import Segment
@@ -28,11 +27,7 @@ class Launch:
     """Every allocation that is alive. The kernel sees `data` at `base`, wherever it really lies."""
     offset: Ids = (0, 0, 0)
     """Added to the global ids."""
-    checks: frozenset[str] = field(default_factory=frozenset)
-    """The rules to check, beyond those without which the engine could not go on."""
     print: Callable[[str], object] = lambda text: None
-    report: Callable[[ExecutionError], object] = lambda finding: None
-    """Gets each located finding after which the launch goes on."""
     progress: Callable[[int], object] = lambda groups: None
     """Gets the number of finished groups, several times a second. It may raise, to cancel."""
     events: frozenset[Event] = frozenset()

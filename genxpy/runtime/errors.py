@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from genxpy.analysis.source.location import source_location
+from genxpy.analysis.source.location import call_notes, source_location
 from genxpy.diagnostics import GenxpyError
-from genxpy.ir import Instruction
+from genxpy.ir import Function, Instruction
 from genxpy.runtime.grid import Ids
 
 
@@ -15,6 +15,8 @@ class ExecutionError(GenxpyError):
     """A run stopped at `op`, in thread `thread` of work-group `group`, on account of `lane`."""
 
     rule: str | None = None
+    kernel: Function | None = None
+    """Of a sanitizer's finding, which may come after its launch."""
     address: int | None = None
     """Of an access to global memory that is in no allocation."""
 
@@ -31,7 +33,14 @@ class ExecutionError(GenxpyError):
         self.group: Ids | None = None
         self.thread: Ids | None = None
 
-    def locate(self, op: Instruction, who: str = "", notes: Iterable[str] = ()) -> None:
+    def locate(
+        self,
+        op: Instruction,
+        who: str = "",
+        notes: Iterable[str] = (),
+        calls: Sequence[Instruction] = (),
+    ) -> None:
+        """`calls` are those that led to its function, the innermost first."""
         self.op = op
         where = ", ".join(filter(None, [who, "" if self.lane is None else f"lane {self.lane}"]))
         self.diagnostic = replace(
@@ -41,8 +50,8 @@ class ExecutionError(GenxpyError):
             rule=self.rule,
             function=op.function.name,
             excerpt=op.module.source_line(op.line),
-            notes=(*self.diagnostic.notes, *notes),
-            origin=source_location(op),
+            notes=(*self.diagnostic.notes, *notes, *call_notes(op, calls)),
+            origin=source_location(op, calls),
         )
 
     def __str__(self) -> str:

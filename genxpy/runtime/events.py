@@ -41,6 +41,14 @@ class Mark(IntEnum):
     UNWRITTEN = 4
 
 
+class Use(IntEnum):
+    """What a marked lane decides: the `size` of a `MARKED_USE` row."""
+
+    BRANCH = 0
+    ADDRESS = 1
+    OTHER = 2
+
+
 ROW = np.dtype(
     [
         ("kind", "u1"),

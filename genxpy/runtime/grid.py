@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import prod
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -44,10 +44,9 @@ class Grid(NamedTuple):
             raise GenxpyError(f"a work-group has at most {_MOST_THREADS} threads, not {local}")
         return grid
 
-    def by_group(self, offset: Ids = (0, 0, 0)) -> Iterator[list[Position]]:
-        local = list(enumerate(_each(self.local)))
-        for group in _each(self.groups):
-            yield [Position(self, group, ids, rank, offset) for rank, ids in local]
+    def position(self, group: int, rank: int, offset: Ids = (0, 0, 0)) -> Position:
+        """Of a thread, by its group's number and its own. In both, x counts fastest."""
+        return Position(self, _ids(group, self.groups), _ids(rank, self.local), rank, offset)
 
 
 class Position(NamedTuple):
@@ -89,8 +88,8 @@ def _extent(name: str, given: Any) -> Ids:
     return x, y, z
 
 
-def _each(sizes: Ids) -> Iterator[Ids]:
-    return ((x, y, z) for z in range(sizes[2]) for y in range(sizes[1]) for x in range(sizes[0]))
+def _ids(number: int, sizes: Ids) -> Ids:
+    return number % sizes[0], number // sizes[0] % sizes[1], number // (sizes[0] * sizes[1])
 
 
 def _spell(ids: Ids, sizes: Ids) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -43,6 +43,7 @@ class Segment:
         "end",
         "kind",
         "name",
+        "origins",
         "pending",
         "poison",
         "shape",
@@ -55,6 +56,8 @@ class Segment:
         self.base, self.end = base, base + len(data)
         self.undef: Array | None = None
         self.poison: Array | None = None
+        self.origins: dict[Any, Array] | None = None
+        """The interpreter's masks of marked bytes, by where their marks began."""
         self.writable = True
         self.shape: tuple[int, int] | None = None
         """Rows, and bytes a row, if it is an image."""

@@ -19,14 +19,14 @@ class Report:
         """`rules` holds a one-line description of each rule that runs."""
         self.stream = stream
         self.rules = rules
+        self._heading: tuple[str | None, str | None] = (None, None)
 
     def add(self, findings: Sequence[Diagnostic]) -> None:
         """The findings of one file."""
-        function = None
         for finding in findings:
-            if finding.function not in (function, None):
+            if finding.function and (finding.file, finding.function) != self._heading:
                 show(printable(f"{finding.file}: in {finding.function}:"), self.stream)
-            function = finding.function
+            self._heading = (finding.file, finding.function)
             show(str(finding), self.stream)
 
     def finish(self, failures: Sequence[Diagnostic]) -> None:

@@ -38,7 +38,9 @@ def test_a_result_is_printed(file, words):
 
 def test_the_only_kernel_runs_in_a_grid_and_changed_buffers_are_printed(file):
     result = genxpy("run", file, "int32:[10,1]", "-2", "--groups", "2,2", "--local", "2")
-    assert result == (0, "%p = [-6, 1]\n", "ran @bump; 1 of 1 buffer changed\n")
+    assert result[:2] == (0, "%p = [-6, 1]\n")
+    assert "k.ll:6:3: warning: race on byte 0 of the buffer %p" in result[2]
+    assert result[2].endswith("\nran @bump; 1 of 1 buffer changed\n")
 
 
 def test_an_npy_file_is_left_alone_and_the_output_saved(file):

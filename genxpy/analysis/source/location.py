@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from genxpy.diagnostics import Location
-from genxpy.ir import Function, Instruction, MDNode
+from genxpy.ir import CallSite, Function, Instruction, MDNode
 
 # The headers of SYCL, ESIMD, CM and the C++ library.
 _HEADER = re.compile(r"(^|/)include(_llvm)?/(\./)*(sycl|CL|cm|c\+\+|[\w-]+-linux-gnu)/")
+_MOST_CALLS = 8
 
 
-def source_location(unit: Instruction | Function) -> Location | None:
+def source_location(
+    unit: Instruction | Function, calls: Sequence[Instruction] = ()
+) -> Location | None:
     """The innermost frame of the `inlinedAt` chain that lies outside the compiler's headers.
 
     Code that is all in headers gives its innermost frame. A kernel whose own entry is in a header,
@@ -19,17 +25,56 @@ def source_location(unit: Instruction | Function) -> Location | None:
     """
     frames = _frames(unit.metadata.get("dbg"))
     own = _first_own(frames)
+    if own is None and isinstance(unit, Instruction):
+        own = next(iter(_own_frames(unit, calls)), None)
     if own is None and frames and isinstance(unit, Function):
         inside = (_first_own(_frames(op.metadata.get("dbg"))) for op in unit.instructions)
         own = next(filter(None, inside), None)
     return own or next((frame for frame in frames if frame.line), None)
 
 
+def place_of(op: Instruction) -> str:
+    """`FILE:LINE`, in the source if debug info says, and else in the IR."""
+    place = source_location(op) or op.location
+    return str(Location(place.file or "<text>", place.line))
+
+
+def whereabouts(op: Instruction) -> str:
+    """For a sentence: `at FILE:LINE` in the source if debug info says, else `on line N`."""
+    return f"at {place_of(op)}" if source_location(op) else f"on line {op.line}"
+
+
+def call_notes(op: Instruction, calls: Sequence[Instruction] = ()) -> list[str]:
+    """A note for each call in the source that led to it: the inlined ones, and then `calls`."""
+    if not (frames := _own_frames(op, calls)):
+        return [f"called from {call.function.label} on line {call.line}" for call in calls]
+    places = dict.fromkeys([str(Location(frame.file, frame.line)) for frame in frames])
+    return [f"called from {place}" for place in places][1 : _MOST_CALLS + 1]
+
+
+def is_own(node: MDNode) -> bool:
+    """Whether a node of debug info, such as a variable, lies outside the compiler's headers."""
+    return not _is_header(_file(node))
+
+
+def _own_frames(op: Instruction, calls: Sequence[Instruction]) -> list[Location]:
+    """Beyond `calls`, it follows a function's call if that has only one."""
+    chain = [op, *calls]
+    while "dbg" in op.metadata and len(chain) < _MOST_CALLS and chain[-1].function.use_count == 1:
+        user = next(iter(chain[-1].function.users))
+        if not isinstance(user, CallSite) or user.is_erased:
+            break
+        chain.append(user)
+    frames = [frame for each in chain for frame in _frames(each.metadata.get("dbg"))]
+    return [frame for frame in frames if frame.line and not _is_header(frame.file)]
+
+
 def _first_own(frames: list[Location]) -> Location | None:
-    for frame in frames:
-        if frame.line and not _HEADER.search((frame.file or "").replace("\\", "/")):
-            return frame
-    return None
+    return next((frame for frame in frames if frame.line and not _is_header(frame.file)), None)
+
+
+def _is_header(file: str | None) -> bool:
+    return bool(_HEADER.search((file or "").replace("\\", "/")))
 
 
 def _frames(node: object) -> list[Location]:
@@ -47,9 +92,20 @@ def _file(scope: object) -> str | None:
     while isinstance(scope, MDNode) and scope not in seen:
         seen.add(scope)
         if isinstance(name := scope.field("filename"), str):
-            return name
+            folder = scope.field("directory")
+            return _path(folder if isinstance(folder, str) else "", name, os.getcwd())
         scope = scope.field("file") or scope.field("scope")
     return None
+
+
+@lru_cache(256)
+def _path(folder: str, name: str, here: str) -> str:
+    """One that opens from the current folder. If the file is not there, its name as it stands."""
+    path = os.path.join(folder, name)
+    if os.path.isabs(name) or "\0" in path or not os.path.isfile(path):
+        return name
+    path = os.path.normpath(path) if os.path.isfile(os.path.normpath(path)) else path
+    return path.removeprefix(os.path.join(here, ""))
 
 
 def _number(node: MDNode, field: str) -> int | None:

@@ -107,7 +107,7 @@ class Gpu:
 
     def __init__(self, client: Client, runner: Runner) -> None:
         self.client, self.runner, self.settings = client, runner, runner.settings
-        self.heap = Heap(client)
+        self.heap = Heap(client, runner.watch)
         self._objects: dict[int, Object] = {}
         self.platform, self.device = self.add(Platform()), self.add(Device())
 

@@ -8,13 +8,12 @@ from dataclasses import replace
 from functools import lru_cache
 from operator import itemgetter
 
+from genxpy.analysis.source.text import ignores
 from genxpy.diagnostics import Diagnostic, Location
 from genxpy.framework.auditing.rules import Report
 from genxpy.framework.blame import diagnostic_at
 from genxpy.ir import Argument, Block, Function, Instruction, Module
 
-_IGNORE = re.compile(r"\bgenxpy:\s*ignore(?:\s*\[([^\]]*)\]|(?![\w\[-]))")
-_STRING = re.compile(r'"[^"]*"')
 _VALUE = re.compile(r"%[-\w.$]+")
 _COPY_SUFFIX = re.compile(r"\.i(?![a-z])|\.?\d+")  # what unrolling and inlining add to a name
 _LINE = re.compile(r"\b(lines?) \d+(?:(?:, | and )\d+)*")
@@ -66,15 +65,6 @@ def _comments(module: Module, report: Report) -> list[str]:
     return found
 
 
-def ignores(line: str, comment_mark: str, rule: str | None) -> bool:
-    """Whether the line's comment says `genxpy: ignore`, or `genxpy: ignore[...]` with this rule."""
-    comment = _STRING.sub("", line).partition(comment_mark)[2] if "genxpy:" in line else ""
-    return any(
-        found[1] is None or rule in found[1].replace(",", " ").split()
-        for found in _IGNORE.finditer(comment)
-    )
-
-
 def _function_of(unit: object) -> Function | None:
     if isinstance(unit, (Instruction, Block, Argument)):
         return unit.function
@@ -102,6 +92,12 @@ def _readable(name: str) -> str:
 def _folded(module: Module, group: list[Report]) -> Diagnostic:
     first, function = group[0], _function_of(group[0].unit)
     notes = [row for note in first.notes for row in str(note).split("\n")]
+    if isinstance(first.unit, Instruction) and "dbg" in first.unit.metadata:
+        from genxpy.analysis.source.location import call_notes
+
+        notes += dict.fromkeys(
+            n for r in group if isinstance(r.unit, Instruction) for n in call_notes(r.unit)
+        )
     if lines := [line for line in dict.fromkeys([r.line for r in group]) if line != first.line]:
         listed = ", ".join(map(str, lines[:_LISTED]))
         more = f" and {len(lines) - _LISTED} more" if len(lines) > _LISTED else ""

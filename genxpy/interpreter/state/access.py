@@ -1,4 +1,4 @@
-"""A thread's reads and writes of memory, with the sanitizer's checks on them."""
+"""A thread's reads and writes of memory, each within its allocation."""
 
 from __future__ import annotations
 
@@ -28,60 +28,56 @@ class Request(NamedTuple):
     atomic: bool = False
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     segment: Segment
     at: Index
     first: int
     """Its bytes in the request's data."""
     last: int
 
+    def is_shared(self, thread: Thread) -> bool:
+        """Whether another thread could change it."""
+        segment = self.segment
+        if segment.kind is Kind.VARIABLE:
+            return segment.writable and thread.private.find(segment.base) is not segment
+        return segment.kind in (Kind.BUFFER, Kind.SHARED)
+
 
 def read(thread: Thread, request: Request) -> Vector:
-    parts = []
-    for piece in _pieces(thread, request, "read"):
-        _check_race(thread, request, piece, None)
-        parts.append(piece.segment.read(piece.at))
-    return reduce(Lanes.concat, parts)
+    if (watcher := thread.machine.watcher) and watcher.is_replaying:
+        return watcher.replayed_read()  # type: ignore[no-any-return]
+    pieces = list(_pieces(thread, request, "read"))
+    data = reduce(Lanes.concat, [piece.segment.read(piece.at) for piece in pieces])
+    if watcher:
+        watcher.read(thread, request, pieces, data)
+    return data
 
 
 def write(thread: Thread, request: Request, data: Vector, *, padded: bool = False) -> None:
     """`padded` says that undefined bytes may be a struct's padding."""
-    pieces = list(_pieces(thread, request, "write"))
+    pieces, watcher = list(_pieces(thread, request, "write")), thread.machine.watcher
+    if watcher and watcher.is_replaying:
+        watcher.replayed_write(thread, request, pieces, data)
+        return
+    for piece in pieces:
+        if not piece.segment.writable:
+            lane = request.lane_of(piece.first)
+            raise UndefinedBehavior(f"write to {piece.segment.name}, which is read-only", lane)
+    if watcher:
+        data = watcher.write(thread, request, pieces, data, padded)
     for piece in pieces:
         segment = piece.segment
         part = data if len(pieces) == 1 else data.take(tuple(range(piece.first, piece.last)))
-        if not segment.writable:
-            lane = request.lane_of(piece.first)
-            raise UndefinedBehavior(f"write to {segment.name}, which is read-only", lane)
         if not part.is_defined and segment.kind in (Kind.BUFFER, Kind.SHARED) and not padded:
             lane = request.lane_of(piece.first + (first_undefined(part) or 0))
             reason = f"store of an undefined lane to {segment.name}"
-            thread.machine.found(thread, UndefinedBehavior(reason, lane, rule="undefined-store"))
-        _check_race(thread, request, piece, part)
+            raise UndefinedBehavior(reason, lane, rule="undefined-store")
         segment.write(piece.at, part)
     stored, op = thread.machine.stored, thread.op
     if stored and op and not thread.machine.is_starting:
         for address in request.addresses:
             if request.space != GLOBAL or not thread.private.find(address):
                 stored(op, request.space, address, request.size)
-
-
-def _check_race(thread: Thread, request: Request, piece: _Piece, written: Vector | None) -> None:
-    races = thread.group.races
-    if piece.segment.kind is not Kind.SHARED or not races:
-        return
-    kind = "atomic " * request.atomic + ("write" if written else "read")
-    at = np.arange(piece.at.start, piece.at.stop) if isinstance(piece.at, slice) else piece.at
-    if written:
-        old = piece.segment.read(at)
-        changed = old.value.differs(written.value) | (old.undefined() or 0) | request.atomic
-        races.change(at[changed.array != 0])
-    try:
-        races.note(
-            thread.position, thread.op, kind, at, lambda byte: request.lane_of(piece.first + byte)
-        )
-    except UndefinedBehavior as race:
-        thread.machine.found(thread, race)
 
 
 def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | None:
@@ -93,18 +89,18 @@ def _find(thread: Thread, name: str, space: Space, address: int) -> Segment | No
     return segment and segment.ready()
 
 
-def _pieces(thread: Thread, request: Request, action: str) -> Iterator[_Piece]:
+def _pieces(thread: Thread, request: Request, action: str) -> Iterator[Piece]:
     name, addresses, size = request[:3]
     space = thread.space(name)
     low, high = min(addresses), max(addresses) + size
     segment = _find(thread, name, space, low)
     if segment and high <= segment.end:
         if len(addresses) == 1:
-            yield _Piece(segment, slice(low - segment.base, high - segment.base), 0, size)
+            yield Piece(segment, slice(low - segment.base, high - segment.base), 0, size)
         else:
             starts = np.array([address - segment.base for address in addresses])
             index = (starts[:, None] + np.arange(size)).ravel()
-            yield _Piece(segment, index, 0, len(index))
+            yield Piece(segment, index, 0, len(index))
         return
     for position, address in enumerate(addresses):
         done = 0
@@ -120,7 +116,7 @@ def _pieces(thread: Thread, request: Request, action: str) -> Iterator[_Piece]:
                 raise _outside(action, name, address, size, near, lane)
             count = min(size - done, segment.end - at)
             first, start = position * size + done, at - segment.base
-            yield _Piece(segment, slice(start, start + count), first, first + count)
+            yield Piece(segment, slice(start, start + count), first, first + count)
             done += count
 
 
@@ -141,4 +137,6 @@ def _outside(
         )
     else:
         reason = f"{action} of {size} bytes at address {address:#x}, which is in no buffer"
-    return UndefinedBehavior(reason, lane, rule="out-of-bounds")
+    error = UndefinedBehavior(reason, lane, rule="out-of-bounds")
+    error.address = address if space == GLOBAL else None
+    return error

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from genxpy.runtime.array_bits import Array
 from genxpy.runtime.memory import Kind, Segment, Space
-from genxpy.runtime.races import Races
 
 
 class Phase:
     """One round of a barrier: from its first arrival until it opens."""
 
-    def __init__(self, producers: int, consumers: int) -> None:
+    def __init__(self, barrier: int | None, round: int, producers: int, consumers: int) -> None:
+        self.barrier, self.round = barrier, round
         self.producers, self.consumers = producers, consumers
         """How many of each have still to arrive."""
         self.arrived: set[int] = set()
-        self.seen: Array | int = 0
 
     @property
     def is_open(self) -> bool:
@@ -22,9 +20,11 @@ class Phase:
 
 
 class Group:
-    def __init__(self, size: int = 1, local_bytes: int = 0) -> None:
+    def __init__(self, size: int = 1, local_bytes: int = 0, number: int = 0) -> None:
         self.size, self._local_bytes = size, local_bytes
-        self.races: Races | None = None
+        self.number = number
+        self.has_read_unwritten = False
+        """Whether a thread has read shared local memory that none had written."""
         self._memory: Space | None = None
         self._phases: dict[int | None, Phase] = {}
 
@@ -34,12 +34,12 @@ class Group:
             self._memory = Space()
             name = "shared local memory"
             self._memory.add(Segment.undefined(name, Kind.SHARED, 0, self._local_bytes))
-            self.races = Races(self.size) if self.size > 1 else None
         return self._memory
 
-    def phase(self, barrier: int | None, counts: tuple[int, int] | None) -> Phase:
+    def phase(self, barrier: int | None, counts: tuple[int, int]) -> Phase:
         """The round of a barrier that is now filling up."""
         phase = self._phases.get(barrier)
         if phase is None or phase.is_open:
-            phase = self._phases[barrier] = Phase(*(counts or (self.size, self.size)))
+            round = phase.round + 1 if phase else 0
+            phase = self._phases[barrier] = Phase(barrier, round, *counts)
         return phase

@@ -50,6 +50,8 @@ class Machine:
         """Whether the module's constructors are running."""
         self.stored: Callable[[Instruction, str, int, int], None] | None = None
         """Gets the space, address and size of each write that is not to the stack."""
+        self.watcher: Any = None
+        """Of a launch that sanitizers listen to. It is a `strict.watching.Watcher`."""
         self._addresses: dict[GlobalValue, int] = {}
         if self.layout.big_endian:
             raise NoModel("a big-endian module has no model")
@@ -84,10 +86,6 @@ class Machine:
 
     def who(self, position: Position) -> str:
         return ""
-
-    def found(self, thread: Any, fault: ExecutionError) -> None:
-        """If this returns, the thread goes on."""
-        raise fault
 
     # The same for all
 

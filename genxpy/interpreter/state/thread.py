@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
+from genxpy.analysis.source.location import whereabouts
 from genxpy.interpreter.state.group import Group, Phase
 from genxpy.interpreter.state.machine import Machine, PrivateSpace
 from genxpy.ir import (
@@ -17,8 +16,10 @@ from genxpy.ir import (
 )
 from genxpy.ir.values.types import LABEL, METADATA
 from genxpy.runtime.errors import ExecutionError, UndefinedBehavior
+from genxpy.runtime.events import GROUP_BARRIER, Event
 from genxpy.runtime.grid import Position
 from genxpy.runtime.memory import Kind, Segment, Space
+from genxpy.runtime.names import named, source_name
 from genxpy.runtime.values import Vector, leaves
 
 
@@ -74,50 +75,64 @@ class Thread:
         consumes: bool = True,
     ) -> None:
         """Signal a named barrier or, with `None`, the group's own."""
-        phase, races = self.group.phase(barrier, counts), self.group.races
+        counts = counts or (self.group.size, self.group.size)
+        phase = self.group.phase(barrier, counts)
         phase.producers -= produces
         phase.consumers -= consumes
         phase.arrived.add(self.position.rank)
         if barrier is None and self.op:
             self.barriers.append(self.op)
-        if races and produces:
-            phase.seen = np.maximum(phase.seen, races.seen[self.position.rank])
+        self._tell(Event.SIGNAL, phase, counts, 0 if produces == consumes else 2 - produces)
         if consumes:
             self.signalled[barrier] = phase
 
     def leave(self, phase: Phase) -> None:
         """Go on after a barrier has opened."""
         self.waiting = None
-        if self.group.races:
-            seen = self.group.races.seen[self.position.rank]
-            np.maximum(seen, phase.seen, out=seen)
+        self._tell(Event.WAIT, phase, (0, 0), 0)
+
+    def _tell(self, kind: Event, phase: Phase, counts: tuple[int, int], role: int) -> None:
+        if watcher := self.machine.watcher:
+            id = GROUP_BARRIER if phase.barrier is None else phase.barrier
+            watcher.log.add(self, kind, id, *counts, 0, phase.round, lane=role)
 
     def blame(self, error: ExecutionError) -> ExecutionError:
         """Give an error this thread's place."""
         if error.op is None and self.op is not None:
-            calls = [frame.op for frame in self.frames[-2:-6:-1] if frame.op]
-            notes = [f"called from {call.function.label} on line {call.line}" for call in calls]
+            calls, notes = [frame.op for frame in self.frames[-2:-6:-1] if frame.op], []
             if error.rule in ("undefined-store", "undefined-use"):
-                notes[:0] = self._origin_of_undefined(self.op)
+                notes = self._on_undefined(self.op)
             error.group, error.thread = self.position.group, self.position.ids
-            error.locate(self.op, self.machine.who(self.position), notes)
+            error.locate(self.op, self.machine.who(self.position), notes, calls)
         return error
 
-    def _origin_of_undefined(self, op: Instruction) -> list[str]:
+    def _on_undefined(self, op: Instruction) -> list[str]:
+        if first := self.first_undefined():
+            return [f"{named(first)} {whereabouts(first)} has the first undefined lanes"]
+        name = next(filter(None, map(source_name, self._undefined_operands(op))), None)
+        return [f"the undefined lanes are those of {name}"] if name else []
+
+    def _undefined_operands(self, op: Instruction) -> list[Value]:
+        frame = self.frames[-1]
+        return [
+            value
+            for value in dict.fromkeys(op.operands)
+            if not all(lanes.is_defined for lanes in leaves(frame.get(value)))
+        ]
+
+    def first_undefined(self) -> Instruction | None:
         """Follow the undefined operand back, for as long as there is just one."""
-        frame, seen = self.frames[-1], {op}
+        if (op := self.op) is None or not self.frames:
+            return None
+        seen = {op}
         while True:
-            undefined = [
-                value
-                for value in dict.fromkeys(op.operands)
-                if not all(lanes.is_defined for lanes in leaves(frame.get(value)))
-            ]
+            undefined = self._undefined_operands(op)
             if not undefined and len(seen) > 1:
-                return [f"{op.label} on line {op.line} has the first undefined lanes"]
+                return op
             if len(undefined) != 1 or not isinstance(undefined[0], Instruction):
-                return []
+                return None
             if (op := undefined[0]) in seen or op.opcode == "phi":
-                return []
+                return None
             seen.add(op)
 
     def allocate(self, owner: Value, size: int, align: int, frame: Frame | None = None) -> int:

@@ -40,6 +40,8 @@ class Executor(Machine):
         if plugins:
             self.overrides.append(plugins.find)
         self.computed: Callable[[Position, Instruction, Any], None] | None = None
+        self.pauses: Callable[[Instruction], bool] | None = None
+        """Whether a thread lets the others run after this model."""
         self.entered: Callable[[Block], None] | None = None
 
     def step_limit(self) -> StepLimit:

@@ -12,10 +12,12 @@ from genxpy.ir import (
     Block,
     Call,
     Compare,
+    FloatType,
     Function,
     InlineAsm,
     Instruction,
     Phi,
+    RegionCall,
     Switch,
     Value,
     analysis,
@@ -26,6 +28,9 @@ from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import UndefinedBehavior
 from genxpy.semantics.entry import Meaning
 from genxpy.semantics.table import meaning, operation_name
+
+_MOVING = ("select", "bitcast", "freeze", "extractvalue")
+_PASSING = frozenset({"moves-lanes", "copy", "sign-bit", "hides-bfloat"})
 
 
 class Action(IntEnum):
@@ -42,6 +47,8 @@ class Step(NamedTuple):
     action: Action
     target: Any
     operands: tuple[Value, ...]
+    is_watched: bool = True
+    """Whether it may give a row for the sanitizers, even if no operand is marked."""
 
 
 class Prepared(NamedTuple):
@@ -88,9 +95,9 @@ def _step(op: Instruction, alike: dict[object, Callable[..., Any]]) -> Step:
         if key not in alike and (found := meaning(op)):
             alike[key] = _guarded(found)
         if key in alike:
-            return Step(op, Action.COMPUTE, alike[key], op.operands)
+            return Step(op, Action.COMPUTE, alike[key], op.operands, _is_watched(op))
     elif found := meaning(op):
-        return Step(op, Action.COMPUTE, _guarded(found), found.operands)
+        return Step(op, Action.COMPUTE, _guarded(found), found.operands, _is_watched(op))
     if not isinstance(op, Call):
         return Step(op, Action.MODEL, find_model(op.opcode), op.operands)
     callee = strip_casts(op.callee)
@@ -99,6 +106,20 @@ def _step(op: Instruction, alike: dict[object, Callable[..., Any]]) -> Step:
     if isinstance(callee, (Function, InlineAsm)):
         return Step(op, Action.MODEL, find_model(operation_name(op), op), op.arguments)
     return Step(op, Action.CALL, None, (*op.arguments, op.callee))
+
+
+def is_float_arithmetic(op: Instruction) -> bool:
+    """Whether it computes floats, and does not only move them."""
+    if not isinstance(op.type.scalar, FloatType) or (record := op.operation) is None:
+        return False
+    return record.memory == "none" and op.opcode not in _MOVING and not record.traits & _PASSING
+
+
+def _is_watched(op: Instruction) -> bool:
+    if isinstance(op, RegionCall):
+        lanes = op.region.indices
+        return not lanes or min(lanes) < 0 or max(lanes) >= op.whole_type.lanes
+    return is_float_arithmetic(op) or op.has_trait("division")
 
 
 def _guarded(found: Meaning) -> Callable[..., Any]:

@@ -1,8 +1,8 @@
-"""The loop that steps a thread through its frames, and the turns that threads take."""
+"""The loop that steps a thread through its frames."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from typing import Any
 
 from genxpy.interpreter.state import access
@@ -15,20 +15,19 @@ from genxpy.ir import (
     Block,
     Branch,
     Function,
-    GlobalVariable,
     Instruction,
     Return,
     Switch,
     Type,
     Unreachable,
     Value,
-    as_int,
-    strip_casts,
 )
 from genxpy.ir.values.types import same_but_for_pointees
 from genxpy.runtime.errors import ExecutionError, NoModel, StepLimit, UndefinedBehavior
-from genxpy.runtime.grid import Grid, Position
+from genxpy.runtime.events import Use
+from genxpy.runtime.grid import Position
 from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.ordering.sites import POLLS, site_of
 from genxpy.runtime.values import Vector, copied_type, number, scalar
 from genxpy.semantics.lanes import Lanes
 
@@ -52,6 +51,10 @@ class RunningThread(Thread):
     @property
     def can_run(self) -> bool:
         return bool(self.frames) and (self.waiting is None or self.waiting.is_open)
+
+    @property
+    def is_polling(self) -> bool:
+        return bool(self.op and site_of(self.op).traits & POLLS)
 
     def run(self) -> None:
         """Go on until it returns, has to wait at a barrier, or has had its turn."""
@@ -89,7 +92,7 @@ class RunningThread(Thread):
     def _activate(self, frame: Frame) -> _Activation:
         machine, blocks, value_of = self.machine, program(frame.function), frame.__getitem__
         computed, entered, compute = machine.computed, machine.entered, Action.COMPUTE
-        plain = not machine.overrides
+        plain, watcher, pauses = not machine.overrides, machine.watcher, machine.pauses
         block, previous = frame.function.entry, None
         while True:
             phis, steps, terminator = blocks[block]
@@ -106,15 +109,21 @@ class RunningThread(Thread):
                 for phi, datum in arriving if computed else ():
                     computed(self.position, phi, datum)  # type: ignore[misc]
             for step in steps:
-                op, action, target, operands = step
+                op, action, target, operands, is_watched = step
                 self.op = op
-                if action is compute and (plain or not machine.override(op)):
+                is_watched = bool(watcher and (is_watched or watcher.is_tracking))
+                if action is compute and not is_watched and (plain or not machine.override(op)):
                     result = target(*map(value_of, operands))
                 else:
-                    result = self._perform(frame, step)
+                    if is_watched and action is not Action.CALL:
+                        result = watcher.step(self, frame, step)
+                    else:
+                        result = self.evaluate(frame, step)
                     if isinstance(result, (Frame, Phase)):
                         frame.op = op
                         result = yield result
+                    elif pauses and action is Action.MODEL and pauses(op):
+                        yield None
                 frame[op] = result
                 if computed:
                     computed(self.position, op, result)
@@ -123,14 +132,16 @@ class RunningThread(Thread):
                 return frame[terminator.operands[0]] if terminator.operands else None
             block, previous = self._successor(frame, blocks, terminator), block
 
-    def _perform(self, frame: Frame, step: Step) -> Any:
-        op, action, target, operands = step
-        if action is Action.COMPUTE:
-            operands = getattr(op, "arguments", op.operands)
-        arguments = [frame[operand] for operand in operands]
+    def evaluate(self, values: Mapping[Value, Any], step: Step) -> Any:
+        op, action, target, operands, _ = step
         machine = self.machine
         if machine.overrides and (override := machine.override(op)):
-            return override(self, op, arguments)
+            if action is Action.COMPUTE:
+                operands = getattr(op, "arguments", op.operands)
+            return override(self, op, [values[operand] for operand in operands])
+        arguments = [values[operand] for operand in operands]
+        if action is Action.COMPUTE:
+            return target(*arguments)
         if action is Action.MODEL:
             return machine.perform(self, op, target, arguments)
         if target is None:
@@ -167,8 +178,9 @@ class RunningThread(Thread):
                 return operands[0]  # type: ignore[no-any-return]
             condition: Lanes[Any] = frame[operands[0]]
             if not condition.is_defined:
-                reason = "branch on an undefined lane"
-                self.machine.found(self, UndefinedBehavior(reason, 0, rule="undefined-use"))
+                if not (watcher := self.machine.watcher) or not watcher.goes_on:
+                    raise UndefinedBehavior("branch on an undefined lane", 0, rule="undefined-use")
+                watcher.used(self, [condition], Use.BRANCH, 0)
             value = condition.value.array[0]
             if isinstance(op, Branch):
                 return operands[1 if value else 2]  # type: ignore[no-any-return]
@@ -176,56 +188,3 @@ class RunningThread(Thread):
         if isinstance(op, Unreachable):
             raise UndefinedBehavior("`unreachable` is reached")
         raise NoModel(f"`{op.opcode}` has no model")
-
-
-def construct(machine: Executor, group: Group, grid: Grid) -> None:
-    """Run the functions that `llvm.global_ctors` lists."""
-    listed = machine.module.symbol("llvm.global_ctors")
-    if not isinstance(listed, GlobalVariable):
-        return
-    rows: list[Any] = [
-        getattr(row, "operands", ()) for row in getattr(listed.initializer, "operands", ())
-    ]
-    machine.is_starting = True
-    for row in sorted((row for row in rows if len(row) > 1), key=lambda r: as_int(r[0]) or 0):
-        function = strip_casts(row[1])
-        if isinstance(function, Function) and not function.is_declaration:
-            run_group([RunningThread(machine, group, Position(grid), function, [])])
-    machine.is_starting = False
-
-
-def run_group(threads: list[RunningThread]) -> None:
-    """Threads take turns, each until it returns or has to wait."""
-    while any(thread.frames for thread in threads):
-        if not any(thread.can_run for thread in threads):
-            raise _deadlock(threads)
-        for thread in threads:
-            thread.run()
-
-
-def _deadlock(threads: list[RunningThread]) -> ExecutionError:
-    """The error for a group in which no thread can go on."""
-    waiter = next(thread for thread in threads if thread.waiting)
-    assert waiter.waiting is not None
-    absent = [thread for thread in threads if thread.position.rank not in waiter.waiting.arrived]
-    notes = [
-        f"{other.position.label} {'waits' if other.waiting else 'returned'} on line {other.op.line}"
-        for other in absent[:4]
-        if other.op
-    ]
-    if len(absent) > 4:
-        notes.append(f"and {len(absent) - 4} more")
-    reason = "not all threads reach this barrier"
-    if absent and waiter.barriers[-1:] == [waiter.op]:
-        skipped = _skipped(waiter.barriers, absent[0].barriers)
-        if skipped is not waiter.op:
-            line = waiter.barriers[-1].line
-            notes.append(f"{waiter.position.label} is left waiting on line {line}")
-            waiter.op, waiter.frames = skipped, []
-    return waiter.blame(UndefinedBehavior(reason, notes=notes, rule="divergent-barrier"))
-
-
-def _skipped(longer: list[Instruction], shorter: list[Instruction]) -> Instruction:
-    """The hardware only counts arrivals, so a thread that skips a barrier hangs a later one."""
-    pairs = zip(reversed(longer), [*reversed(shorter), None], strict=False)
-    return next((mine for mine, theirs in pairs if mine is not theirs), longer[-1])

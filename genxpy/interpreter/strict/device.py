@@ -7,7 +7,7 @@ import sys
 from genxpy.interpreter.state.group import Group
 from genxpy.interpreter.state.machine import PrivateSpace
 from genxpy.interpreter.stepping.executor import Executor
-from genxpy.interpreter.strict.emulation import hardware_shifts
+from genxpy.interpreter.strict.emulation import hardware_shifts, saturating_shifts
 from genxpy.interpreter.strict.rounding import mode_dependent
 from genxpy.ir import Function, GlobalValue, GlobalVariable, Value
 from genxpy.runtime.allocations import Allocations, kernel_of, round_up
@@ -27,7 +27,7 @@ class Device(Executor):
         self.memory = self.allocations.memory
         self._builtins: dict[Segment, GlobalVariable] = {}
         shifts = hardware_shifts(self.module) if kernel_of(function) else {}
-        if special := shifts | mode_dependent(self.module):
+        if special := shifts | saturating_shifts(self.module) | mode_dependent(self.module):
             self.overrides.append(special.get)
 
     def space(self, name: str, group: Group) -> Space:

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable
-from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from math import prod
 from typing import NamedTuple
@@ -13,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from genxpy.interpreter.state.group import Group
-from genxpy.interpreter.state.thread import Thread
-from genxpy.interpreter.stepping.running import RunningThread, construct, run_group
+from genxpy.interpreter.stepping.turns import Threads, construct
 from genxpy.interpreter.strict.device import Device
+from genxpy.interpreter.strict.groups import is_poll, run_grid
+from genxpy.interpreter.strict.watching import Watcher
 from genxpy.ir import Argument, Function, GlobalValue, GlobalVariable, IntType, Module, TargetType
-from genxpy.ir.containers.collector import paused
 from genxpy.runtime.allocations import round_up
 from genxpy.runtime.engine import Launch, LocalBytes
-from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.memory import Kind, Segment
 from genxpy.runtime.values import Vector, copied_type, from_bytes, of_bytes, scalar
 
@@ -54,11 +49,7 @@ class _Prepared(NamedTuple):
     kernel: Function
 
     def launch(self, launch: Launch) -> None:
-        device = _Launched(self.engine, self.kernel, launch)
-        try:
-            device.run()
-        finally:
-            device.finish()
+        _Launched(self.engine, self.kernel, launch).run()
 
 
 class _Launched(Device):
@@ -66,8 +57,6 @@ class _Launched(Device):
         super().__init__(kernel, _TURN)
         self._engine, self._kernel, self._launch = engine, kernel, launch
         self.functions, self._done = engine.functions, 0
-        self._first: dict[Hashable, ExecutionError] = {}
-        self._repeats: Counter[Hashable] = Counter()
         self._surfaces: dict[int, Segment] = {}
         for segment in launch.memory:
             self.memory.add(segment)
@@ -82,27 +71,13 @@ class _Launched(Device):
         if not self._engine.is_constructed:
             self._engine.is_constructed = True
             construct(self, Group(size, shared_bytes), launch.grid)
-        for positions in launch.grid.by_group(launch.offset):
-            group = Group(size, shared_bytes)
-            if "slm-race" not in launch.checks:
-                group.local_memory()
-                group.races = None
-            threads = [RunningThread(self, group, at, kernel, arguments) for at in positions]
-            with nullcontext() if self._done else paused():
-                run_group(threads)
-            group.races = None
-            self._done += 1
-            if self._done < prod(launch.grid.groups):
-                launch.progress(self._done)
+        self.watcher, self.pauses = Watcher(self.allocations, launch, goes_on=True), is_poll
+        run_grid(self, kernel, launch, lambda _: arguments, self._ended)
 
-    def finish(self) -> None:
-        """The host may now write any byte, so none stays undefined."""
-        for segment in self._launch.memory:
-            segment.undef = segment.poison = None
-        for key, count in self._repeats.items():
-            error = self._first[key]
-            error.diagnostic = replace(error.diagnostic, count=count)
-            self._launch.report(error)
+    def _ended(self, threads: Threads) -> None:
+        self._done += 1
+        if self._done < prod(self._launch.grid.groups):
+            self._launch.progress(self._done)
 
     def _bind(self, parameter: Argument, given: bytes | LocalBytes | Segment) -> Vector:
         type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
@@ -139,15 +114,7 @@ class _Launched(Device):
         self._launch.print(text)
 
     def more_steps(self) -> int:
+        if self.watcher:
+            self.watcher.log.flush()
         self._launch.progress(self._done)
         return _TURN
-
-    def found(self, thread: Thread, fault: ExecutionError) -> None:
-        """The first of a kind is told at once, and the number of its repeats at the end."""
-        if fault.rule not in self._launch.checks:
-            return
-        if (key := (fault.rule, thread.op)) in self._first:
-            self._repeats[key] += 1
-        else:
-            self._first[key] = thread.blame(fault)
-            self._launch.report(fault)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from numbers import Integral
 from typing import Any
@@ -12,12 +11,15 @@ from genxpy.analysis.source.demangle import demangle
 from genxpy.diagnostics import GenxpyError
 from genxpy.interpreter.state.group import Group
 from genxpy.interpreter.stepping.executor import MAX_STEPS
-from genxpy.interpreter.stepping.running import RunningThread, construct, run_group
+from genxpy.interpreter.stepping.turns import Threads, construct
 from genxpy.interpreter.strict.device import Device
+from genxpy.interpreter.strict.groups import run_grid
+from genxpy.interpreter.strict.watching import Watcher
 from genxpy.ir import VOID, Function, Instruction, Module
-from genxpy.ir.containers.collector import paused
+from genxpy.runtime.alone import checked_seed, watching
 from genxpy.runtime.arguments import Arguments
 from genxpy.runtime.array_bits import Array
+from genxpy.runtime.engine import Launch
 from genxpy.runtime.grid import Grid, Ids
 from genxpy.runtime.values import to_python
 
@@ -32,14 +34,20 @@ def execute(
     groups: int | Sequence[int] = 1,
     local: int | Sequence[int] = 1,
     max_steps: int = MAX_STEPS,
+    sanitize: str | Iterable[str] | None = None,
+    shuffle: int | None = None,
 ) -> Any:
     """Run a function in `groups` work-groups of `local` threads, and return its result.
 
     A NumPy array for an address or a surface is a buffer, changed in place. Vectors go in and out
     as lists, and an undefined lane is `None`. Several threads give a list of their results.
     `max_steps` bounds the instructions of each thread. A fault raises `GenxpyError`.
+
+    The other sanitizers print warnings, unless `sanitize` names some: then just those are on, and
+    raise too. `shuffle` is the seed of another order of groups and threads.
     """
-    return launch(_find(module, name), arguments, groups, local, max_steps)
+    function = _find(module, name)
+    return launch(function, arguments, groups, local, max_steps, sanitize=sanitize, shuffle=shuffle)
 
 
 def _find(module: object, name: object) -> Function:
@@ -69,6 +77,9 @@ def launch(
     *,
     memory: Sequence[tuple[int, Array]] = (),
     offset: Ids = (0, 0, 0),
+    sanitize: str | Iterable[str] | None = None,
+    shuffle: int | None = None,
+    notes: bool = False,
 ) -> Any:
     """`memory` and `offset` are as in a launch file."""
     if function.is_declaration:
@@ -79,16 +90,18 @@ def launch(
     device = Device(function, max_steps)
     if trace:
         device.computed = lambda at, op, result: trace(str(at), op, to_python(result, op.type))
-    bound, results = Arguments(device.allocations, function, arguments, grid, memory), []
-    shared_bytes = device.allocations.local_bytes
-    construct(device, Group(prod(grid.local), shared_bytes), grid)
-    for number, positions in enumerate(grid.by_group(offset)):
-        group = Group(len(positions), shared_bytes)
-        threads = [RunningThread(device, group, at, function, bound.of(at)) for at in positions]
-        # The first group prepares the program, which is kept; later ones leave cycles behind.
-        with nullcontext() if number else paused():
-            run_group(threads)
-        group.races = None  # the big part of those
-        if function.return_type is not VOID:
-            results += [to_python(thread.result, function.return_type) for thread in threads]
-    return results if len(results) > 1 else results[0] if results else None
+    bound = Arguments(device.allocations, function, arguments, grid, memory)
+    results: dict[int, list[Any]] = {}
+
+    def ended(threads: Threads) -> None:
+        if (type := function.return_type) is not VOID:
+            results[threads[0].group.number] = [to_python(each.result, type) for each in threads]
+
+    with watching(function, grid, sanitize, notes) as watch:
+        given = Launch((), grid, (), offset, shuffle=checked_seed(shuffle))
+        given.events, given.listen = watch.events, watch.listen
+        construct(device, Group(prod(grid.local), device.allocations.local_bytes), grid)
+        device.watcher = Watcher(device.allocations, given, goes_on=not watch.sanitizers)
+        run_grid(device, function, given, bound.of, ended)
+    listed = [result for number in sorted(results) for result in results[number]]
+    return listed if len(listed) > 1 else listed[0] if listed else None

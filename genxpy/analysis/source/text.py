@@ -1,0 +1,49 @@
+"""Reads the lines of a kernel's own source, and the comments in them that silence a rule."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from genxpy.diagnostics import Diagnostic, Location
+
+_IGNORE = re.compile(r"\bgenxpy:\s*ignore(?:\s*\[([^\]]*)\]|(?![\w\[-]))")
+_STRING = re.compile(r'"[^"]*"')
+# Debug info may name any file, and a report must not quote one that is no source.
+_SOURCE = re.compile(r"\.([ch](c|h|pp|xx|\+\+|u|uh|l|m)?|sycl|in[cl]|[it]pp|tcc)$", re.IGNORECASE)
+
+
+def source_text(place: Location | None) -> str | None:
+    """The line at `place`, if its file is here."""
+    if place and place.file and place.line and _SOURCE.search(place.file):
+        with suppress(OSError, IndexError, ValueError):
+            if os.path.isfile(place.file):
+                lines = _lines(os.path.abspath(place.file), os.stat(place.file).st_mtime_ns)
+                return lines[place.line - 1].decode("utf-8", "replace").rstrip()
+    return None
+
+
+def in_source(finding: Diagnostic) -> Diagnostic:
+    """At the C++ line, if its own place is in IR that the author never saw."""
+    if not finding.origin or not (finding.file or "").endswith("[IR]"):
+        return finding
+    excerpt = source_text(finding.origin)
+    return replace(finding, location=finding.origin, excerpt=excerpt, origin=None)
+
+
+@lru_cache(16)
+def _lines(path: str, version: int) -> list[bytes]:
+    return Path(path).read_bytes().split(b"\n")
+
+
+def ignores(line: str, comment_mark: str, rule: str | None) -> bool:
+    """Whether the line's comment says `genxpy: ignore`, or `genxpy: ignore[...]` with this rule."""
+    comment = _STRING.sub("", line).partition(comment_mark)[2] if "genxpy:" in line else ""
+    return any(
+        found[1] is None or rule in found[1].replace(",", " ").split()
+        for found in _IGNORE.finditer(comment)
+    )

@@ -1,0 +1,175 @@
+"""The sanitizers `uninitialized-read` and `use-after-free`, which follow allocations' lives."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genxpy.analysis.source.location import place_of
+from genxpy.runtime.array_bits import Array
+from genxpy.runtime.errors import ExecutionError
+from genxpy.runtime.events import MARK_ROW, Event, Mark
+from genxpy.runtime.memory import Segment
+from genxpy.runtime.ordering.conflicts import Conflicts
+from genxpy.runtime.sanitizer import Report, Sanitizer, Span, distinct
+from genxpy.runtime.sanitizers.undefined import USES
+
+_FREED_KEPT = 1 << 14
+_UNWRITTEN = 255
+
+
+class UseAfterFree(Sanitizer):
+    """Memory is used after it was freed."""
+
+    name = "use-after-free"
+
+    def __init__(self) -> None:
+        self._freed: deque[Segment] = deque(maxlen=_FREED_KEPT)
+
+    def on_free(self, allocation: Segment) -> None:
+        self._freed.appendleft(allocation)
+
+    def on_fault(self, fault: ExecutionError) -> None:
+        address = fault.address or 0
+        if freed := next((a for a in self._freed if a.base <= address < a.end), None):
+            reason = f"{fault.reason.split()[0]} of byte {address - freed.base} of {freed.name}"
+            reason += ", which was freed"
+            message = fault.diagnostic.message.replace(fault.reason, reason)
+            fault.reason, fault.rule = reason, self.name
+            fault.diagnostic = replace(fault.diagnostic, message=message, rule=self.name)
+
+
+class _Held(NamedTuple):
+    """A finding that counts only if the host takes any of these bytes of an allocation."""
+
+    report: Report
+    start: int
+    end: int
+
+
+class UninitializedRead(Sanitizer):
+    """Memory that nobody wrote reaches an output, an address or a branch.
+
+    An allocation's `undef` marks those bytes, and the engines keep it up to date.
+    """
+
+    name = "uninitialized-read"
+    events = frozenset({Event.ORIGIN, Event.MARKED_STORE, Event.MARKED_USE})
+
+    def __init__(self) -> None:
+        self._untouched: set[Segment] = set()
+        """Those that need no marks yet. Most are soon filled whole, and never do."""
+        self._held: dict[Segment, dict[object, _Held]] = {}
+        """For each allocation that only the device can touch."""
+
+    def on_allocate(self, allocation: Segment, kind: str) -> None:
+        if kind == "device":
+            self._untouched.add(allocation)
+            self._held[allocation] = {}
+
+    def on_free(self, allocation: Segment) -> None:
+        self._untouched.discard(allocation)
+        self._held.pop(allocation, None)
+        allocation.undef = None
+
+    def _marks(self, allocation: Segment) -> Array | None:
+        if allocation in self._untouched:
+            self._untouched.remove(allocation)
+            allocation.undef = np.full(len(allocation.data), _UNWRITTEN, np.uint8)
+        return allocation.undef
+
+    def on_copy(self, target: Span | None, source: Span | None) -> None:
+        marks = self._marks(source.allocation) if source else None
+        marks = marks[source.start :][: source.size] if source and marks is not None else None
+        held = self._held.get(source.allocation, {}) if source else {}
+        if target is None or target.allocation not in self._held:
+            for key, (report, start, end) in list(held.items()):
+                assert source is not None
+                low, high = (max(at - source.start, 0) for at in (start, end))
+                if marks is not None and marks[low:high].any():
+                    self._tell(report)
+                    del held[key]
+            return
+        allocation, start, size = target
+        if marks is not None and marks.any():
+            assert source is not None
+            for key, (report, low, high) in list(held.items()):
+                shift = start - source.start
+                self._hold(allocation, key, _Held(report, low + shift, high + shift))
+            if self._marks(allocation) is None:
+                allocation.undef = np.zeros(len(allocation.data), np.uint8)
+        elif size == len(allocation.data):
+            self._untouched.discard(allocation)
+            allocation.undef, self._held[allocation] = None, {}
+        if (own := self._marks(allocation)) is not None:
+            own[start : start + size] = 0 if marks is None else marks
+
+    def _hold(self, allocation: Segment, key: object, new: _Held) -> None:
+        if old := self._held[allocation].get(key):
+            report = old.report._replace(count=old.report.count + new.report.count)
+            new = _Held(report, min(old.start, new.start), max(old.end, new.end))
+        self._held[allocation][key] = new
+
+    def on_launch(self) -> None:
+        for allocation in list(self._untouched):
+            self._marks(allocation)
+        self._loads: dict[int, Any] = {}
+        self._of_local_memory: list[Report] = []
+
+    def on_events(self, rows: Array) -> None:
+        rows = rows.view(MARK_ROW)
+        rows = rows[rows["mark"] == Mark.UNWRITTEN]
+        for row, _ in distinct(rows[rows["kind"] == Event.ORIGIN], "site"):
+            self._loads.setdefault(row["site"], row)
+        for row, count in distinct(rows[rows["kind"] == Event.MARKED_USE], "site", "origin"):
+            self._found(row, self._worded(row, f"decide {USES[row['size']]}", "use", count))
+        stores = rows[(rows["kind"] == Event.MARKED_STORE) & (rows["local"] == 0)]
+        while len(stores) and (to := self.launch.memory.find(int(stores[0]["address"]))):
+            is_inside = (to.base <= stores["address"]) & (stores["address"] < to.end)
+            self._stored(to, stores[is_inside])
+            stores = stores[~is_inside]
+
+    def _stored(self, allocation: Segment, stores: Array) -> None:
+        for row, count in distinct(stores, "site", "origin"):
+            place = self.launch.bytes_at(False, int(row["address"]))
+            if (report := self._worded(row, f"reach {place}", "store", count)) is None:
+                continue
+            if allocation in self._held:
+                own = stores[(stores["site"] == row["site"]) & (stores["origin"] == row["origin"])]
+                starts = own["address"] - allocation.base
+                report = report._replace(message=f"{report.message}, and from there the host")
+                held = _Held(report, int(starts.min()), int((starts + own["size"]).max()))
+                self._hold(allocation, report.op, held)
+            else:
+                self._found(row, report)
+
+    def _worded(self, row: Any, fate: str, noun: str, count: int) -> Report | None:
+        launch, load = self.launch, self._loads.get(row["origin"])
+        if load is None:
+            return None
+        place = launch.bytes_at(load["local"], int(load["address"]))
+        message = f"read of {place}, which nobody wrote; such bytes {fate}"
+        notes = launch.mention(f"the {noun}", launch.sites[row["site"]], launch.position(row))
+        # A kernel may have left them there, with what an earlier one had not been given.
+        for held in self._held.get(launch.memory.find(int(load["address"])), {}).values():  # type: ignore[arg-type]
+            if place_of(held.report.op) != place_of(launch.sites[load["site"]]):
+                notes += launch.mention("a read whose unwritten bytes went there", held.report.op)
+        return self._report(load, message, "error", notes, count)
+
+    def _found(self, row: Any, report: Report | None) -> None:
+        if report and self._loads[row["origin"]]["local"]:
+            self._of_local_memory.append(report)
+        elif report:
+            self._tell(report)
+
+    def on_end(self) -> None:
+        """A read that only came too early is a race, and is reported as that."""
+        if self._of_local_memory:
+            conflicts = self.launch.shared(Conflicts).found
+            racing = {party.op for each in conflicts for party in (each.earlier, each.later)}
+            for report in self._of_local_memory:
+                if report.op not in racing:
+                    self._tell(report)
