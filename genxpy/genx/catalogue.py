@@ -57,7 +57,7 @@ class Catalogue:
         if symbol.startswith(("_Z", "__spirv_")):  # `_Rfloat4` spells the result's type
             name = plain_name(symbol)
             found = self.operations.get(name) or self.operations.get(
-                re.sub(r"_R[a-z]+\d*$", "", name)
+                re.sub(r"_R[a-z]+\d*(?=$|_sat|_rt)", "", name)
             )
             if found:
                 return found

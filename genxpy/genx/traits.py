@@ -11,6 +11,7 @@ TRAITS = {
     "converts": "its result has by custom another type than its operands",
     "sign-bit": "it changes only a float's sign, and so keeps the bits of a NaN",
     "hides-bfloat": "its 16-bit lanes hold bfloats, whatever their type says",
+    "own-mode": "the float modes do not change it",
     "division": "a zero in its second operand is undefined behaviour",
     "makes-poison": "it can give poison for defined operands, even without flags",
     "dpas": "it multiplies matrices on the systolic array",

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from genxpy.ir import BFLOAT, DOUBLE, FLOAT, HALF, FloatType
+from genxpy.runtime.special_functions import SPECIAL_FUNCTIONS
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.python_bits import PythonBits
 
@@ -38,6 +39,7 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "exp10": lambda x: np.power(10.0, x),
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    **SPECIAL_FUNCTIONS,
 }  # fmt: skip
 
 

@@ -108,15 +108,15 @@ def _to_int(signed: bool, site: Site) -> Callable[[Lanes[Bits]], Lanes[Bits]]:
     return apply
 
 
-def saturated_int(signed: bool) -> Build:
-    def formula(site: Site, a: Bits) -> Bits:
-        type, width = site.float_type(0), site.width()
-        small, large = _outside(type, a, width, signed)
-        result = a.to_int(type, width, signed)
-        top = result.like((1 << width - signed) - 1)
-        return is_nan(type, a).select(top.like(0), small.select(~top, large.select(top, result)))
+def saturated(type: FloatType, a: Bits, width: int, signed: bool) -> Bits:
+    small, large = _outside(type, a, width, signed)
+    result = a.to_int(type, width, signed)
+    top = result.like((1 << width - signed) - 1)
+    return is_nan(type, a).select(top.like(0), small.select(~top, large.select(top, result)))
 
-    return lanewise("a:B", formula)
+
+def saturated_int(signed: bool) -> Build:
+    return lanewise("a:B", lambda site, a: saturated(site.float_type(0), a, site.width(), signed))
 
 
 def _to_float(signed: bool, site: Site) -> Callable[[Lanes[Bits]], Lanes[Bits]]:
@@ -134,7 +134,7 @@ def entries() -> Iterator[Entry]:
     yield Entry("zext", summary, shaped("a:b", partial(_resize, False)))
     yield Entry("sext", summary, shaped("a:b", partial(_resize, True)))
     yield Entry("bitcast", "the same bits; lane 0 holds the lowest", _bitcast)
-    for name in ("ptrtoint", "ptrtoaddr", "inttoptr"):
+    for name in ("ptrtoint", "ptrtoaddr", "inttoptr", "__spirv_ConvertPtrToU"):
         yield Entry(name, "a pointer is its address", shaped("a:b", partial(_resize, False)))
     summary = "the same address; shared local memory gets a window among generic ones"
     yield Entry("addrspacecast", summary, shaped("a:b", _change_space), Exactness.PINNED)

@@ -31,6 +31,15 @@ def absolute(a: Bits) -> Bits:
     return a & (1 << a.width - 1) - 1
 
 
+def negated(a: Bits) -> Bits:
+    return a ^ 1 << a.width - 1
+
+
+def flushed(type: FloatType, a: Bits) -> Bits:
+    """With each denormal as a zero of its sign."""
+    return absolute(a).below(1 << type.fraction_bits).select(a ^ absolute(a), a)
+
+
 def is_nan(type: FloatType, a: Bits) -> Bits:
     return absolute(a).above(infinity(type))
 
@@ -96,7 +105,7 @@ def function(name: str, arity: int = 1) -> Build:
 
 
 def _negate(a: Lanes[Bits]) -> Lanes[Bits]:
-    return Lanes(a.value ^ 1 << a.value.width - 1, a.undef, a.poison)
+    return Lanes(negated(a.value), a.undef, a.poison)
 
 
 def _copy_sign(a: Lanes[Bits], b: Lanes[Bits]) -> Lanes[Bits]:

@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
+from itertools import chain
 
 from genxpy.ir import BFLOAT, FLOAT
 from genxpy.semantics import floats
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.casts import saturated_int
-from genxpy.semantics.entry import Build, Entry, Exactness, Site, first_of, lanewise, only_if
+from genxpy.semantics.entry import (
+    Build,
+    Entry,
+    Exactness,
+    Meaning,
+    Site,
+    first_of,
+    fits,
+    lanewise,
+    only_if,
+)
 from genxpy.semantics.floats import compare, function, number
+from genxpy.semantics.lanes import Lanes, marks
 
 _GENX, _INTERNAL = "llvm.genx.", "llvm.vc.internal."
 
@@ -37,8 +49,26 @@ def _fraction(site: Site, a: Bits) -> Bits:
 
 
 def _round_to_tf32(_: Site, a: Bits) -> Bits:
+    a = floats.flushed(FLOAT, a)
     rounded = (a + 0xFFF + (a >> 13 & 1)) & ~0x1FFF
     return floats.is_nan(FLOAT, a).select((a | 1 << 22) & ~0x1FFF, rounded)
+
+
+def _dot_in_fours(products: int, adds_last: bool, site: Site) -> Meaning | None:
+    """Each group of four lanes gets the sum of its first products, and perhaps b's fourth lane."""
+    if not fits("A:AA", site.type, site.operands) or site.type.lanes % 4:
+        return None
+    type, lanes = site.float_type(), range(site.type.lanes)
+    columns = [tuple([lane - lane % 4 + column for lane in lanes]) for column in range(4)]
+
+    def apply(a: Lanes[Bits], b: Lanes[Bits]) -> Lanes[Bits]:
+        pairs = [(a.take(column), b.take(column)) for column in columns[:products]]
+        last = [b.take(columns[3])] * adds_last
+        terms = [x.value.floating("fmul", type, y.value) for x, y in pairs]
+        total = reduce(lambda x, y: x.floating("fadd", type, y), terms + [x.value for x in last])
+        return Lanes(total).tainted(*marks(chain(last, *pairs)))
+
+    return Meaning(site.operands, apply)
 
 
 def _between(source: int, target: int, build: Build) -> Build:
@@ -79,6 +109,9 @@ def entries() -> Iterator[Entry]:
         yield Entry(_GENX + name, summary, build, near)
     yield Entry(_GENX + "inv", summary, RECIPROCAL, near)
     yield Entry(_GENX + "frc", summary, lanewise("A:A", _fraction), near)
+    for name, products in (("dp2", 2), ("dp3", 3), ("dp4", 4), ("dph", 3)):
+        build = partial(_dot_in_fours, products, name == "dph")
+        yield Entry(_GENX + name, "a dot product for each four lanes", build, near)
     for name in ("tanh", "sigmoid"):
         yield Entry(_INTERNAL + name, "math function", function(name), near)
     summary = "between float and the bits of a bfloat"
@@ -86,4 +119,4 @@ def entries() -> Iterator[Entry]:
     yield Entry(_INTERNAL + "cast.to.bf16", summary, to_bfloat("a:B"), rounded)
     yield Entry(_INTERNAL + "cast.from.bf16", summary, from_bfloat("A:b"), denormals)
     for name in (_GENX + "tf32.cvt", _INTERNAL + "round.to.tf32"):
-        yield Entry(name, "rounded to 10 bits of fraction", TO_TF32, rounded)
+        yield Entry(name, "rounded to 10 bits of fraction; a denormal becomes 0", TO_TF32, rounded)

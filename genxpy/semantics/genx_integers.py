@@ -170,6 +170,10 @@ def _insert_field(_: Site, width: Bits, offset: Bits, field: Bits, base: Bits) -
     return field << (offset & 31) & mask | base & ~mask
 
 
+def _rotate(left: bool, site: Site, a: Bits, b: Bits) -> Bits:
+    return funnel(a, a, b, left=left).resize(site.width())
+
+
 def _or_all_ones(count: Callable[[Bits], Bits], a: Bits) -> Bits:
     return a.equals(0).select(a.like(-1), count(a))
 
@@ -259,8 +263,8 @@ def entries() -> Iterator[Entry]:
         ("bfrev", "reversal of bits", only_if(_all_dwords, integers.reversal(1))),
         ("cbit", "bit count", lanewise("a:b", lambda s, a: count_ones(a).resize(s.width()))),
         ("lzd", "bit count", only_if(_all_dwords, lanewise("a:a", lambda _, a: leading_zeros(a)))),
-        ("rol", "rotation", lanewise("a:aa", lambda _, a, b: funnel(a, a, b, left=True))),
-        ("ror", "rotation", lanewise("a:aa", lambda _, a, b: funnel(a, a, b, left=False))),
+        ("rol", "rotation in the width of a", lanewise("a:bb", partial(_rotate, True))),
+        ("ror", "rotation in the width of a", lanewise("a:bb", partial(_rotate, False))),
     ]
     for name, summary, build in rows:
         yield Entry(_GENX + name, summary, build)

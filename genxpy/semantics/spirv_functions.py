@@ -28,6 +28,15 @@ def _clamp(signed: bool, _: Site, a: Bits, low: Bits, high: Bits) -> Bits:
     return integers.least(integers.most(a, low, signed), high, signed)
 
 
+def _power(site: Site, a: Bits, b: Bits) -> Bits:
+    """`powr` is exp2(b * log2(a)), and so is NaN wherever that is."""
+    type = site.float_type()
+    exponent = b.floating("fmul", type, a.floating("log2", type))
+    return floats.is_nan(type, exponent).select(
+        exponent, floats.absolute(a).floating("pow", type, b)
+    )
+
+
 def _integer_functions() -> dict[str, Build]:
     found = {
         "popcount": lanewise("a:a", lambda _, a: integers.count_ones(a)),
@@ -63,7 +72,7 @@ def entries() -> Iterator[Entry]:
     yield Entry(_OPENCL + "fma", summary, function("fma", 3), rounded)
     yield Entry(_OPENCL + "fmod", summary, function("frem", 2), rounded)
     math = {name: function(name, arity) for name, arity in floats.APPROXIMATED.items()}
-    math |= {"sqrt": function("sqrt"), "rsqrt": function("rsqrt"), "powr": function("pow", 2)}
+    math |= {"sqrt": function("sqrt"), "rsqrt": function("rsqrt"), "powr": lanewise("A:AA", _power)}
     for name, build in {**math, "mad": function("fma", 3)}.items():
         yield Entry(_OPENCL + name, summary, build, near)
     native = {"recip": genx_floats.RECIPROCAL, "divide": function("fdiv", 2)}
@@ -82,6 +91,6 @@ def entries() -> Iterator[Entry]:
     summary = "between float and the bits of a bfloat"
     yield Entry("__spirv_ConvertFToBF16INTEL", summary, genx_floats.to_bfloat("a:B"), rounded)
     yield Entry("__spirv_ConvertBF16ToFINTEL", summary, genx_floats.from_bfloat("A:b"), denormals)
-    summary = "rounded to 10 bits of fraction"
+    summary = "rounded to 10 bits of fraction; a denormal becomes 0"
     yield Entry("__spirv_RoundFToTF32INTEL", summary, genx_floats.TO_TF32, rounded)
     yield Entry("__spirv_FSigmoidINTEL", "math function", function("sigmoid"), near)

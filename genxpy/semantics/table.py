@@ -15,7 +15,10 @@ from genxpy.semantics import (
     genx_floats,
     genx_integers,
     integers,
+    opencl_functions,
     regions,
+    short_floats,
+    spirv_conversions,
     spirv_functions,
     vectors,
 )
@@ -23,7 +26,10 @@ from genxpy.semantics.entry import Entry, Meaning, Site
 from genxpy.semantics.formulas import formula_entry
 
 MOST_LANES = 1 << 16
-_PARTS = (integers, floats, casts, vectors, regions, genx_integers, genx_floats, spirv_functions)
+_PARTS = (
+    integers, floats, casts, vectors, regions, genx_integers, genx_floats, short_floats,
+    spirv_functions, spirv_conversions, opencl_functions,
+)  # fmt: skip
 
 
 @cache

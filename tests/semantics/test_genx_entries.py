@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from genxpy.interpreter import ArrayBits
+from genxpy.semantics import opencl_functions, short_floats, spirv_conversions
 from genxpy.semantics.entry import Exactness
 from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning, table
@@ -188,6 +189,12 @@ def nearest_with(fraction_bits, x):
     return math.copysign(round(x / unit) * unit, x)
 
 
+def power_of_positive(x, y):
+    """OpenCL's `powr`, with the edge cases of its specification."""
+    undefined = (x in (0, math.inf) and y == 0) or (x == 1 and math.isinf(y))
+    return math.nan if x < 0 or undefined or x != x or y != y else math.pow(abs(x), y)
+
+
 def float_rows():
     """Each formula takes and gives numbers."""
     formulas = {
@@ -214,7 +221,8 @@ def float_rows():
         "G.fmin O.fmin O.fmin_common 2": extreme(min),
         "G.fmax O.fmax O.fmax_common 2": extreme(max),
         "G.ieee.div N.divide 2": operator.truediv,
-        "G.pow O.pow O.powr N.powr 2": math.pow,
+        "G.pow O.pow 2": math.pow,
+        "O.powr N.powr 2": power_of_positive,
         **{f"O.{n} 2": getattr(math, n) for n in ("atan2", "fmod", "copysign")},
         "S.FRem 2": math.fmod,
         "O.fma O.mad 3": lambda a, b, c: a * b + c,
@@ -305,6 +313,8 @@ def test_bfloat_and_tf32_are_the_top_bits_of_the_nearest_float(case, fraction_bi
     op, rng = case.op(), random.Random(7)
     for (lanes,) in (case.inputs(rng) for _ in range(100)):
         given = [to_float(x << 32 - width(case.parameters[0])) for x in lanes]
+        if fraction_bits == 10:
+            given = [x * 0 if abs(x) < 2.0**-126 else x for x in given]
         with np.errstate(all="ignore"):
             expected = np.array([nearest_with(fraction_bits, x) for x in given], "f4").tolist()
         for domain in (ArrayBits, PythonBits):
@@ -332,6 +342,19 @@ def test_madw_puts_the_high_halves_a_register_after_the_low_ones(sign):
         ]
 
 
+@pytest.mark.parametrize(("name", "sums"), [("dp2", 17), ("dp3", 38), ("dp4", 70), ("dph", 46)])
+def test_a_dot_product_fills_each_four_lanes(name, sums):
+    wide = "<8 x float>"
+    a, b = np.float32([1, 2, 3, 4, 0, 0, 0, 0]), np.float32([5, 6, 7, 8, 1, 1, 1, 0])
+    result = evaluate(call(GENX + name, wide, wide, wide).op(), [x.view("u4") for x in (a, b)])
+    assert list(map(to_float, lanes_of(result))) == [sums] * 4 + [0] * 4
+
+
+def test_a_widening_rotation_turns_in_the_width_of_its_operand():
+    inputs = [[0xF123] * 4, [4, 16, 20, 0]]
+    assert lanes_of(evaluate(call(GENX + "rol", D, W, W).op(), inputs)) == [0x123F, 0xF123] * 2
+
+
 def test_forms_that_intel_leaves_unclear_have_no_meaning():
     assert meaning(call(GENX + "sumad", D, W, W, D).op()) is None
     assert meaning(call(GENX + "usmad.sat", D, D, D, D).op()) is None
@@ -345,5 +368,7 @@ def test_every_arithmetic_entry_has_a_formula():
     symbols = {case.instruction.split("@")[1].split("(")[0] for case, _ in rows}
     tested = {symbol.rpartition(".")[0] or symbol for symbol in symbols}
     names = {n for n in table() if n.startswith(("llvm.genx.", "llvm.vc.", "__spirv_"))}
-    elsewhere = ("region", "simdcf", "madw", ".any", ".all")
+    elsewhere = ("region", "simdcf", "madw", ".any", ".all", "ConvertPtrToU", ".dp")
+    for part in (opencl_functions, short_floats, spirv_conversions):  # each has its own tests
+        names -= {entry.name for entry in part.entries()}
     assert not [n for n in names - tested if not any(word in n for word in elsewhere)]

@@ -19,7 +19,7 @@ from genxpy.semantics.table import entry_of, table
 from tests.semantics.cases import is_nan, random_lane
 
 RECORDS = {**opcodes(), **builtin_catalogue().operations}
-ELEMENTS = (ir.I32, ir.FLOAT, ir.I16, ir.I1, ir.HALF)
+ELEMENTS = (ir.I32, ir.FLOAT, ir.I16, ir.I1, ir.HALF, ir.I8)
 LANES = 4
 # These follow their lanes only for some types, or give state that merely looks like an operand.
 LANEWISE_BY_CHANCE = {"bitcast", "getelementptr", "llvm.genx.simdcf.get.em"}

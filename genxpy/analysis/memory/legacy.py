@@ -44,7 +44,9 @@ def scattered(given: Operands) -> Message:
     else:
         layout = _svm_layout(given, lanes)
     space, plan = _place(given, "address", layout)
-    return given.by_lanes(given.kind, space, lanes, plan, runs)
+    # The blocks of `svm.gather` are bytes if they are smaller than a dword.
+    alignment = 1 if "log2_blocks" in given and given.lane_size == 1 else layout.size
+    return given.by_lanes(given.kind, space, lanes, plan, runs, alignment=alignment)
 
 
 def _svm_layout(given: Operands, lanes: int) -> Layout:

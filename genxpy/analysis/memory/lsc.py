@@ -28,7 +28,8 @@ IMAGE_ALIGNMENT = 64
 COUNTS = dict(enumerate((1, 2, 3, 4, 8, 16, 32, 64), 1))
 _HINTS = dict(enumerate(("df", "uc", "ca", "wb", "wt", "st", "ri", "cc")))
 _SPACES: dict[str, Space] = {"slm": "local", "stateless": "global", "ugm": "global"}
-TRANSPOSED, _ADDRESS_64, _HIGH_HALF = 2, 3, 7
+ADDRESS_BITS = {1: 16, 2: 32, 3: 64}
+TRANSPOSED, _HIGH_HALF = 2, 7
 
 
 def lsc_layout(size: int, count: int, channels: int | None, is_block: bool, total: int) -> Layout:
@@ -75,14 +76,17 @@ def by_lanes(given: Operands) -> Message:
     channels = given.number("channels") if is_quad(given) else None
     layout = lsc_layout(size, count, channels, is_block, given.size())
     surface = given.field("surface") if space not in ("global", "local") else None
-    bits = 64 if _SPACES.get(unit) == "global" else 32
+    widest, code = 64 if _SPACES.get(unit) == "global" else 32, given.number("address_size")
+    # A narrow address wraps round, but a base that is added to it would not.
+    bits = min(ADDRESS_BITS.get(code, widest), widest)
+    is_exact = bits == widest or "base" not in given or given.known(given["base"]) == 0
     return given.by_lanes(
         "atomic" if atomic else given.kind,
         space,
         lanes,
         Plan(Field(given["address"]), bits, surface, layout, sources=sources),
         # Other codes say how 32-bit offsets extend, which Intel's public description leaves out.
-        runs=given.number("address_size") <= _ADDRESS_64 and space != "bindless",
+        runs=is_exact and code <= max(ADDRESS_BITS) and space != "bindless",
         scale=given.number("scale"),
         offset=(given.number("offset") ^ 1 << 31) - (1 << 31),
         alignment=DATA_SIZES[size][0],

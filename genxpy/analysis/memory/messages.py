@@ -74,10 +74,10 @@ def decode(op: Instruction, known: Numbers = as_int) -> Message | None:
 def decoder_of(record: Operation) -> _Decoder | None:
     name, operands = record.name, set(record.operands)
     # A plugin's operation may use the same names for other things. These forms name their
-    # surface by a pointer or by two numbers, and ocloc rejects `genx.lsc.atomic`.
+    # surface by a pointer or by two numbers.
     if not name.startswith(("llvm.", "__spirv_", "fence")) or record.memory == "none":
         return None
-    if name.endswith((".predef.surface", ".surf")) or name.startswith("llvm.genx.lsc.atomic."):
+    if name.endswith((".predef.surface", ".surf")):
         return None
     found = [decoder for names, decoder in _BY_OPERANDS if names <= operands]
     found += [decoder for family, decoder in _BY_FAMILY.items() if name.startswith(family)]

@@ -249,7 +249,7 @@ def _lanes(given: Quantities) -> Table:
         "stated_order": "block" if order == lsc.TRANSPOSED else "gather",
         "address_scale": scale,
         "address_offset": offset,
-        "address_bits": {1: 16, 2: 32, 3: 64}.get(code) if code else None,
+        "address_bits": lsc.ADDRESS_BITS.get(code),
         "atomic": atomic,
     }
     if size in lsc.DATA_SIZES and isinstance(elements, int):

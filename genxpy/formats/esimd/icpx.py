@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import shutil
 from collections.abc import Sequence
 from functools import cache
@@ -19,6 +21,7 @@ _FLAGS = (
     *("-fsycl", "-O2", "-fno-color-diagnostics"),
     *("-Xclang", "-debug-info-kind=line-tables-only", "-Xclang", "-dwarf-version=4"),
 )
+_LOWERING = ("-lower-esimd-", "-spec-const=", "-device-globals")
 _INSTALL = (
     "install oneAPI's DPC++ compiler, for example with",
     "  micromamba create -p dpcpp -c conda-forge dpcpp_impl_linux-64",
@@ -47,7 +50,7 @@ def compile_esimd(source: bytes, path: str, flags: Sequence[str] = ()) -> Lowere
         said = _step(
             [*command, *flags, "-x", "c++", given, "-o", str(folder / "k.bc")], folder, path
         )
-        lowered = _lower(folder, path)
+        lowered = _lower(folder, path, flags)
     if said:
         warning = Diagnostic(
             severity="warning", location=Location(path), message="icpx warns:", notes=said
@@ -86,14 +89,18 @@ def lower_esimd(bitcode: bytes, path: str) -> Lowered:
     return lowered
 
 
-def _lower(folder: Path, path: str) -> Lowered:
+def _lower(folder: Path, path: str, flags: Sequence[str] = ()) -> Lowered:
     post_link = _post_link(shutil.which("icpx"))
     if post_link is None:
         raise GenxpyError(
             "icpx is here, but its sycl-post-link is not", Location(path), None, _INSTALL
         )
     files = [str(folder / "k.bc"), "-o", str(folder / "k.table")]
-    _step([post_link, "-lower-esimd", "-O2", *files], folder, path)
+    _step(
+        [post_link, "-lower-esimd", "-O2", *_lowering_flags(folder, path, flags), *files],
+        folder,
+        path,
+    )
     modules = sorted(folder.glob("k_esimd_*.bc"))
     if not modules:
         hint = "an ESIMD kernel is marked SYCL_ESIMD_KERNEL or [[intel::sycl_explicit_simd]]"
@@ -102,6 +109,13 @@ def _lower(folder: Path, path: str) -> Lowered:
         modules = [_linked(modules, post_link, folder, path)]
     text, warning = disassemble(modules[0].read_bytes(), path)
     return Lowered(text, [warning] if warning else [])
+
+
+def _lowering_flags(folder: Path, path: str, flags: Sequence[str]) -> list[str]:
+    """Those that a real build would give sycl-post-link, and that change the code."""
+    plan = _step([_icpx(path), "-###", "-fsycl", *flags, "-x", "c++", os.devnull], folder, path)
+    words = [word for line in plan if "sycl-post-link" in line for word in shlex.split(line)]
+    return list(dict.fromkeys([word for word in words if word.startswith(_LOWERING)]))
 
 
 def _linked(modules: list[Path], post_link: str, folder: Path, path: str) -> Path:

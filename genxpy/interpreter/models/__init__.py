@@ -12,6 +12,7 @@ from genxpy.interpreter.models import (
     messages,
     pointers,
     printing,
+    specialization,
     traps,
 )
 from genxpy.interpreter.models.model import Model
@@ -19,7 +20,7 @@ from genxpy.ir import Call, InlineAsm
 
 __all__ = ["Model", "find_model", "models"]
 
-_PARTS = (pointers, messages, dpas, extended, ids, barriers, traps, printing)
+_PARTS = (pointers, messages, dpas, extended, ids, barriers, traps, printing, specialization)
 
 
 @cache

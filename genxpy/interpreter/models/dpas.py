@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -14,18 +15,24 @@ from genxpy.runtime.array_bits import Array, ArrayBits
 from genxpy.runtime.errors import require
 from genxpy.runtime.values import Vector, number, width_of
 from genxpy.semantics.lanes import B, Lanes
+from genxpy.semantics.short_floats import from_bf8, from_hf8
 
 _FLOATS = {"bf16": BFLOAT, "half": HALF, "tf32": FLOAT}
 """The last is a float, of which the top 19 bits count."""
+_AS_HALVES = {"bf8": from_bf8, "hf8": from_hf8}
 
 
 def is_modelled(dpas: Dpas) -> bool:
     a, b = dpas.a_precision, dpas.b_precision
-    return a == b if a.name in _FLOATS else a.is_integer and b.is_integer
+    if a.name in _FLOATS:
+        return a == b
+    return (a.is_integer and b.is_integer) or {a.name, b.name} <= _AS_HALVES.keys()
 
 
 def float_elements(precision: Precision, packed: B) -> tuple[FloatType, B]:
     """The floats that lanes of this precision stand for, in either engine's domain."""
+    if precision.name in _AS_HALVES:
+        return HALF, cast(B, _AS_HALVES[precision.name](packed))
     return _FLOATS[precision.name], packed & ~0x1FFF if packed.width == 32 else packed
 
 
@@ -43,7 +50,7 @@ def _elements(operand: Vector, precision: Precision) -> tuple[Array, Array]:
 
 def accumulator_type(type: Type, dpas: Dpas) -> FloatType:
     """A 16-bit accumulator has the operands' format, whatever type it is spelt with."""
-    operands = _FLOATS[dpas.a_precision.name]
+    operands = _FLOATS.get(dpas.a_precision.name, FLOAT)
     require(getattr(type.scalar, "bits", 0) == operands.bits == 16 or type.scalar is FLOAT)
     return FLOAT if type.scalar is FLOAT else operands
 
@@ -90,6 +97,6 @@ def _multiply_add(thread: Thread, op: Call, *operands: Vector) -> Vector:
 
 
 def models() -> Iterator[Model]:
-    summary = "C + A x B on 2-, 4- and 8-bit integers, half, bfloat and tf32"
+    summary = "C + A x B on 2-, 4- and 8-bit integers, half, bfloat, tf32, bf8 and hf8"
     for name, arity in (("dpas2", 9), ("dpas", 4), ("dpas.nosrc0", 3)):
         yield Model(GENX + name, summary, _multiply_add, gives(arity))

@@ -1,73 +1,47 @@
-"""Floats in functions that round towards zero, as IGC's routines for integer division do."""
+"""Runs floats in the mode of the function that a thread is in."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
-from math import isfinite
 from typing import Any
 
 from genxpy.interpreter.state.thread import Thread
 from genxpy.interpreter.stepping.executor import Override
-from genxpy.ir import FloatType, Function, Instruction, Module, analysis
-from genxpy.runtime.array_bits import ArrayBits
+from genxpy.ir import Instruction, Module, analysis
+from genxpy.ir.instructions.decorations import is_decorated
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.values import Vector
 from genxpy.semantics.entry import Exactness, Meaning
-from genxpy.semantics.float_modes import ROUNDING_BITS, stated_mode
-from genxpy.semantics.lanes import Lanes
+from genxpy.semantics.float_modes import DEFAULT, FloatMode, own_rounding, stated_mode
+from genxpy.semantics.rounding import in_mode
 from genxpy.semantics.table import meaning, operation_name
-
-_TOWARDS_ZERO = 0x30
-_EXACT: dict[str, Callable[..., Fraction]] = {
-    "fadd": operator.add,
-    "fsub": operator.sub,
-    "fmul": operator.mul,
-    **dict.fromkeys(["fdiv", "llvm.genx.ieee.div"], operator.truediv),
-    **dict.fromkeys(["llvm.fma", "llvm.fmuladd", "__spirv_ocl_fma"], lambda a, b, c: a * b + c),
-    **dict.fromkeys(["sitofp", "uitofp", "fptrunc"], operator.pos),
-    "llvm.genx.fmin": min,
-    "llvm.genx.fmax": max,
-}
-
-
-def rounding_mode(function: Function) -> int | None:
-    mode = stated_mode(function)
-    return mode and (ROUNDING_BITS if mode.control is None else mode.control & ROUNDING_BITS)
 
 
 @analysis("module")
 def mode_dependent(module: Module) -> dict[Instruction, Override]:
-    """Each operation that rounds, if some function of the module has a mode of its own."""
-    if not any(map(rounding_mode, module.definitions)):
-        return {}
-    meanings = ((op, meaning(op)) for f in module.definitions for op in f.instructions)
-    return {op: partial(_round, m) for op, m in meanings if m and m.exactness is Exactness.ROUNDED}
+    """Each operation on floats that may run in another mode than the default."""
+    is_stated = any(stated_mode(f) not in (None, DEFAULT) for f in module.definitions)
+    ops = [op for f in module.definitions for op in f.instructions if is_stated or is_decorated(op)]
+    exact = (Exactness.EXACT, Exactness.PINNED)
+    meanings = ((op, meaning(op)) for op in ops)
+    return {op: partial(_run, m, {}) for op, m in meanings if m and m.exactness not in exact}
 
 
-def _round(found: Meaning, thread: Thread, op: Instruction, operands: list[Vector]) -> Any:
+def _run(
+    found: Meaning,
+    by_mode: dict[FloatMode, Meaning | None],
+    thread: Thread,
+    op: Instruction,
+    operands: list[Vector],
+) -> Any:
     """A function without a mode of its own runs in its caller's."""
-    modes = (rounding_mode(frame.function) for frame in reversed(thread.frames))
-    mode, name = next((mode for mode in modes if mode is not None), 0), operation_name(op)
-    nearest = found.apply(*operands)
-    if not mode:
-        return nearest
-    type = op.type.scalar
-    if mode != _TOWARDS_ZERO or name not in _EXACT or not isinstance(type, FloatType):
-        raise NoModel(f"`{name}` has no model in the float mode {mode:#x}")
-
-    def numbers(element: object, bits: ArrayBits) -> Any:
-        if isinstance(element, FloatType):
-            return bits.doubles(element).tolist()
-        return (bits.signed() if name == "sitofp" else bits.array).tolist()
-
-    def is_too_large(result: float, *given: float) -> int:
-        if not all(map(isfinite, given)) or (name.endswith("div") and not given[1]):
-            return 0
-        return int(abs(result) > abs(_EXACT[name](*map(Fraction, given))))
-
-    columns = [numbers(v.type.scalar, x.value) for v, x in zip(op.operands, operands, strict=False)]
-    steps = ArrayBits.of(type.bits, list(map(is_too_large, numbers(type, nearest.value), *columns)))
-    return Lanes(nearest.value - steps, nearest.undef, nearest.poison)
+    modes = (stated_mode(frame.function) for frame in reversed(thread.frames))
+    mode = next(filter(None, modes), DEFAULT)
+    if mode not in by_mode:
+        by_mode[mode] = in_mode(
+            op, found, mode._replace(rounding=own_rounding(op) or mode.rounding)
+        )
+    if (there := by_mode[mode]) is None:
+        named = "that is not known" if mode.control is None else f"{mode.control:#x}"
+        raise NoModel(f"`{operation_name(op)}` has no model in the float mode {named}")
+    return there.apply(*operands[: len(there.operands)])

@@ -28,7 +28,7 @@ _RISKS: dict[Kind, str] = {
 }
 _HINTS_NAMED = 3
 
-_FOR_THE_HOST = ("sycl-", "sycl_", "kernel_arg_", "frame-pointer", "stack-protector-")
+_FOR_THE_HOST = ("sycl-", "sycl_", "sycl.", "kernel_arg_", "frame-pointer", "stack-protector-")
 # LLVM's other attributes only promise something, or steer the optimizer.
 _BINDING_ATTRIBUTES = frozenset({
     "alignstack", "byref", "inalloca", "inreg", "naked", "nest", "noduplicate",
