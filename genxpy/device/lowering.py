@@ -1,4 +1,4 @@
-"""Spells out, in plain IR, what a GPU's driver supplies: `assert`, and a work-group's collectives.
+"""Spells out, in plain IR, what a GPU's driver supplies: surfaces, `assert` and collectives.
 
 So no engine has to know them, and a recorded module runs as it did.
 """
@@ -6,9 +6,12 @@ So no engine has to know them, and a recorded module runs as it did.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import partial
 from math import inf
 from typing import Any
 
+from genxpy.formats.spirv.surfaces import CONVERT, typed_surface
 from genxpy.genx.catalogue import BUILT_IN, plain_name
 from genxpy.ir import (
     I8,
@@ -57,6 +60,8 @@ _JOINS: dict[str, tuple[str, Any]] = {
 
 
 def lower_for_device(module: Module) -> None:
+    if any(typed_surface(a.type) for f in module.definitions for a in f.arguments):
+        _lower_surfaces(module)
     for function in module.functions:
         name = plain_name(function.name or "")
         calls = [op for op in function.users if isinstance(op, Call) and op.callee is function]
@@ -65,6 +70,13 @@ def lower_for_device(module: Module) -> None:
                 _lower_assertion(call)
             elif name.startswith(_GROUP) and function.is_declaration:
                 _lower_collective(call, name.removeprefix(_GROUP))
+
+
+def _lower_surfaces(module: Module) -> None:
+    """The front end gets the index of an image or a stateful accessor by a cast."""
+    for op in [op for function in module.definitions for op in function.instructions]:
+        if op.opcode == "ptrtoint" and op.type is I32 and typed_surface(op.operands[0].type):
+            op.replace_with(Builder.before(op).intrinsic(CONVERT, op.operands[0], type=I32))
 
 
 def _lower_assertion(call: Call) -> None:
@@ -84,24 +96,25 @@ def _lower_assertion(call: Call) -> None:
 
 def _lower_collective(call: Call, name: str) -> None:
     """What this does not know stays, and is refused by name if it is reached."""
-    if len(call.arguments) < 2 or as_int(call.arguments[0]) != _WORK_GROUP:
+    given = list(call.arguments)
+    if len(given) < 2 or as_int(given[0]) != _WORK_GROUP:
         return
-    operation = as_int(call.arguments[1]) if len(call.arguments) == 3 else _REDUCE
-    if name == "Broadcast":
-        given = call.arguments[1:]
+    operation = as_int(given[1]) if len(given) == 3 else _REDUCE
+    if name == "WaitEvents":
+        _barrier(Builder.before(call))
+        call.erase()
+    elif name == "AsyncCopy" and getattr(given[1].type, "pointee", None):
+        _expand(call, given[1:], _copy)
+    elif name == "Broadcast":
+        _expand(call, given[1:], _broadcast)
     elif name in _JOINS and call.type.lanes == 1 and operation in range(3):
-        given = call.arguments[-1:]
-    else:
-        return
+        _expand(call, given[-1:], partial(_scan, *_JOINS[name], operation))
+
+
+def _expand(call: Call, given: list[Value], fill: Callable[[Builder, Function], None]) -> None:
     type = FunctionType(call.type, [value.type for value in given])
     body = call.module.add_function("collective", type, qualifiers=["internal"])
-    build = Builder.at_end(body.add_block())
-    if name == "Broadcast":
-        build, result = _broadcast(build, body)
-    else:
-        build, result = _scan(build, body, *_JOINS[name], operation)
-    _barrier(build)  # before the next collective writes
-    build.ret(result)
+    fill(Builder.at_end(body.add_block()), body)
     new = Builder.before(call).call(body, given)
     call.replace_uses_with(new)
     call.erase()
@@ -109,7 +122,25 @@ def _lower_collective(call: Call, name: str) -> None:
     body.erase()
 
 
-def _broadcast(build: Builder, body: Function) -> tuple[Builder, Value]:
+def _copy(build: Builder, body: Function) -> None:
+    """The work-items take the elements in turn. The stride is that of global memory."""
+    (target, source, count, stride, event), (rank, size) = body.arguments, _place(build)
+    loop, done = body.add_block(), body.add_block()
+    build.cond_br(build.icmp("ult", rank, count), loop, done)
+    build = Builder.at_end(loop)
+    at, element = build.phi(I64, [(rank, body.entry)]), getattr(target.type, "pointee")  # noqa: B009
+
+    def address(pointer: Value) -> Value:
+        is_local = getattr(pointer.type, "address_space", None) == LOCAL_SPACE
+        return build.gep(element, pointer, [at if is_local else build.mul(at, stride)])
+
+    build.store(build.load(element, address(source)), address(target))
+    at.add_incoming(after := build.add(at, size), loop)
+    build.cond_br(build.icmp("ult", after, count), loop, done)
+    Builder.at_end(done).ret(event)
+
+
+def _broadcast(build: Builder, body: Function) -> None:
     value, wanted = body.arguments
     ids = _axes(build, "LocalInvocationId")
     is_source: Any = True
@@ -122,17 +153,14 @@ def _broadcast(build: Builder, body: Function) -> tuple[Builder, Value]:
     (build := Builder.at_end(write)).store(value, slot)
     build.br(join)
     _barrier(build := Builder.at_end(join))
-    return build, build.load(value.type, slot)
+    _give(build, build.load(value.type, slot))
 
 
-def _scan(
-    build: Builder, body: Function, join: str, identity: Any, operation: int | None
-) -> tuple[Builder, Value]:
+def _scan(join: str, identity: Any, operation: int | None, build: Builder, body: Function) -> None:
     """Each work-item writes its slot, and the first turns the slots into their running total."""
     (value,), type, entry = body.arguments, body.return_type, body.entry
-    rank = _built_in(build, "LocalInvocationIndex", I64)
-    x, y, z = _axes(build, "WorkgroupSize")
-    last = build.sub(build.mul(build.mul(x, y), z), 1)
+    rank, size = _place(build)
+    last = build.sub(size, 1)
     build.store(value, _slot(build, type, rank))
     _barrier(build)
     is_first, loop, done = build.icmp("eq", rank, 0), body.add_block(), body.add_block()
@@ -148,10 +176,22 @@ def _scan(
 
     _barrier(build := Builder.at_end(done))
     if operation != _EXCLUSIVE:
-        return build, build.load(type, _slot(build, type, last if operation == _REDUCE else rank))
+        _give(build, build.load(type, _slot(build, type, last if operation == _REDUCE else rank)))
+        return
     before = build.load(type, _slot(build, type, build.select(is_first, rank, build.sub(rank, 1))))
     start = identity(build.module.layout.bits(type)) if callable(identity) else identity
-    return build, build.select(is_first, start, before)
+    _give(build, build.select(is_first, start, before))
+
+
+def _give(build: Builder, result: Value) -> None:
+    _barrier(build)  # before the next collective writes its slots
+    build.ret(result)
+
+
+def _place(build: Builder) -> tuple[Value, Value]:
+    """The work-item's number in its group, and the group's size."""
+    x, y, z = _axes(build, "WorkgroupSize")
+    return _built_in(build, "LocalInvocationIndex", I64), build.mul(build.mul(x, y), z)
 
 
 def _slot(build: Builder, type: Type, index: Value | int) -> Value:

@@ -41,27 +41,30 @@ class Part(NamedTuple):
 def build_module(parts: Sequence[Part], path: str, settings: Settings) -> Module:
     """Its `warnings` are those of the passes."""
     modules = [read_spirv(part.spirv, path, settings.plugins, part.constants) for part in parts]
-    module = _linked(modules, path, settings)
-    module.warnings.clear()
-    if settings.pipeline:
-        version = module.version
-        run_passes(module, settings.pipeline)
-        if module.version != version:
-            files.verify(module)
-    lower_for_device(module)
-    return module
+    modules = _needed(modules)
+    for module in modules:  # before the link, which loses the types of pointers
+        module.warnings.clear()
+        if settings.pipeline:
+            version = module.version
+            run_passes(module, settings.pipeline)
+            if module.version != version:
+                files.verify(module)
+        lower_for_device(module)
+    if len(modules) == 1:
+        return modules[0]
+    linked = text.parse(libllvm.link(list(map(str, modules))), path, settings.plugins)
+    linked.warnings += [warning for module in modules for warning in module.warnings]
+    return linked
 
 
-def _linked(modules: list[Module], path: str, settings: Settings) -> Module:
-    """A library of which nothing is needed is left out."""
+def _needed(modules: list[Module]) -> list[Module]:
+    """A library of which nothing is called is left out."""
     needed = [m for m in modules if m.kernels] or modules[:1]
     for module in needed:
         wanted = {f.name for f in module.functions if f.is_declaration}
         rest = [m for m in modules if m not in needed]
         needed += [m for m in rest if any(f.name in wanted for f in m.definitions)]
-    if len(needed) == 1:
-        return needed[0]
-    return text.parse(libllvm.link(list(map(str, needed))), path, settings.plugins)
+    return needed
 
 
 def move_variables(module: Module, heap: Heap) -> dict[str, Allocation]:

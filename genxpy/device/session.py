@@ -146,7 +146,7 @@ class Session:
         try:
             message = device.messages.recv()
         except (EOFError, ConnectionError):
-            self._drop(device)
+            self._drop(device, had_died=not _has_ended(device.client))
             return
         self._take(device, message)
 
@@ -162,8 +162,7 @@ class Session:
             self.has_launched |= message == FIRST_LAUNCH
             self._hide_progress(device)
 
-    def _drop(self, device: _Device) -> None:
-        had_died = device.messages.poll() and not _has_ended(device.client)
+    def _drop(self, device: _Device, had_died: bool = False) -> None:
         status = processes.end(device.pid)
         with suppress(EOFError, OSError):
             while device.messages.poll():

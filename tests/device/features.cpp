@@ -114,6 +114,20 @@ void collectives(queue &q) {
   for (int row = 0; row < 6; row++) show(data + 8 * row, 8);
 }
 
+void group_copies(queue &q) {
+  int *data = counting(q, 12);
+  q.submit([&](handler &h) {
+     local_accessor<int> tile(6, h);
+     h.parallel_for<class GroupCopies>(nd_range<1>(4, 4), [=](nd_item<1> i) {
+       auto far = address_space_cast<access::address_space::global_space, access::decorated::yes>(data);
+       auto near = tile.get_multi_ptr<access::decorated::yes>();
+       i.wait_for(i.async_work_group_copy(near, far, 6, 2));
+       i.wait_for(i.async_work_group_copy(far, near, 6));
+     });
+   }).wait();
+  show(data, 8);
+}
+
 void reductions(queue &q) {
   int *sum = counting(q, 1);
   q.parallel_for<class Sum>(nd_range<1>(16, 8), reduction(sum, plus<>()),
@@ -249,9 +263,10 @@ int main(int, char **names) {
 #define CASE(name) {#name, name}
   std::map<std::string, void (*)(queue &)> cases{
       CASE(usm_kinds), CASE(copies), CASE(pointers), CASE(buffers), CASE(boxes), CASE(local_memory),
-      CASE(collectives), CASE(reductions), CASE(images), CASE(constants), CASE(libraries),
-      CASE(printing), CASE(events), CASE(threads), CASE(variables), CASE(describe), CASE(assertion),
-      CASE(overrun), CASE(forever), CASE(sub_groups), CASE(wide_group), CASE(crash)};
+      CASE(collectives), CASE(group_copies), CASE(reductions), CASE(images), CASE(constants),
+      CASE(libraries), CASE(printing), CASE(events), CASE(threads), CASE(variables), CASE(describe),
+      CASE(assertion), CASE(overrun), CASE(forever), CASE(sub_groups), CASE(wide_group),
+      CASE(crash)};
   queue q;
   while (*++names) {
     printf("# %s\n", *names);

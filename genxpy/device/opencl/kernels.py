@@ -121,9 +121,13 @@ def _largest_group(gpu: Gpu, kernel: Kernel) -> int:
     return platform.most_threads(gpu.settings.target, registers)
 
 
-def _required_group(function: Function) -> tuple[int, ...]:
-    """Empty if any will do."""
-    sizes: Any = getattr(function.metadata.get("reqd_work_group_size"), "operands", ())
+def _lanes(gpu: Gpu, function: Function) -> int:
+    return 1 if is_explicit_simd(function) else gpu.settings.target.grf_bytes // 4
+
+
+def _sizes(function: Function, kind: str = "reqd_work_group_size") -> tuple[int, ...]:
+    """Those that the kernel requires. It is empty if any will do."""
+    sizes: Any = getattr(function.metadata.get(kind), "operands", ())
     return tuple([as_int(size) or 1 for size in sizes])
 
 
@@ -132,12 +136,31 @@ def _group_info(gpu: Gpu, kernel: Kernel, _: Device, query: int) -> bytes:
     function = kernel.entry.function
     answers = {
         0x11B0: words(_largest_group(gpu, kernel)),
-        0x11B1: words(*_required_group(function) or (0, 0, 0)),
+        0x11B1: words(*_sizes(function) or (0, 0, 0)),
         0x11B2: words(kernel.local_bytes()),
-        0x11B3: words(1 if is_explicit_simd(function) else gpu.settings.target.grf_bytes // 4),
+        0x11B3: words(_lanes(gpu, function)),
         0x11B4: words(0),  # private memory
     }
     return answer(answers, query, "a kernel's work-groups")
+
+
+@implements("clGetKernelSubGroupInfo", "clGetKernelSubGroupInfoKHR")
+def _sub_group_info(
+    gpu: Gpu, kernel: Kernel, _: Device, query: int, size: int, local: int
+) -> bytes:
+    """A program may shape its launch by these, even if it uses no sub-group."""
+    function = kernel.entry.function
+    asked = [*_sizes(function, "intel_reqd_sub_group_size"), 0][0]
+    lanes = asked or _lanes(gpu, function)
+    items = prod(gpu.client.words(local, min(size // 8, 3))) if local else 1
+    answers = {
+        0x2033: words(lanes),
+        0x2034: words(-(-items // lanes)),  # their number in a work-group of this size
+        0x11B9: words(_largest_group(gpu, kernel) // lanes),
+        0x11BA: words(0),  # the number that the kernel requires
+        0x410A: words(asked),
+    }
+    return answer(answers, query, "a kernel's sub-groups")
 
 
 def _three(gpu: Gpu, address: int, dimensions: int, rest: int) -> Ids:
@@ -156,7 +179,7 @@ def _chosen_group(size: Ids, room: int) -> Ids:
 
 def _grid(gpu: Gpu, kernel: Kernel, size: Ids, given: Ids | None) -> Grid:
     function = kernel.entry.function
-    required, most = _required_group(function), _largest_group(gpu, kernel)
+    required, most = _sizes(function), _largest_group(gpu, kernel)
     room = _CHOSEN_THREADS if is_explicit_simd(function) else _CHOSEN_ITEMS
     local = given or required or _chosen_group(size, room)
     if required and local != required:

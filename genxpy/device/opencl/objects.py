@@ -160,6 +160,8 @@ def text(string: str) -> bytes:
 
 
 def answer(answers: dict[int, bytes], query: int, subject: str) -> bytes:
-    if query not in answers:
-        raise Unsupported(f"the query {query:#x} of {subject}", Error.INVALID_VALUE)
+    if query not in answers:  # no error of ours, as programs probe for extensions in this way
+        raise Failed(
+            Error.INVALID_VALUE, f"genxpy's GPU does not know the query {query:#x} of {subject}"
+        )
     return answers[query]

@@ -107,6 +107,8 @@ FUNCTION_DECORATIONS = {
     "SIMTCallINTEL": ("VCSIMTCall", "CMGenxSIMT"),
     "ReferencedIndirectlyINTEL": ("referenced-indirectly",),
 }
+EVENT = "opencl.event_t"
+"""An `OpTypeEvent` is a pointer to the opaque struct of this name."""
 VARIABLE_DECORATIONS = {
     "VectorComputeVariableINTEL": ("VCGlobalVariable", "genx_volatile", "genx_byte_offset"),
     "Volatile": ("VCVolatile", "genx_volatile"),

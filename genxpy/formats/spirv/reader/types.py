@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from genxpy.formats.spirv.equivalents import STORAGE_CLASSES, inverse
+from genxpy.formats.spirv.equivalents import EVENT, STORAGE_CLASSES, inverse
 from genxpy.formats.spirv.grammar import GRAMMAR
 from genxpy.formats.spirv.reader.index import Index
 from genxpy.formats.spirv.reader.listing import Listing, Names
@@ -173,6 +173,7 @@ _READERS: dict[str, Callable[[Types, Op], Type]] = {
     "TypeForwardPointer": Types._forward_pointer,
     "TypeStruct": Types._struct,
     "TypeOpaque": lambda types, op: types._opaque(op.string()[0]),
+    "TypeEvent": lambda types, op: PointerType(types._opaque(EVENT)),
     "TypeFunction": Types._function,
     "TypeImage": Types._surface,
     "TypeSampler": Types._surface,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from genxpy.formats.spirv.equivalents import STORAGE_CLASSES
+from genxpy.formats.spirv.equivalents import EVENT, STORAGE_CLASSES
 from genxpy.formats.spirv.grammar import number
 from genxpy.formats.spirv.surfaces import IMAGES, Surface, typed_surface
 from genxpy.formats.spirv.words import number_words
@@ -68,6 +68,8 @@ class Types:
             return out.declare("TypeArray", self.id(type.element), length)
         if surface := typed_surface(type):
             return self._surface(surface)
+        if isinstance(type, PointerType) and getattr(type.pointee, "name", None) == EVENT:
+            return out.declare("TypeEvent")
         if isinstance(type, PointerType):
             return self._pointer(type)
         if isinstance(type, StructType):
