@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError
-from genxpy.ir import Argument, Function, Instruction, IntType, PointerType, TargetType, Type
+from genxpy.ir import I32, Argument, Function, Instruction, IntType, PointerType, TargetType, Type
 from genxpy.runtime.allocations import Allocations, kernel_of
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import NoModel
@@ -30,7 +30,9 @@ from genxpy.runtime.values import (
     scalar,
 )
 from genxpy.semantics.casts import LOCAL_SPACE
+from genxpy.semantics.table import operation_name
 
+_SURFACE_KIND = 2
 _STACK_BYTES = 64 << 10
 _PRIVATE_BASE, _OTHER = "private", "other"
 _SCALAR = "__arg_lin_"
@@ -177,8 +179,8 @@ class Arguments:
             )
             self._buffers[id(array)] = buffer
         buffer = self._buffers[id(array)]
-        is_surface = isinstance(type, IntType) and bits == 32
-        return allocations.add_surface(buffer) if is_surface else buffer.base
+        is_index = (isinstance(type, IntType) and bits == 32) or _is_cast_to_index(parameter)
+        return allocations.add_surface(buffer) if is_index else buffer.base
 
     def _implicit(self, parameter: Argument, role: str) -> Any:
         allocations, type = self._allocations, parameter.type
@@ -194,6 +196,21 @@ class Arguments:
             allocations.memory.add(Segment.undefined("private memory", Kind.STACK, base, size))
             return from_python(base, type, self._layout)
         return lambda position: fit(type, self._layout, position.builtin(role) or ())
+
+
+def _is_cast_to_index(parameter: Argument) -> bool:
+    """Whether it is an image or a stateful accessor, whose index the front end gets by a cast."""
+    kernel, type = kernel_of(parameter.function), parameter.type
+    is_marked = kernel is not None and kernel.arguments[parameter.index].kind == _SURFACE_KIND
+    is_handle = isinstance(type, TargetType) or getattr(
+        getattr(type, "pointee", None), "is_opaque", False
+    )
+    return (is_marked or is_handle) and any(
+        isinstance(user, Instruction)
+        and user.type is I32
+        and operation_name(user) in ("ptrtoint", "__spirv_ConvertPtrToU")
+        for user in parameter.users
+    )
 
 
 def _bytes_of(array: Array) -> Any:

@@ -134,7 +134,7 @@ def entries() -> Iterator[Entry]:
     yield Entry("zext", summary, shaped("a:b", partial(_resize, False)))
     yield Entry("sext", summary, shaped("a:b", partial(_resize, True)))
     yield Entry("bitcast", "the same bits; lane 0 holds the lowest", _bitcast)
-    for name in ("ptrtoint", "ptrtoaddr", "inttoptr", "__spirv_ConvertPtrToU"):
+    for name in ("ptrtoint", "ptrtoaddr", "inttoptr"):
         yield Entry(name, "a pointer is its address", shaped("a:b", partial(_resize, False)))
     summary = "the same address; shared local memory gets a window among generic ones"
     yield Entry("addrspacecast", summary, shaped("a:b", _change_space), Exactness.PINNED)

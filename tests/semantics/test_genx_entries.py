@@ -368,7 +368,7 @@ def test_every_arithmetic_entry_has_a_formula():
     symbols = {case.instruction.split("@")[1].split("(")[0] for case, _ in rows}
     tested = {symbol.rpartition(".")[0] or symbol for symbol in symbols}
     names = {n for n in table() if n.startswith(("llvm.genx.", "llvm.vc.", "__spirv_"))}
-    elsewhere = ("region", "simdcf", "madw", ".any", ".all", "ConvertPtrToU", ".dp")
+    elsewhere = ("region", "simdcf", "madw", ".any", ".all", ".dp")
     for part in (opencl_functions, short_floats, spirv_conversions):  # each has its own tests
         names -= {entry.name for entry in part.entries()}
     assert not [n for n in names - tested if not any(word in n for word in elsewhere)]

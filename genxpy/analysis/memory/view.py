@@ -11,7 +11,7 @@ Kind = Literal["load", "store", "atomic", "prefetch", "fence", "barrier"]
 Space = Literal["global", "local", "private", "generic", "surface", "bindless", "typed"]
 
 SPECIAL_SURFACES: dict[int, Space] = {254: "local", 255: "global"}
-_REGISTER_BYTES = 64  # on every target that has 2D blocks
+REGISTER_BYTES = 64  # on every target that has 2D blocks
 
 
 class Field(NamedTuple):
@@ -83,7 +83,7 @@ class Shape(NamedTuple):
         """The bytes that a block takes: whole registers."""
         _, down, _, packed = self._grid
         size = (down + -down % packed) * self.row_pitch
-        return size + -size % _REGISTER_BYTES
+        return size + -size % REGISTER_BYTES
 
     @property
     def extent(self) -> int:

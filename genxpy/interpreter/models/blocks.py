@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from genxpy.analysis.memory.view import Image, Shape
-from genxpy.interpreter.models.given import Given
+from genxpy.analysis.memory.view import REGISTER_BYTES, Image, Shape
+from genxpy.interpreter.models.given import Given, size_of
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
 from genxpy.runtime.array_bits import Array, ArrayBits
 from genxpy.runtime.errors import NoModel, require
-from genxpy.runtime.values import Vector, as_bytes
+from genxpy.runtime.values import Vector, as_bytes, of_bytes
 from genxpy.semantics.lanes import Lanes, signed_value
 from genxpy.semantics.moves import read as read_lanes
 from genxpy.semantics.moves import write as write_lanes
 
 _MOST_ELEMENTS = 1 << 16
+_PIXEL = 4
+"""A media read beyond an edge repeats the last pixel. Its bytes are taken to be those of RGBA8."""
 
 
 @lru_cache(256)
@@ -49,6 +51,9 @@ def move_block(given: Given, image: Image) -> Vector | None:
     assert shape is not None
     size, is_media = shape.element, not image.bounds
     register: Any = given.data() if stores else given.old()
+    if stores and (rest := -register.value.count % REGISTER_BYTES):
+        # It takes whole registers. `block-2d-shape` tells of a block that reaches into their rest.
+        register = register.concat(of_bytes(bytes(rest)))
     require(register.value.count % size == 0)
     register = register.regroup(8 * size)
     base, row_bytes, rows, pitch = _bounds(given, image)
@@ -59,18 +64,21 @@ def move_block(given: Given, image: Image) -> Vector | None:
     places, x, y = _places(shape) + np.array([[0], [left], [top]])
     inside = (x >= 0) & ((x + 1) * size <= row_bytes)
     if is_media and not stores:
-        # Rows beyond the edge repeat it. Columns would repeat a pixel, whose size is not known.
-        require(inside.all())
-        y = y.clip(0, rows - 1)
+        require(inside.all() or not row_bytes % _PIXEL)
+        x = np.where(
+            inside, x, (x // _PIXEL).clip(0, row_bytes // _PIXEL - 1) * _PIXEL + x % _PIXEL
+        )
+        y, inside = y.clip(0, rows - 1), np.ones_like(inside)
     inside &= (y >= 0) & (y < rows) & (stores | (places < register.value.count))
     positions = tuple(places[inside].tolist())
     pairs = zip(x[inside].tolist(), y[inside].tolist(), strict=True)
-    lanes = (given.message.data or given.op).type.lanes
+    type = (given.message.data or given.op).type
+    lanes, total = type.lanes, size_of(given.thread, type)
     request = Request(
         given.space,
         [base + row * pitch + column * size for column, row in pairs],
         size,
-        lambda byte: positions[byte // size] * lanes // register.value.count,
+        lambda byte: positions[byte // size] * size * lanes // total,
     )
     if stores:
         if positions:  # what a vector that is too short lacks is undefined

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import cast
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
 
 import numpy as np
 
 from genxpy.analysis.matrices import Dpas, Precision, decode_dpas
 from genxpy.interpreter.models.model import GENX, Model, gives
+from genxpy.interpreter.state.group import Exchange
 from genxpy.interpreter.state.thread import Thread
-from genxpy.ir import BFLOAT, FLOAT, HALF, Call, FloatType, Type
+from genxpy.ir import BFLOAT, FLOAT, HALF, Call, FloatType, Type, Value
 from genxpy.runtime.array_bits import Array, ArrayBits
 from genxpy.runtime.errors import require
-from genxpy.runtime.values import Vector, number, width_of
+from genxpy.runtime.values import Vector, as_bytes, number, width_of
 from genxpy.semantics.lanes import B, Lanes
+from genxpy.semantics.moves import read as read_lanes
 from genxpy.semantics.short_floats import from_bf8, from_hf8
 
 _FLOATS = {"bf16": BFLOAT, "half": HALF, "tf32": FLOAT}
 """The last is a float, of which the top 19 bits count."""
 _AS_HALVES = {"bf8": from_bf8, "hf8": from_hf8}
+_PAIRED_REGISTER = 32
+"""The bytes of a register on the targets that have `dpasw`."""
 
 
 def is_modelled(dpas: Dpas) -> bool:
@@ -55,11 +59,39 @@ def accumulator_type(type: Type, dpas: Dpas) -> FloatType:
     return FLOAT if type.scalar is FLOAT else operands
 
 
-def _multiply_add(thread: Thread, op: Call, *operands: Vector) -> Vector:
+def _decoded(op: Call, operands: Sequence[Vector]) -> tuple[Dpas, dict[Value, Vector]]:
     given = dict(zip(op.arguments, operands, strict=True))
     dpas = decode_dpas(op, lambda value: number(given[value]))
     assert dpas is not None
-    c, b, a = given[dpas.accumulator] if dpas.accumulator else None, given[dpas.b], given[dpas.a]
+    return dpas, given
+
+
+def _multiply_add(thread: Thread, op: Call, *operands: Vector) -> Vector:
+    dpas, given = _decoded(op, operands)
+    return _product(thread, op, dpas, given, given[dpas.a])
+
+
+def _in_pairs(thread: Thread, op: Call, *operands: Vector) -> Vector | Exchange:
+    """`dpasw`: the even thread has the first registers of A, and the odd one the others."""
+    (dpas, given), rank = _decoded(op, operands), thread.position.rank
+    size = dpas.rows * dpas.inner * dpas.a_precision.bits // 8
+    first = -(-size // (2 * _PAIRED_REGISTER)) * _PAIRED_REGISTER
+    require(0 < size <= 1 << 12)
+    own: Any = as_bytes(given[dpas.a])
+    own = read_lanes(own, tuple(range(first)))
+    # This refuses wrong operands before the thread waits.
+    alone = _product(thread, op, dpas, given, own.concat(Lanes(own.value.like(0))))
+    if rank ^ 1 == thread.group.size:  # the sanitizer `dpas-shape` tells of that
+        return alone
+    meeting = thread.group.exchange(rank)
+    halves = meeting.halves
+    halves[rank % 2] = own
+    meeting.results[rank] = lambda: _product(thread, op, dpas, given, halves[0].concat(halves[1]))
+    return meeting
+
+
+def _product(thread: Thread, op: Call, dpas: Dpas, given: dict[Value, Vector], a: Vector) -> Vector:
+    c, b = given[dpas.accumulator] if dpas.accumulator else None, given[dpas.b]
     b_precision, a_precision, depth, rows, columns = dpas[3:8]
     require(is_modelled(dpas))
     require(depth and rows and not op.type.lanes % rows)
@@ -100,3 +132,6 @@ def models() -> Iterator[Model]:
     summary = "C + A x B on 2-, 4- and 8-bit integers, half, bfloat, tf32, bf8 and hf8"
     for name, arity in (("dpas2", 9), ("dpas", 4), ("dpas.nosrc0", 3)):
         yield Model(GENX + name, summary, _multiply_add, gives(arity))
+    summary = "a DPAS in which two neighbouring threads each hold half of A"
+    for name, arity in (("dpasw", 4), ("dpasw.nosrc0", 3)):
+        yield Model(GENX + name, summary, _in_pairs, gives(arity), is_external=True)

@@ -29,7 +29,7 @@ _SUMMARIES: dict[Any, str] = {
     legacy.block: "consecutive bytes",
     legacy.scattered: "access at one address for each enabled lane",
     legacy.atomic: "atomic, one lane after another",
-    legacy.media: "a block of an image; a read past its left or right edge has no model",
+    legacy.media: "a block of an image; a read past an edge repeats the last row or dword",
     lsc.by_lanes: "LSC gather, scatter, block or atomic",
     lsc.block_2d: "2D block; outside the image a load gives 0 and a store does nothing",
     sends.send: "the LSC message, 2D block, fence or barrier signal that its descriptor names",

@@ -172,7 +172,7 @@ def _masked_store(thread: Thread, op: Call, data: Vector, pointers: Vector, *res
 
 
 def _address_as_number(thread: Thread, op: Call, pointer: Vector) -> Vector:
-    require(op.type.lanes == pointer.value.count)
+    require(isinstance(pointer, Lanes) and op.type.lanes == pointer.value.count)
     return pointer.move_bits(lambda bits: bits.resize(width_of(op.type, thread.layout)))
 
 
@@ -204,6 +204,7 @@ def models() -> Iterator[Model]:
         yield Model(f"llvm.masked.{name}", "access by the enabled lanes", _masked_store, "-:vvv+")
     for name in ("gaddr", "faddr"):
         yield Model(GENX + name, "an address as a number", _address_as_number, gives(1))
+    yield Model("__spirv_ConvertPtrToU", "an address as a number", _address_as_number, "v:?")
     summary = "a generic pointer in its own address space, or null"
     yield Model(INTERNAL + "cast.to.ptr.explicit", summary, cast_generic, gives(1))
     for name in ("", "_ToGlobal", "_ToLocal", "_ToPrivate"):

@@ -1,4 +1,4 @@
-"""The model of `printf`."""
+"""The models of `printf`, and of the message of a failed `assert`."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from genxpy.interpreter.models.model import Model
+from genxpy.interpreter.models.model import Model, acts
 from genxpy.interpreter.models.pointers import locate
 from genxpy.interpreter.state import access
 from genxpy.interpreter.state.access import Request
 from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import Call, PointerType, Type
-from genxpy.runtime.errors import NoModel, UndefinedBehavior, require
+from genxpy.runtime.errors import NoModel, Trap, UndefinedBehavior, require
 from genxpy.runtime.values import Vector, number, scalar, to_python, width_of
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(?:v\d+)?(?:hh|hl|h|ll|l|z)?([a-zA-Z%])")
@@ -56,7 +56,12 @@ def _printf(thread: Thread, op: Call, *operands: Vector) -> Vector:
     return scalar(width_of(op.type, thread.layout), 0)
 
 
+def _assertion(thread: Thread, op: Call, condition: Vector, *_: Vector) -> None:
+    raise Trap(f"the assertion `{_string(thread, op.operands[0].type, condition)}` fails")
+
+
 def models() -> Iterator[Model]:
+    yield Model("__assert_fail", "stops the run with an error", _assertion, acts(4))
     yield Model(
         "__spirv_ocl_printf", "prints to standard output", _printf, "v:v+", is_external=True
     )

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from genxpy.runtime.memory import Kind, Segment, Space
 
 
@@ -19,6 +22,16 @@ class Phase:
         return self.producers <= 0 and self.consumers <= 0
 
 
+class Exchange(Phase):
+    """The meeting of two threads that each bring half of an operand. It orders no memory."""
+
+    def __init__(self) -> None:
+        super().__init__(None, 0, 2, 0)
+        self.halves: dict[int, Any] = {}
+        self.results: dict[int, Callable[[], Any]] = {}
+        """What gives each thread's result once both halves are here."""
+
+
 class Group:
     def __init__(self, size: int = 1, local_bytes: int = 0, number: int = 0) -> None:
         self.size, self._local_bytes = size, local_bytes
@@ -27,6 +40,7 @@ class Group:
         """Whether a thread has read shared local memory that none had written."""
         self._memory: Space | None = None
         self._phases: dict[int | None, Phase] = {}
+        self._exchanges: dict[int, Exchange] = {}
 
     def local_memory(self) -> Space:
         """Made on first use: most kernels have none, and should not pay for it."""
@@ -43,3 +57,12 @@ class Group:
             round = phase.round + 1 if phase else 0
             phase = self._phases[barrier] = Phase(barrier, round, *counts)
         return phase
+
+    def exchange(self, rank: int) -> Exchange:
+        """Arrive at the next meeting of this thread with its neighbour."""
+        found = self._exchanges.get(rank // 2)
+        if found is None or found.is_open:
+            found = self._exchanges[rank // 2] = Exchange()
+        found.producers -= 1
+        found.arrived.add(rank)
+        return found

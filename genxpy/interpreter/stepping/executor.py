@@ -7,6 +7,7 @@ from typing import Any
 
 from genxpy.interpreter.models import Model
 from genxpy.interpreter.models.plugins import PluginModels
+from genxpy.interpreter.state.group import Exchange
 from genxpy.interpreter.state.machine import Machine
 from genxpy.interpreter.state.thread import Thread
 from genxpy.ir import (
@@ -74,7 +75,7 @@ class Executor(Machine):
 
     def _has_type(self, result: Any, type: Type) -> bool:
         if not isinstance(result, Lanes):
-            return type is VOID or isinstance(result, tuple)
+            return type is VOID or isinstance(result, (tuple, Exchange))
         shape = (result.value.width, result.value.count)
         return has_lanes(type) and shape == (self.layout.bits(type.scalar), type.lanes)
 

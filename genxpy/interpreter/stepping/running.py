@@ -6,7 +6,7 @@ from collections.abc import Generator, Mapping
 from typing import Any
 
 from genxpy.interpreter.state import access
-from genxpy.interpreter.state.group import Group, Phase
+from genxpy.interpreter.state.group import Exchange, Group, Phase
 from genxpy.interpreter.state.thread import Frame, Thread
 from genxpy.interpreter.stepping.executor import Executor
 from genxpy.interpreter.stepping.program import Action, Program, Step, program
@@ -61,7 +61,9 @@ class RunningThread(Thread):
         sent = None
         try:
             while self.can_run:
-                if self.waiting:
+                if isinstance(self.waiting, Exchange):
+                    sent, self.waiting = self.waiting.results[self.position.rank](), None
+                elif self.waiting:
                     self.leave(self.waiting)
                 try:
                     request, sent = self._activations[-1].send(sent), None

@@ -298,8 +298,10 @@ class Watcher:
 
     def _can_replay(self, thread: RunningThread, step: Step) -> bool:
         """Whether it does nothing but compute and touch memory."""
-        if step.action is Action.COMPUTE or step.op.has_trait("dpas"):
+        if step.action is Action.COMPUTE:
             return True
+        if step.op.has_trait("dpas"):
+            return not (step.target and step.target.is_external)
         is_own = step.target and not thread.machine.override(step.op)
         is_message = is_own and (not step.target.is_external or step.op.has_trait("raw-send"))
         return bool(is_message and (self._loads or self._has_written))

@@ -4,6 +4,7 @@ from genxpy.runtime.sanitizers.alignment import MisalignedAccess
 from genxpy.runtime.sanitizers.allocations import UninitializedRead, UseAfterFree
 from genxpy.runtime.sanitizers.non_finite import NonFinite
 from genxpy.runtime.sanitizers.operands import Block2DShape, NamedBarrier
+from genxpy.runtime.sanitizers.pairs import UnpairedDpas
 from genxpy.runtime.sanitizers.races import GlobalRace, MissingFence, SlmRace
 from genxpy.runtime.sanitizers.regions import RegionOutOfBounds
 from genxpy.runtime.sanitizers.undefined import UndefinedStore, UndefinedUse
@@ -11,4 +12,5 @@ from genxpy.runtime.sanitizers.undefined import UndefinedStore, UndefinedUse
 BUILT_IN = (
     NamedBarrier, Block2DShape, MisalignedAccess, SlmRace, GlobalRace, MissingFence,
     RegionOutOfBounds, UseAfterFree, UninitializedRead, UndefinedUse, UndefinedStore, NonFinite,
+    UnpairedDpas,
 )  # fmt: skip
