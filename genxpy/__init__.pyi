@@ -37,7 +37,7 @@ from .framework import (
     run_passes as run_passes,
 )
 from .genx import Intrinsic as Intrinsic, Operation as Operation, Region as Region, Target as Target
-from .interpreter import execute as execute
+from .launching import execute as execute
 from .runtime.sanitizer import Sanitizer as Sanitizer
 from .runtime.events import Event as Event
 from .ir import (

@@ -44,6 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     add("--ignore", action="append", default=[], metavar="A,B", help="leave these rules out")
     add("--shuffle", type=int, metavar="SEED", help="run groups and threads in another order")
+    add(
+        "--engine",
+        choices=("interpreter", "native"),
+        help="by default, the quicker for each launch",
+    )
     add("--notes", action="store_true", help="show the notes on kernels too")
     add("--report", metavar="FILE", help="write the findings as JSON, or as SARIF to a .sarif")
     add("--record", metavar="DIR", help="save each launch there, for `run` and `check --launch`")
@@ -120,6 +125,7 @@ def _settings(args: argparse.Namespace, config: Configuration) -> Settings:
         target,
         pipeline,
         shuffle=checked_seed(args.shuffle),
+        engine=args.engine,
         timeout=args.timeout,
     )
 

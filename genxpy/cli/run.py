@@ -44,6 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run just these checks, all or none, and stop at a finding; by default most warn",
     )  # fmt: skip
     add("--shuffle", type=int, metavar="SEED", help="run groups and threads in another order")
+    add(
+        "--engine", choices=("interpreter", "native"),
+        help="native compiles the kernel first, which pays for a long run (default: interpreter)",
+    )  # fmt: skip
     add("--max-steps", type=_positive, metavar="N", help="stop a thread after N instructions")
     add("-o", "--output", metavar="DIR", help="save each buffer there afterwards, as argN.npy")
     add_input_options(parser)
@@ -51,8 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     from genxpy.interpreter import ExecutionError
-    from genxpy.interpreter.stepping.executor import MAX_STEPS
-    from genxpy.interpreter.strict.launch import launch
+    from genxpy.launching import launch
     from genxpy.runtime.argument_words import files_in, parse_argument
     from genxpy.runtime.arguments import explicit_parameters
     from genxpy.runtime.expectations import difference
@@ -72,18 +75,18 @@ def main(args: argparse.Namespace) -> int:
     sizes = (args.groups or given.groups, args.local or given.local)
     try:
         trace = _Trace() if args.trace else None
-        steps = args.max_steps or MAX_STEPS
         result = launch(
             function,
             given.arguments,
             *sizes,
-            steps,
+            args.max_steps,
             trace,
             memory=given.memory,
             offset=given.offset,
             sanitize=args.sanitize,
             shuffle=args.shuffle,
             notes=True,
+            engine=args.engine,
         )
     except ExecutionError as error:
         show(str(in_source(error.diagnostic)), sys.stderr)

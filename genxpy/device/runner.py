@@ -18,8 +18,8 @@ from genxpy.device.lowering import FAILED_ASSERTION
 from genxpy.device.modules import Part, build_module, move_variables
 from genxpy.device.settings import FIRST_LAUNCH, Running, Settings
 from genxpy.diagnostics import Diagnostic, Location
-from genxpy.interpreter.strict.engine import InterpreterEngine
 from genxpy.ir import Function, Module
+from genxpy.native.choice import engine_for
 from genxpy.runtime.engine import Launch, Prepared
 from genxpy.runtime.errors import ExecutionError, NoModel, Trap
 from genxpy.runtime.watch import Watch
@@ -34,15 +34,15 @@ class Timeout(ExecutionError):
 class Built:
     """A module, and the engines that run its kernels."""
 
-    def __init__(self, module: Module, heap: Heap) -> None:
+    def __init__(self, module: Module, heap: Heap, engine: str | None) -> None:
         self.variables = move_variables(module, heap)
         self.kernels = {kernel.name: kernel for kernel in module.kernels}
-        self._interpreter = InterpreterEngine(module)
+        self._engine = engine_for(module, engine)
         self._prepared: dict[Function, Prepared] = {}
 
     def prepared(self, kernel: Function) -> Prepared:
         if kernel not in self._prepared:
-            self._prepared[kernel] = self._interpreter.prepare(kernel)
+            self._prepared[kernel] = self._engine.prepare(kernel)
         return self._prepared[kernel]
 
 
@@ -75,7 +75,7 @@ class Runner:
             sys.stdout.flush()  # a pass may print, and this process does not end by itself
         for warning in module.warnings:
             self.report(replace(warning, rule=warning.rule or "pass"))
-        return Built(module, heap)
+        return Built(module, heap, self.settings.engine)
 
     def launch(self, built: Built, kernel: Function, launch: Launch) -> None:
         """A fault ends the launch, and the program goes on. What has no model is raised."""

@@ -1,7 +1,6 @@
-"""The interpreter: `execute` runs a launch strictly, and `run_in` one thread leniently."""
+"""The interpreter: `strict/` runs a whole launch, and `run_in` one thread leniently."""
 
 from genxpy.interpreter.lenient import Surroundings, run_in
-from genxpy.interpreter.strict.launch import execute
 from genxpy.runtime.array_bits import ArrayBits
 from genxpy.runtime.errors import ExecutionError, NoModel, StepLimit, Trap, UndefinedBehavior
 
@@ -13,6 +12,5 @@ __all__ = [
     "Surroundings",
     "Trap",
     "UndefinedBehavior",
-    "execute",
     "run_in",
 ]

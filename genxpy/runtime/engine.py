@@ -11,6 +11,8 @@ from genxpy.runtime.events import Batch, Event
 from genxpy.runtime.grid import Grid, Ids
 from genxpy.runtime.memory import Segment
 
+ENGINES = ("interpreter", "native")
+
 
 class LocalBytes(NamedTuple):
     """An argument that stands for so much shared local memory."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
@@ -113,6 +113,9 @@ class Space:
         self._segments: list[Segment] = []
         self._fill = fill
         self._pages: dict[int, Segment] = {}
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self._segments)
 
     def add(self, segment: Segment) -> Segment:
         at = bisect_right(self._bases, segment.base)

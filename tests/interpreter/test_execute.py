@@ -53,7 +53,7 @@ def test_a_bad_argument_is_explained(parameters, arguments, message):
 
 @pytest.mark.parametrize(
     "launch",
-    [{"groups": 0}, {"local": (1, 1, 1, 1)}, {"local": 2000}, {"groups": "2"}, {"max_steps": None}],
+    [{"groups": 0}, {"local": (1, 1, 1, 1)}, {"local": 2000}, {"groups": "2"}, {"max_steps": 0}],
 )
 def test_a_bad_launch_is_refused(launch):
     with pytest.raises(GenxpyError, match=r"positive|at most"):

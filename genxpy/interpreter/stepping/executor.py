@@ -34,7 +34,7 @@ Override = Callable[[Thread, Instruction, list[Any]], Any]
 class Executor(Machine):
     def __init__(self, module: Module, max_steps: int) -> None:
         super().__init__(module)
-        self.max_steps = max_steps
+        self.max_steps, self.groups_done = max_steps, 0
         plugins = PluginModels(module)
         self.overrides: list[Callable[[Instruction], Override | None]] = []
         """Asked in order, before an instruction's own meaning or model is used."""

@@ -54,7 +54,7 @@ def run_groups(
                 room = usual
                 ended(threads)
             elif not any(thread.can_run for thread in threads):
-                raise _deadlock(threads)
+                raise deadlock(threads)
 
 
 def _look_for_the_writer(failed: RunningThread, queue: Threads, fault: ExecutionError) -> None:
@@ -83,7 +83,7 @@ def construct(machine: Executor, group: Group, grid: Grid) -> None:
     machine.is_starting = False
 
 
-def _deadlock(threads: Threads) -> ExecutionError:
+def deadlock(threads: Threads) -> ExecutionError:
     """The error for a group in which no thread can go on."""
     waiter = next(thread for thread in threads if thread.waiting)
     assert waiter.waiting is not None

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from genxpy.interpreter.state.group import Group
-from genxpy.interpreter.stepping.turns import Threads, construct
+from genxpy.interpreter.stepping.turns import construct
 from genxpy.interpreter.strict.device import Device
-from genxpy.interpreter.strict.groups import is_poll, run_grid
+from genxpy.interpreter.strict.groups import GridRunner, is_poll, run_grid
 from genxpy.interpreter.strict.watching import Watcher
 from genxpy.ir import Argument, Function, GlobalValue, GlobalVariable, IntType, Module, TargetType
 from genxpy.runtime.allocations import round_up
@@ -33,8 +33,9 @@ class InterpreterEngine:
         self.is_constructed = False
         self._next_narrow = 1 << 24
 
-    def prepare(self, kernel: Function) -> _Prepared:
-        return _Prepared(self, kernel)
+    def prepare(self, kernel: Function, run: GridRunner = run_grid) -> _Prepared:
+        """Another engine gives its own `run`, and so shares the module's variables."""
+        return _Prepared(self, kernel, run)
 
     def place(self, value: GlobalValue, size: int, bits: int) -> int:
         if value not in self.places:
@@ -47,16 +48,17 @@ class InterpreterEngine:
 class _Prepared(NamedTuple):
     engine: InterpreterEngine
     kernel: Function
+    run: GridRunner
 
     def launch(self, launch: Launch) -> None:
-        _Launched(self.engine, self.kernel, launch).run()
+        _Launched(self.engine, self.kernel, launch).run(self.run)
 
 
 class _Launched(Device):
     def __init__(self, engine: InterpreterEngine, kernel: Function, launch: Launch) -> None:
         super().__init__(kernel, _TURN)
         self._engine, self._kernel, self._launch = engine, kernel, launch
-        self.functions, self._done = engine.functions, 0
+        self.functions = engine.functions
         self._surfaces: dict[int, Segment] = {}
         for segment in launch.memory:
             self.memory.add(segment)
@@ -64,7 +66,7 @@ class _Launched(Device):
             segment.pending = segment.pending and partial(self._initialize, variable)
             self.memory.add(segment)
 
-    def run(self) -> None:
+    def run(self, run: GridRunner) -> None:
         kernel, launch = self._kernel, self._launch
         arguments = list(map(self._bind, kernel.arguments, launch.arguments))
         size, shared_bytes = prod(launch.grid.local), self.allocations.local_bytes
@@ -72,12 +74,7 @@ class _Launched(Device):
             self._engine.is_constructed = True
             construct(self, Group(size, shared_bytes), launch.grid)
         self.watcher, self.pauses = Watcher(self.allocations, launch, goes_on=True), is_poll
-        run_grid(self, kernel, launch, lambda _: arguments, self._ended)
-
-    def _ended(self, threads: Threads) -> None:
-        self._done += 1
-        if self._done < prod(self._launch.grid.groups):
-            self._launch.progress(self._done)
+        run(self, kernel, launch, lambda _: arguments)
 
     def _bind(self, parameter: Argument, given: bytes | LocalBytes | Segment) -> Vector:
         type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
@@ -116,5 +113,5 @@ class _Launched(Device):
     def more_steps(self) -> int:
         if self.watcher:
             self.watcher.log.flush()
-        self._launch.progress(self._done)
+        self._launch.progress(self.groups_done)
         return _TURN

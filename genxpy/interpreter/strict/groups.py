@@ -13,7 +13,7 @@ from genxpy.interpreter.state.group import Group
 from genxpy.interpreter.stepping.running import RunningThread
 from genxpy.interpreter.stepping.turns import Threads, run_groups
 from genxpy.interpreter.strict.device import Device
-from genxpy.ir import Function, Instruction
+from genxpy.ir import VOID, Function, Instruction
 from genxpy.ir.containers.collector import paused
 from genxpy.runtime.engine import Launch
 from genxpy.runtime.events import Event
@@ -21,6 +21,8 @@ from genxpy.runtime.grid import Position
 from genxpy.runtime.ordering.sites import POLLS, site_of
 
 _ROWS_WORTH_A_BATCH = 256
+GridRunner = Callable[[Device, Function, Launch, Callable[[Position], list[Any]]], list[Any]]
+"""`run_grid`, or another engine's."""
 
 
 def run_grid(
@@ -28,9 +30,9 @@ def run_grid(
     kernel: Function,
     launch: Launch,
     arguments: Callable[[Position], list[Any]],
-    ended: Callable[[Threads], object],
-) -> None:
-    """The device has its watcher."""
+) -> list[Any]:
+    """Gives each thread's result, unless there is none. The device has its watcher."""
+    results: dict[int, list[Any]] = {}
     grid, log = launch.grid, device.watcher.log
     size, shared_bytes = prod(grid.local), device.allocations.local_bytes
     numbers, random = range(prod(grid.groups)), None
@@ -47,7 +49,11 @@ def run_grid(
         first_group.close()
         log.add(threads[0], Event.GROUP_END)
         log.flush(_ROWS_WORTH_A_BATCH)
-        ended(threads)
+        if kernel.return_type is not VOID:
+            results[threads[0].group.number] = [thread.result for thread in threads]
+        device.groups_done += 1
+        if device.groups_done < len(numbers):
+            launch.progress(device.groups_done)
 
     # The first group prepares the program, which is kept; later ones leave cycles behind.
     with ExitStack() as first_group:
@@ -56,6 +62,7 @@ def run_grid(
             run_groups(groups(), end, random)
         finally:
             log.flush()
+    return [result for number in sorted(results) for result in results[number]]
 
 
 def is_poll(op: Instruction) -> bool:

@@ -2,38 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from genxpy import libllvm
 from genxpy.native.code.statements import Routine
 from genxpy.native.code.writer import LOCK, Text
-from genxpy.runtime.machine_code import machine_code, path_of
+from genxpy.runtime.machine_code import machine_code
 
 _addresses: dict[str, int] = {}
 
 
-def address_of(*routines: Routine) -> list[int]:
+def address_of(routine: Routine) -> int:
     """Routines stay loaded, and later kernels share them."""
     with LOCK:
-        for is_hot, batch in _batches(routines):
+        for is_hot, batch in _batches(routine):
             imports = _imports(batch)
             code = machine_code(_module(batch, imports), is_hot)
             known = {text.name: _addresses[text.name] for text in imports}
             _addresses.update(libllvm.link_into_process(code, known, [t.name for t in batch]))
-        return [_addresses[routine.text.name] for routine in routines]
+        return _addresses[routine.text.name]
 
 
-def is_compiled(*routines: Routine) -> bool:
-    """Whether `address_of` would only have to load them."""
-    with LOCK:
-        modules = [(_module(batch, _imports(batch)), hot) for hot, batch in _batches(routines)]
-    return all(path_of(*module).exists() for module in modules)
-
-
-def _batches(routines: Sequence[Routine]) -> list[tuple[bool, list[Text]]]:
+def _batches(routine: Routine) -> list[tuple[bool, list[Text]]]:
     """What is not loaded yet. The hot routines come first: they call no others."""
     missing: dict[str, Text] = {}
-    work = [routine.text for routine in routines]
+    work = [routine.text]
     while work:
         if (text := work.pop()).name not in _addresses and text.name not in missing:
             missing[text.name] = text

@@ -67,6 +67,10 @@ def routine(describe: Callable[_P, object]) -> Callable[_P, Routine]:
     return variant
 
 
+def parameter() -> Code:
+    return parameters(1)[0]
+
+
 def parameters(count: int) -> list[Code]:
     """The next so many."""
     writer = current()

@@ -1,0 +1,1 @@
+"""Gives each instruction a routine, which all that are alike share."""

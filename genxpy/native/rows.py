@@ -1,0 +1,59 @@
+"""The buffer into which generated code writes its events, and the way from there to the checks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from genxpy.interpreter.state.log import Log
+from genxpy.ir import Instruction
+from genxpy.native.program import Program
+from genxpy.native.state import Run
+from genxpy.runtime.engine import Launch
+from genxpy.runtime.events import ROW, Batch, Event, Mark
+from genxpy.runtime.memory import Space
+
+_ROWS, _DATA = 1 << 14, 1 << 22
+
+
+class Rows:
+    def __init__(self, program: Program, run: Run[int], launch: Launch, memory: Space) -> None:
+        self._run, self._launch, self._memory = run, launch, memory
+        self.sites, self._numbers = list(program.sites), program.sites
+        self._rows, self._data = np.empty(_ROWS, ROW), np.empty(_DATA, np.uint8)
+        self._tags = np.zeros(len(self.sites) * (len(Mark) + 1), np.uint8)
+        run.first_row = run.row = self._rows.ctypes.data
+        run.last_row = run.row + self._rows.nbytes
+        run.data, run.data_bytes = self._data.ctypes.data, _DATA
+        run.site_tags = self._tags.ctypes.data
+        run.logs = any(kind <= Event.OPERANDS for kind in launch.events)
+
+    def flush(self) -> None:
+        run = self._run
+        count, size = (run.row - run.first_row) // ROW.itemsize, run.data_used
+        run.row, run.data_used = run.first_row, 0
+        if count and self._launch.events:
+            self._launch.listen(
+                Batch(self._rows[:count], self._data[:size], self.sites, self._memory)
+            )
+
+    def interpreter_log(self) -> Log:
+        """For the instructions that the interpreter runs. Its rows join these."""
+        log = Log(self._launch.events, self._append, self._memory)
+        log.site = self._number  # type: ignore[method-assign]
+        return log
+
+    def _number(self, op: Instruction | None) -> int:
+        return self._numbers.get(op, -1)  # type: ignore[arg-type]
+
+    def _append(self, batch: Batch) -> None:
+        run, rows, data = self._run, batch.rows, batch.data
+        if run.row + rows.nbytes > run.last_row or run.data_used + len(data) > _DATA:
+            self.flush()
+            self._launch.listen(batch._replace(sites=self.sites))
+            return
+        rows["data"][(rows["kind"] == Event.WRITE) | (rows["kind"] == Event.OPERANDS)] += (
+            run.data_used
+        )
+        self._rows[(run.row - run.first_row) // ROW.itemsize :][: len(rows)] = rows
+        self._data[run.data_used :][: len(data)] = data
+        run.row, run.data_used = run.row + rows.nbytes, run.data_used + len(data)
