@@ -17,10 +17,8 @@ from genxpy.toolchain.process import run
 
 # Line tables name the author's lines at a fraction of the size of -g, and the driver ignores
 # -gline-tables-only. Without -O2, debug info would stop inlining.
-_FLAGS = (
-    *("-fsycl", "-O2", "-fno-color-diagnostics"),
-    *("-Xclang", "-debug-info-kind=line-tables-only", "-Xclang", "-dwarf-version=4"),
-)
+_FLAGS = ("-fsycl", "-O2", "-fno-color-diagnostics")
+_LINE_TABLES = ("-Xclang", "-debug-info-kind=line-tables-only", "-Xclang", "-dwarf-version=4")
 _LOWERING = ("-lower-esimd-", "-spec-const=", "-device-globals")
 _INSTALL = (
     "install oneAPI's DPC++ compiler, for example with",
@@ -40,7 +38,7 @@ def is_installed() -> bool:
 
 def compile_esimd(source: bytes, path: str, flags: Sequence[str] = ()) -> Lowered:
     """`source` is compiled at `path` if it is there, so that its includes are found."""
-    command = [_icpx(path), "-fsycl-device-only", *_FLAGS]
+    command = [_icpx(path), "-fsycl-device-only", *_own_flags(flags)]
     with TemporaryDirectory(prefix="genxpy-") as name:
         folder, file = Path(name), Path(path)
         if not (file.is_file() and file.read_bytes() == source):
@@ -65,8 +63,13 @@ def build_program(path: str, flags: Sequence[str], folder: Path) -> tuple[Path, 
     runtime = f"-Wl,-rpath,{Path(icpx).resolve().parent.parent / 'lib'}"
     given = f"./{path}" if path.startswith("-") else path
     # Libraries in the flags have to follow the source.
-    command = [icpx, *_FLAGS, runtime, "-x", "c++", given, "-x", "none", *flags]
+    command = [icpx, *_own_flags(flags), runtime, "-x", "c++", given, "-x", "none", *flags]
     return program, _step([*command, "-o", str(program)], folder, path)
+
+
+def _own_flags(given: Sequence[str]) -> tuple[str, ...]:
+    """With `-g`, reports also have the names of variables."""
+    return _FLAGS if "-g" in given else (*_FLAGS, *_LINE_TABLES)
 
 
 def _icpx(path: str) -> str:

@@ -19,6 +19,7 @@ _WITHOUT_CODE = ("Nop", "SelectionMerge", "Undef")
 def read_function(unit: Unit, function: FunctionOps, lines: SourceLines) -> None:
     signature, listing, body = unit.signatures[function.header.id], unit.listing, Body(unit)
     parameters = []
+    lines.name_captures(function)
     for op, parameter in zip(function.parameters, signature.parameters, strict=True):
         words = [parameter.type.text, *parameter.attributes]
         if function.body:

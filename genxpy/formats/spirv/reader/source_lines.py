@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from genxpy.formats.spirv.grammar import GRAMMAR
+from genxpy.formats.spirv.reader.index import FunctionOps
 from genxpy.formats.spirv.reader.scope import Unit
 from genxpy.formats.spirv.reader.stream import Op
 from genxpy.ir.values.names import quote
@@ -60,6 +61,17 @@ class SourceLines:
             self._line = None
         elif name in ("DebugScope", "DebugNoScope"):
             self._inlined_at = operands[1] if len(operands) > 1 else 0
+
+    def name_captures(self, function: FunctionOps) -> None:
+        """A SYCL kernel's parameters have names in debug info alone, and reports need them."""
+        index, unnamed = self._unit.index, {op.id for op in function.parameters}
+        for op in function.body[: 8 * len(unnamed) + 8]:
+            name, operands = self._debug(op) if op.name == "ExtInst" else ("", ())
+            if name == "DebugValue" and len(operands) > 1 and operands[1] in unnamed:
+                kind, variable = self._debug(index.definitions.get(operands[0]))
+                text = self._file(variable[0]) if kind == "DebugLocalVariable" and variable else ""
+                if text.startswith("_arg_"):
+                    index.names.setdefault(operands[1], text)
 
     def _debug(self, op: Op | None) -> tuple[str, Sequence[int]]:
         if op is None or op.name != "ExtInst":
