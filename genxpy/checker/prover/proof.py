@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from math import lcm
+from typing import NamedTuple
 
 from genxpy.checker.initial_globals import InitialGlobals
-from genxpy.checker.prover.encoding.flow import Loop
-from genxpy.checker.prover.encoding.numbering import Facts, Numbering
+from genxpy.checker.prover.encoding.numbering import Lessons, Numbering
+from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.solving.search import Lemmas, Search
 from genxpy.checker.prover.terms.algebra import Algebra, Refining
-from genxpy.checker.prover.terms.bounds import values
-from genxpy.checker.prover.terms.equalities import EQUALITIES
 from genxpy.checker.prover.terms.graph import Terms, Unsupported
-from genxpy.checker.prover.terms.indirect import Promise
-from genxpy.checker.prover.terms.refinements import REFINEMENTS
+from genxpy.checker.prover.terms.places import Fact, Loop
+from genxpy.checker.prover.terms.widths import Promise
 from genxpy.checker.spelling import Spelling
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Block, Function
 from genxpy.ir.instructions.pinning import has_implicit_masks
 
-_MOST_ROUNDS = 4  # of numbering, each with what the last learned about loops
+_MOST_ROUNDS = 6  # of numbering, each with what the last learned about loops
 _MOST_CANDIDATES = 48  # hazards of BEFORE to try for one of AFTER
 _HAZARDS = {
     "branch": "branch on an undefined value",
@@ -32,6 +34,13 @@ _HAZARDS = {
     "undefined": "break a `noundef` promise",
     "claim": "break a promise of its attributes",
 }
+
+
+class _Numbered(NamedTuple):
+    algebra: Algebra
+    sides: tuple[Numbering, Numbering]
+    is_simplified: bool
+    """Whether terms of BEFORE were refined as they were made."""
 
 
 class Proof:
@@ -45,84 +54,107 @@ class Proof:
         initials: tuple[InitialGlobals, InitialGlobals],
     ) -> None:
         self._functions, self._spelling, self._initials = (before, after), spelling, initials
-        self._facts = (Facts(), Facts())
-        self._sides: tuple[Numbering, Numbering] | None = None
-        self._algebra: Algebra
-        self._patient: tuple[Algebra, tuple[Numbering, Numbering] | None]
+        self._lessons = (Lessons(), Lessons())
+        self._tried: list[_Numbered] = []
         self.obstacle = ""
         """Why the last attempt failed."""
 
     def reachable(self) -> tuple[set[Block], set[Block]] | None:
         """The blocks of each side that constant conditions do not rule out."""
-        sides = self._sides
-        return sides and (set(sides[0].flow.choices), set(sides[1].flow.choices))
+        if not self._tried:
+            return None
+        before, after = ({v.block for v in side.flow.choices} for side in self._tried[0].sides)
+        return before, after
 
     def unseen(self) -> str | None:
         """After a proof failed: a change whose effect no run of one thread can show."""
         if any(has_implicit_masks(function.module) for function in self._functions):
             return "code changed that `simdcf.any` may mask"
-        if self._sides is None:
+        if not self._tried:
             return None
-        before, after = self._sides
-        search = Search(self._algebra, None, reducible=False)
-        old, new = (
-            {(op.callee.label, guard) for op, guard in side.cooperative.items() if op.use_count}
-            for side in (before, after)
-        )
-        same = [(x, y) for x in old for y in new if x[0] == y[0] and search.holds(x[1], y[1])]
+        algebra, sides, _ = self._tried[0]
+        old, new = (side.body.cooperative for side in sides)
+        if not (old or new):
+            return None
+        search, same = Search(algebra, sides, None), []
+        with suppress(Unsupported):
+            same = [(x, y) for x in old for y in new if x[0] == y[0] and search.holds(x[1], y[1])]
         moved = (old - {x for x, _ in same}) | (new - {y for _, y in same})
         return f"other threads than in BEFORE may reach {min(moved)[0]}" if moved else None
 
     def by_numbering(self) -> bool:
         try:
             for _ in range(_MOST_ROUNDS):
-                known = sum(map(len, self._facts))
-                self._number(eager=True)
-                if self._search(None):
+                known, self._tried = sum(map(len, self._lessons)), []
+                self._tried = [numbered := self._number(eager=True)]
+                if self._run_unrolled_loops(numbered):
+                    continue
+                if self._search(numbered, None):
                     return True
-                if known == sum(map(len, self._facts)):
+                if known == sum(map(len, self._lessons)):
                     break
-            # BEFORE may have been simplified further than AFTER was.
-            eager = self._algebra, self._sides
-            self._number(eager=False)
-            proved = self._search(None)
-            self._patient = self._algebra, self._sides
-            self._algebra, self._sides = eager
+            if numbered.is_simplified:  # BEFORE may have been simplified further than AFTER was
+                self._tried.append(self._number(eager=False))
+                return self._search(self._tried[-1], None)
         except (Unsupported, GenxpyError) as reason:  # the latter for a type without a size
-            self.obstacle, self._sides = getattr(reason, "message", str(reason)), None
-            return False
-        return proved
+            self.obstacle, self._tried = getattr(reason, "message", str(reason)), []
+        self.obstacle = self.obstacle or "its loops do not correspond"
+        return False
 
     def by_lemmas(self, quick: Lemmas, thorough: Lemmas) -> bool:
         """After `by_numbering` failed."""
-        if self._sides is None:
-            return False
-        eager, patient = (self._algebra, self._sides), self._patient
+        tries = [(numbered, quick) for numbered in reversed(self._tried)]
         try:
-            for numbered, lemmas in ((patient, quick), (eager, quick), (patient, thorough)):
-                self._algebra, self._sides = numbered
-                if self._search(lemmas):
-                    return True
+            return any(
+                self._search(*each) for each in tries + [(n, thorough) for n, _ in tries[:1]]
+            )
         except Unsupported as reason:
             self.obstacle = str(reason)
         return False
 
-    def _number(self, *, eager: bool) -> None:
-        before, after = self._functions
-        terms = Terms(before.module.layout)
-        exact = self._algebra = Algebra(terms, EQUALITIES, REFINEMENTS)
-        second = Numbering(after, (exact, exact), self._spelling, self._initials[1], self._facts[1])
-        algebras = exact, Refining(exact, set(terms.shapes)) if eager else exact
-        first = Numbering(before, algebras, self._spelling, self._initials[0], self._facts[0])
-        self._sides = first, second
+    def _number(self, *, eager: bool) -> _Numbered:
+        (before, after), spelling = self._functions, self._spelling
+        exact = Algebra(Terms(before.module.layout))
+        second = Numbering(after, (exact, exact), spelling, self._initials[1], self._lessons[1])
+        refining = Refining(exact, set(exact.terms.shapes) if eager else set())
+        algebras = exact, refining if eager else exact
+        first = Numbering(before, algebras, spelling, self._initials[0], self._lessons[0])
+        return _Numbered(exact, (first, second), refining.has_refined)
 
-    def _search(self, lemmas: Lemmas | None) -> bool:
-        assert self._sides
-        before, after = self._sides
-        reducible = before.flow.is_reducible and after.flow.is_reducible
-        search = Search(self._algebra, lemmas, reducible=reducible)
-        self.obstacle = next(_obstacles(search, before, after), "")
+    def _run_unrolled_loops(self, numbered: _Numbered) -> bool:
+        """Where one side has more loops of some trip count, both are to run all of those."""
+        before, after = sides = numbered.sides
+        if [len(loop.ways) for loop in before.flow.loops.values()] == [
+            len(loop.ways) for loop in after.flow.loops.values()
+        ] and not _have_other_counters(before, after):
+            return False
+        ranges = Ranges(numbered.algebra, sides)
+        counts = [
+            [
+                (visit.block, laps.count)
+                for visit, loop in side.flow.loops.items()
+                if (laps := ranges.laps(loop))
+                and laps.is_exact
+                and side.schedule.has_one_exit(visit.block)
+            ]
+            for side in sides
+        ]
+        old, new = (Counter([count for _, count in side]) for side in counts)
+        unlike = old - new or new - old
+        for lessons, side in zip(self._lessons, counts, strict=True) if unlike else ():
+            lessons.start_running({header for header, count in side if count in unlike})
+        return bool(unlike)
+
+    def _search(self, numbered: _Numbered, lemmas: Lemmas | None) -> bool:
+        search = Search(numbered.algebra, numbered.sides, lemmas)
+        self.obstacle = next(_obstacles(search, *numbered.sides), "")
         return not self.obstacle
+
+
+def _have_other_counters(before: Numbering, after: Numbering) -> bool:
+    """Unrolling an outer loop may copy an inner one just so often that the total stays."""
+    old, new = ([len(visit.block.phis) for visit in side.flow.loops] for side in (before, after))
+    return old != new
 
 
 def _obstacles(search: Search, before: Numbering, after: Numbering) -> Iterator[str]:
@@ -132,17 +164,20 @@ def _obstacles(search: Search, before: Numbering, after: Numbering) -> Iterator[
     loops = []
     for loop in after.flow.loops.values():  # in an order in which each already has its partner
         partner = search.partners.get(loop)
-        if not isinstance(partner, Loop) or not search.holds(partner.next, loop.next):
-            yield f"the two sides may take different paths from block {loop.header.label}"
+        if not isinstance(partner, Loop) or not search.holds(
+            partner.next, loop.next, place=loop.place
+        ):
+            yield f"the two sides may take different paths from block {loop.header.block.label}"
         else:
             loops.append((partner, loop))
     for partner, loop in loops:
         if not search.holds(partner.state, loop.state):
-            yield f"the side effects up to block {loop.header.label} may differ"
+            yield f"the side effects up to block {loop.header.block.label} may differ"
     if after.end is not None:
-        if before.end is None or not search.holds(before.end[0], after.end[0]):
+        holds = partial(search.holds, place=after.last_place)
+        if before.end is None or not holds(before.end[0], after.end[0]):
             yield "the side effects may differ"
-        elif not all(map(search.holds, before.end[1:], after.end[1:])):
+        elif not all(map(holds, before.end[1:], after.end[1:])):
             yield "the result may differ"
     yield from _new_hazards(search, before, after)
     yield from _new_promises(search, before, after)
@@ -153,16 +188,17 @@ def _new_hazards(search: Search, before: Numbering, after: Numbering) -> Iterato
     nodes, shapes = search.terms.nodes, search.terms.shapes
     index: dict[object, list[int]] = {}
     places: dict[int, int] = {}
-    for hazard in before.hazards:
+    for hazard in before.body.hazards:
         head, what, guard, state = nodes[hazard]
         places[hazard] = len(index.get(head, ()))
         exact = (head, what, guard, state), (head, what, guard), (head, what)
         for key in (*exact, shapes[hazard], (head.code, shapes[what]), head):
             index.setdefault(key, []).append(hazard)
     cursors: dict[object, int] = {}
-    for hazard, op in after.hazards.items():
+    for hazard, op in after.body.hazards.items():
         head, *operands = nodes[hazard]
-        if hazard in before.hazards or _is_harmless(search, head.detail, operands[0]):
+        place = after.body.anchors[hazard]
+        if hazard in before.body.hazards or _is_harmless(search, head.detail, operands[0], place):
             continue
         what, guard, state = [search.refined.get(term, term) for term in operands]
         hints = (head, what, guard, state), (head, what, guard), shapes[hazard], (head, what)
@@ -179,16 +215,17 @@ def _new_hazards(search: Search, before: Numbering, after: Numbering) -> Iterato
             cursors[head] = places[found]
 
 
-def _is_harmless(search: Search, name: str, what: int) -> bool:
+def _is_harmless(search: Search, name: str, what: int, place: Fact) -> bool:
     terms = search.terms
     if name in ("branch", "undefined"):
         return not terms.doubts[what]
+    if name not in ("divisor", "overflow"):
+        return False
+    divisor = what if name == "divisor" else terms.nodes[what][2]
+    span = search.ranges.of(divisor, place).view(bits := terms.bits(divisor), False)
     if name == "divisor":
-        return not terms.doubts[what] and 0 not in values(terms, what)
-    if name == "overflow":  # an undefined divisor is a hazard of its own
-        divisor = terms.nodes[what][2]
-        return (1 << terms.bits(divisor)) - 1 not in values(terms, divisor)
-    return False
+        return not terms.doubts[what] and span.low > 0
+    return span.high < (1 << bits) - 1  # an undefined divisor is a hazard of its own
 
 
 def _new_promises(search: Search, before: Numbering, after: Numbering) -> Iterator[str]:
@@ -204,13 +241,14 @@ def _new_promises(search: Search, before: Numbering, after: Numbering) -> Iterat
         near = islice(chain(hints, given), _MOST_CANDIDATES)
         same = (other for other in near if other in given and search.holds(other, offset, True))
         known: list[Promise] = []
+        span = search.ranges.of(offset, search.origin).view(search.terms.bits(offset), False)
         period = promise.parent_width * promise.unit
         for other in chain([None], same):
             known += [] if other is None else given[other]
             if promise in known:
                 break
             period = lcm(period, *[p.parent_width * p.unit for p in known])
-            tried = values(search.terms, offset)[:period]
+            tried = span.numbers[:period]
             if period <= 1 << 16 and all(
                 promise.holds(n) or not all(p.holds(n) for p in known) for n in tried
             ):

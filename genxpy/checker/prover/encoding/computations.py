@@ -1,15 +1,15 @@
-"""Gives a term to each lane of a constant, and of an instruction that only computes."""
+"""Gives terms to a constant, and to an instruction that only computes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import repeat
 from typing import Any, TypeAlias
 
 from genxpy.checker.initial_globals import address_steps
-from genxpy.checker.prover.terms import indirect
 from genxpy.checker.prover.terms.algebra import Algebra
-from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Kind, Row, Unsupported
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Row, Unsupported
+from genxpy.checker.prover.terms.vectors import POISON, UNDEF, Vectors, Window
+from genxpy.checker.prover.terms.widths import Promise
 from genxpy.checker.spelling import Spelling
 from genxpy.ir import (
     ArrayType,
@@ -39,6 +39,8 @@ from genxpy.semantics.float_modes import DEFAULT, mode_of
 from genxpy.semantics.table import MOST_LANES, meaning, operation_name, operation_of
 
 Computation: TypeAlias = Instruction | ConstantExpr
+Part: TypeAlias = tuple[int, int]
+"""The bits of a lane, and the lanes of a vector or else 0."""
 
 _OPAQUE_BITS = 64  # for a token, or a type of the target's own
 _NO_CONTRACTION = 42  # a decoration of SPIR-V
@@ -49,9 +51,11 @@ class ComputationTerms:
     def __init__(self, algebra: Algebra, spelling: Spelling) -> None:
         self.algebra, self.terms, self.spelling = algebra, algebra.terms, spelling
         self.rows: dict[Value, Row] = {}
-        self.promises: list[tuple[int, indirect.Promise]] = []
+        self.promises: list[tuple[int, Promise]] = []
         """Each parent width, with the offset that it is about."""
-        self._widths: dict[Type, tuple[int, ...]] = {}
+        self.vectors = Vectors(algebra)
+        self._parts: dict[Type, tuple[Part, ...]] = {}
+        self._heads: dict[Hashable, Head | None] = {}
         self._rules: dict[str, Callable[[Any, Sequence[Row]], Row | None]] = {
             "select": self._select,
             "bitcast": self._bitcast,
@@ -68,23 +72,30 @@ class ComputationTerms:
             "llvm.genx.wrpredregion": self._predicate_region,
         }
 
-    def widths(self, type: Type) -> tuple[int, ...]:
-        """The bits of each lane."""
-        found = self._widths.get(type)
+    def parts(self, type: Type) -> tuple[Part, ...]:
+        """One for each term of a value. A vector of one lane is a scalar."""
+        found = self._parts.get(type)
         if found is None:
             if isinstance(type, StructType):
-                found = tuple([bits for field in type.fields for bits in self.widths(field)])
+                found = tuple([part for field in type.fields for part in self.parts(field)])
             elif isinstance(type, (ArrayType, VectorType)):
-                element = self.widths(type.element)
+                element = self.parts(type.element)
                 if getattr(type, "scalable", False) or type.count * len(element) > MOST_LANES:
                     raise Unsupported(f"it has a value of type {type}")
-                found = element * type.count
+                is_whole = isinstance(type, VectorType) and type.count > 1
+                found = ((element[0][0], type.count),) if is_whole else element * type.count
             elif isinstance(type, (IntType, FloatType, PointerType)):
-                found = (self.terms.layout.bits(type),)
+                found = ((self.terms.layout.bits(type), 0),)
             else:
-                found = () if type is VOID else (_OPAQUE_BITS,)
-            self._widths[type] = found
+                found = () if type is VOID else ((_OPAQUE_BITS, 0),)
+            self._parts[type] = found
         return found
+
+    def bits(self, type: Type) -> int:
+        return self.parts(type)[0][0]
+
+    def poison(self, part: Part) -> int:
+        return self.terms.spread(self.terms.poison(part[0]), part[1])
 
     def row(self, value: Value) -> Row:
         found = self.rows.get(value)
@@ -93,17 +104,17 @@ class ComputationTerms:
         return found
 
     def _constant(self, value: Value) -> Row:
-        terms, widths = self.terms, self.widths(value.type)
+        terms, parts = self.terms, self.parts(value.type)
         if isinstance(value, (ConstantInt, ConstantFloat)):
             number = value.unsigned if isinstance(value, ConstantInt) else value.bits
-            return (terms.constant(widths[0], number),)
+            return (terms.constant(parts[0][0], number),)
         if isinstance(value, Undef):
             fill = terms.poison if isinstance(value, Poison) else terms.undef
-            return tuple(map(fill, widths))
+            return tuple([terms.spread(fill(bits), count) for bits, count in parts])
         if isinstance(value, Instruction):
             raise Unsupported(f"{value.label} is used before it is defined")
         if isinstance(value, GlobalValue):
-            return (terms.input("global", widths[0], value.label),)
+            return (terms.input("global", parts[0][0], value.label),)
         if isinstance(value, ConstantExpr):
             operands = [self.row(operand) for operand in value.operands]
             if (record := operation_of(value)) and "division" in record.traits:
@@ -111,17 +122,19 @@ class ComputationTerms:
             if (found := self.compute(value, operands)) is not None:
                 return found
         elif isinstance(value, Constant) and value.is_zero:
-            return tuple([terms.constant(bits, 0) for bits in widths])
+            return tuple([terms.spread(terms.constant(bits, 0), count) for bits, count in parts])
         elif isinstance(value, Constant) and isinstance(
             type := value.type, (StructType, ArrayType, VectorType)
         ):
             count = len(type.fields) if isinstance(type, StructType) else type.count
             members = filter(None, map(value.member, range(count)))
-            return tuple([lane for member in members for lane in self.row(member)])
+            row = tuple([term for member in members for term in self.row(member)])
+            return (terms.lanes(row),) if isinstance(type, VectorType) else row
         key = self.spelling.key(value)
-        return tuple(
-            [terms.input("spelt", w, (key, i), MAY_BE_POISON) for i, w in enumerate(widths)]
-        )
+        return tuple([
+            terms.input("spelt", bits, (key, index), MAY_BE_POISON, count)
+            for index, (bits, count) in enumerate(parts)
+        ])  # fmt: skip
 
     def compute(self, op: Computation, operands: Sequence[Row]) -> Row | None:
         """`None` unless `op` moves lanes, or is an operation of the table on each lane."""
@@ -136,13 +149,25 @@ class ComputationTerms:
     def flags(self, op: Computation) -> frozenset[Hashable]:
         """What `op` promises, in words, attributes or metadata."""
         found = frozenset[Hashable](op.flags) if op.flags else _NO_FLAGS
-        if isinstance(op, Call):
+        if isinstance(op, Call) and (op.detail.result_attributes or op.detail.argument_attributes):
             lists = (op.detail.result_attributes, *op.detail.argument_attributes)
             for index, attributes in enumerate(lists):
                 found |= {(index, key) for key in self.spelling.attributes(attributes)}
         return found
 
     def _lanewise(self, op: Computation, name: str, operands: Sequence[Row]) -> Row | None:
+        key: Hashable = op
+        if isinstance(op, Instruction) and op.opcode != "call":  # those have immediates
+            notes = tuple([pair for pair in op._attachments if pair[0] != "dbg"])
+            key = name, op.type, op.operands[0].type, op.flags, op.detail, notes
+        if key not in self._heads:
+            self._heads[key] = self._head(op, name)
+        head = self._heads[key]
+        if head is None:
+            return None
+        return (self.algebra.make((head, *[row[0] for row in operands[: len(head.types) - 1]])),)
+
+    def _head(self, op: Computation, name: str) -> Head | None:
         found = meaning(op, self.terms.layout)
         if not found or not found.is_lanewise or isinstance(op.type, StructType):
             return None
@@ -162,154 +187,116 @@ class ComputationTerms:
         if isinstance(op, Call) and name == "llvm.fmuladd":  # an `fma` that may round twice
             name, flags = "llvm.fma", flags | {"unfused"}
             record = op.module.host.catalogue.operation(name)
-        head = self.terms.operation(name, tuple(types), flags, values[count:], record, mode)
-        return tuple(map(self.algebra.make, zip(repeat(head), *operands[:count])))
+        return self.terms.operation(name, tuple(types), flags, values[count:], record, mode)
 
     # Moves
 
     def _select(self, op: Computation, operands: Sequence[Row]) -> Row:
-        conditions, xs, ys = operands
-        flags, make, head = self.flags(op), self.algebra.make, self.terms.head
-        heads = {w: head(Kind.MOVE, "select", w, None, flags) for w in set(self.widths(op.type))}
-        rows = (self.widths(op.type), _spread(conditions, len(xs)), xs, ys)
-        return tuple([make((heads[w], c, x, y)) for w, c, x, y in zip(*rows, strict=True)])
+        (condition,), xs, ys = operands
+        terms, flags = self.terms, self.flags(op)
+        heads = [terms.head(Kind.MOVE, "select", terms.bits(x), None, flags) for x in xs]
+        rows = zip(heads, xs, ys, strict=True)
+        return tuple([self.algebra.make((head, condition, x, y)) for head, x, y in rows])
 
     def _bitcast(self, op: Computation, operands: Sequence[Row]) -> Row | None:
-        return None if self.terms.layout.big_endian else self.regroup(operands[0], op.type)
-
-    def regroup(self, row: Row, type: Type) -> Row:
-        """The same bits as the lanes of a scalar or a vector."""
-        a, have, want = self.algebra, self.terms.bits(row[0]), self.widths(type)[0]
-        if have == want:
-            return row
-        lanes = []
-        for start in range(0, have * len(row), want):
-            parts = []
-            for index in range(start // have, (start + want - 1) // have + 1):
-                low, high = max(start - index * have, 0), min(start + want - index * have, have)
-                whole = high - low == have
-                parts.append(row[index] if whole else a.slice(row[index], low, high - low))
-            lanes.append(parts[0] if len(parts) == 1 else a.concat(parts))
-        return tuple(lanes)
-
-    def _take(self, row: Row, positions: Sequence[int]) -> Row:
-        if min(positions) >= 0 and max(positions) < len(row):
-            return tuple([row[at] for at in positions])
-        outside = self.terms.undef(self.terms.bits(row[0]))
-        return tuple([row[at] if 0 <= at < len(row) else outside for at in positions])
-
-    def _place(self, old: Row, new: Row, mask: Row, positions: Sequence[int]) -> Row:
-        lanes, true, select = list(old), self.terms.true, self.algebra.select
-        for at, lane, enabled in zip(positions, new, mask, strict=True):
-            if 0 <= at < len(lanes):
-                lanes[at] = lane if enabled == true else select(enabled, lane, lanes[at])
-        return tuple(lanes)
+        if self.terms.layout.big_endian:
+            return None
+        return (self.vectors.regroup(operands[0][0], self.bits(op.type), op.type.lanes),)
 
     def _shuffle(self, op: Computation, operands: Sequence[Row]) -> Row | None:
-        terms, both = self.terms, operands[0] + operands[1]
-        kinds = [terms.nodes[lane][0].kind for lane in operands[2]]
-        if max(kinds) > Kind.POISON:
+        terms, ((first,), (second,), (mask,)) = self.terms, operands
+        if not terms.are_literal([mask]):
             return None
-        taken = self._take(both, [terms.numbers.get(lane, -1) for lane in operands[2]])
-        poison = terms.poison(terms.bits(both[0]))
-        return tuple([poison if k is Kind.POISON else x for k, x in zip(kinds, taken, strict=True)])
+        lanes, poison = terms.nodes[mask][1:] or (mask,), terms.poison(terms.bits(mask))
+        positions = [POISON if x == poison else terms.numbers.get(x, UNDEF) for x in lanes]
+        if max(positions) >= 2 * terms.count(first):
+            return None
+        return (self.vectors.take((first, second), tuple(positions)),)
 
     def _element(self, op: Computation, operands: Sequence[Row]) -> Row:
-        a, vector, (index,) = self.algebra, operands[0], operands[-1]
-        at = a.numbers.get(index, len(vector))
-        if at < len(vector):
-            inserts = len(operands) == 3
-            return vector[:at] + operands[1] + vector[at + 1 :] if inserts else (vector[at],)
-        if len(vector) >> self.terms.bits(index) - 1:  # the index is unsigned, an offset signed
+        a, (vector,), (index,) = self.algebra, operands[0], operands[-1]
+        count = self.terms.count(vector)
+        if count >> self.terms.bits(index) - 1:  # the index is unsigned, an offset signed
             index = a.resize(index, 32)
-        place = indirect.Place(1, (0,), len(vector), strict=True)
+        window = Window(1, (0,), count, strict=True)
         if len(operands) == 2:
-            return tuple(indirect.read(a, vector, index, place, from_start=False))
-        return indirect.write(a, vector, operands[1], (self.terms.true,), index, place)
+            return (self.vectors.pick(index, vector, window),)
+        return (self.vectors.put(index, vector, operands[1][0], self.terms.true, window),)
 
     def _member(self, op: Computation, operands: Sequence[Row]) -> Row:
         type, first, whole = op.operands[0].type, 0, operands[0]
         for index in op.detail:
             if isinstance(type, StructType):
-                first += sum([len(self.widths(field)) for field in type.fields[:index]])
+                first += sum([len(self.parts(field)) for field in type.fields[:index]])
                 type = type.fields[index]
             elif isinstance(type, ArrayType):
                 type = type.element
-                first += index * len(self.widths(type))
-        end = first + len(self.widths(type))
+                first += index * len(self.parts(type))
+        end = first + len(self.parts(type))
         return whole[first:end] if len(operands) == 1 else whole[:first] + operands[1] + whole[end:]
 
     def _region(self, op: RegionCall, operands: Sequence[Row]) -> Row | None:
-        region, rows = op.region, _by_name(op, operands)
-        unit, reads = region.element_bytes, isinstance(op, RdRegion)
+        region, vectors, reads = op.region, self.vectors, isinstance(op, RdRegion)
+        unit, positions = region.element_bytes, region.indices
         if not op.is_well_formed or unit & unit - 1 or self.flags(op) or op.has_trait("pinned"):
             return None
-        whole, offsets, positions = (
-            rows["source" if reads else "old"],
-            rows["offset"],
-            region.indices,
-        )
-        mask = () if reads else _spread(rows["mask"], region.count)
-        if positions is not None and not reads:
-            return self._place(whole, rows["new"], mask, positions)
+        named = _by_name(op, operands)
+        whole, offsets = named["source" if reads else "old"], vectors.all(named["offset"])
+        one = len(offsets) == 1
+        if positions is not None and reads:
+            return (vectors.read(whole, positions, from_start=one),)
         if positions is not None:
-            started = len(offsets) > 1 or 0 <= positions[0] < len(whole)
-            return self._take(whole, positions if started else [-1] * region.count)
+            return (vectors.write(whole, named["new"], named["mask"], positions),)
         width = region.count // len(offsets)
-        place = indirect.Place(unit, region.pattern[:width], len(whole), strict=False)
+        window = Window(unit, region.pattern[:width], self.terms.count(whole), False, reads and one)
         span = (region.width - 1) * region.stride
         if op.parent_width > 0 and span:
             for offset in offsets:
-                for first in place.steps[:: region.width]:
-                    row = indirect.Promise(op.parent_width, unit, first, span)
+                for first in window.steps[:: region.width]:
+                    row = Promise(op.parent_width, unit, first, span)
                     self.promises.append(row.about(self.algebra, offset))
-        lanes: list[int] = []
+        if reads:
+            rows = [vectors.pick(offset, whole, window) for offset in offsets]
+            return (rows[0] if one else vectors.take(rows, tuple(range(region.count))),)
+        mask = self.terms.spread(named["mask"], region.count)
         for index, offset in enumerate(offsets):
-            if reads:
-                one = len(offsets) == 1
-                lanes += indirect.read(self.algebra, whole, offset, place, from_start=one)
-            else:
-                part = slice(index * width, (index + 1) * width)
-                new = rows["new"][part]
-                whole = indirect.write(self.algebra, whole, new, mask[part], offset, place)
-        return tuple(lanes) if reads else whole
+            part = range(index * width, (index + 1) * width)
+            new, enabled = vectors.read(named["new"], part), vectors.read(mask, part)
+            whole = vectors.put(offset, whole, new, enabled, window)
+        return (whole,)
 
     def _predicate_region(self, op: Call, operands: Sequence[Row]) -> Row | None:
         if meaning(op) is None:
             return None
-        rows, start = _by_name(op, operands), as_int(op.operand("offset")) or 0
-        if "source" in rows:
-            return self._take(rows["source"], range(start, start + op.type.lanes))
-        old, new = rows["old"], rows["new"]
-        return self._place(old, new, (self.terms.true,) * len(new), range(start, start + len(new)))
+        named, start = _by_name(op, operands), as_int(op.operand("offset")) or 0
+        if "source" in named:
+            return (self.vectors.read(named["source"], range(start, start + op.type.lanes)),)
+        positions = range(start, start + self.terms.count(named["new"]))
+        return (self.vectors.write(named["old"], named["new"], self.terms.true, positions),)
 
     # Addresses
 
     def _as_number(self, op: Computation, operands: Sequence[Row]) -> Row:
-        bits = self.widths(op.type)[0]
-        return tuple([self.algebra.resize(lane, bits) for lane in operands[0]])
+        return (self.algebra.resize(operands[0][0], self.bits(op.type)),)
 
     def _change_space(self, op: Computation, operands: Sequence[Row]) -> Row:
         spaces = [getattr(v.type.scalar, "address_space", 0) for v in (op.operands[0], op)]
-        head = self.terms.head(Kind.CALL, "space", self.widths(op.type)[0], tuple(spaces))
-        return tuple([self.terms.term((head, lane)) for lane in operands[0]])
+        head = self.terms.head(Kind.CALL, "space", self.bits(op.type), tuple(spaces))
+        return (self.algebra.make((head, operands[0][0])),)
 
     def _address(self, op: Computation, operands: Sequence[Row]) -> Row:
-        a, terms, count = self.algebra, self.terms, op.type.lanes
-        bits, lanes = self.widths(op.type)[0], _spread(operands[0], count)
+        a, terms, bits, (address,) = self.algebra, self.terms, self.bits(op.type), operands[0]
         head = terms.head(Kind.MOVE, "advance", bits, None, frozenset(op.flags))
         steps = address_steps(terms.layout, op.detail, op.operands[1:])
-        for (index, scale), row in zip(steps, operands[1:], strict=True):
-            offsets: Sequence[int] = [terms.constant(bits, scale)] * count
+        for (index, scale), (term,) in zip(steps, operands[1:], strict=True):
+            offset = terms.constant(bits, scale)
             if index is not None:
-                wide = [a.resize(lane, bits, signed=True) for lane in _spread(row, count)]
+                wide = a.resize(term, bits, signed=True)
                 # With a flag, the product must not wrap; a constant one never does in practice.
-                flags = ["nsw"] if op.flags else []
-                offsets = [
-                    a.with_number("mul", x, scale, () if x in a.numbers else flags) for x in wide
-                ]
-            lanes = tuple(map(a.make, zip(repeat(head), lanes, offsets)))
-        return lanes
+                wraps = not op.flags or terms.are_literal([wide])
+                offset = a.with_number("mul", wide, scale, () if wraps else ["nsw"])
+            address = a.make((head, address, offset))
+        return (terms.spread(address, op.type.lanes),)
 
 
 def is_restricted(op: Instruction) -> bool:
@@ -317,9 +304,6 @@ def is_restricted(op: Instruction) -> bool:
     return is_decorated(op) or decoration(op, _NO_CONTRACTION) is not None
 
 
-def _by_name(op: Call, operands: Sequence[Row]) -> dict[str, Row]:
-    return dict(zip(op.operation.operands if op.operation else (), operands, strict=False))
-
-
-def _spread(row: Row, count: int) -> Row:
-    return row if len(row) == count else row * count
+def _by_name(op: Call, operands: Sequence[Row]) -> dict[str, int]:
+    names = op.operation.operands if op.operation else ()
+    return {name: row[0] for name, row in zip(names, operands, strict=False)}

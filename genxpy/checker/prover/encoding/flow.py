@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterable
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple, TypeAlias
 
-from genxpy.analysis import dominators, reverse_postorder
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import TOKEN_BITS, Kind, Row, Unsupported
-from genxpy.ir import Block, Function
+from genxpy.checker.prover.terms.places import Fact, Loop, Visit
 
-Target: TypeAlias = Block | None
+Target: TypeAlias = Visit | None
 """`None` is the way out of the function."""
 
 _STEPS_A_BLOCK = 200  # bounds the work on branches that are nested thousands deep
@@ -33,46 +32,30 @@ class Choice(NamedTuple):
         return list(dict.fromkeys([*(target for _, target in self.cases), self.default]))
 
 
-class Loop:
-    """A header. Control arrives there by one of its ways: from outside, or from a latch."""
-
-    def __init__(self, header: Block, rank: int) -> None:
-        self.header = header
-        self.rank = rank
-        self.ways: list[list[Block]] = []
-        self.incoming: dict[int, list[int]] = {}
-        """For each lane of its phis, the term that comes by each way."""
-        self.state = self.next = -1
-        """The memory on arrival, and where control goes from here."""
-
-
 class Flow:
     """Is told of each block that is reached, in reverse postorder."""
 
-    def __init__(
-        self, function: Function, exact: Algebra, closed: set[tuple[Block, Block]]
-    ) -> None:
-        self.order = reverse_postorder(function)
-        self._rank = rank = {block: index for index, block in enumerate(self.order)}
-        back = [(b, s) for b in self.order for s in b.successors if rank[s] <= rank[b]]
-        self.is_reducible = all(dominators(function).dominates(s, b) for b, s in back)
-        self.back_edges = [edge for edge in back if edge not in closed]
-        self._headers = {header for _, header in self.back_edges}
+    def __init__(self, exact: Algebra, blocks: int, *, reducible: bool) -> None:
+        self.order: list[Visit] = []
+        self._rank: dict[Visit, int] = {}
+        self._is_reducible = reducible
         self._algebra, self._terms = exact, exact.terms
-        self.sources: dict[Target, list[Block]] = {}
-        self.choices: dict[Block, Choice] = {}
-        self.guards: dict[Block, int] = {}
+        self.sources: dict[Target, list[Visit]] = {}
+        self.choices: dict[Visit, Choice] = {}
+        self.guards: dict[Visit, int] = {}
         """Whether control gets to each block, once it is at the header or entry above it."""
-        self.loops: dict[Block, Loop] = {}
-        self._certain: dict[Block, Block] = {}  # for a join, the block whose every path leads to it
-        self._steps = _STEPS_A_BLOCK * len(self.order) + 100_000
+        self.loops: dict[Visit, Loop] = {}
+        self._certain: dict[Visit, Visit] = {}  # for a join, the block whose every path leads to it
+        self._steps = _STEPS_A_BLOCK * blocks + 100_000
 
-    def enter(self, block: Block) -> Route:
+    def enter(self, block: Visit, place: Fact, is_header: bool) -> Route:
         """How control gets to `block` from the blocks before it."""
+        self._rank[block] = len(self.order)
+        self.order.append(block)
         sources = list(self.sources.get(block, ()))
         route, terms = self.route(block, sources), self._terms
-        if block in self._headers or (len(sources) > 1 and not self.is_reducible):
-            loop = self.loops[block] = Loop(block, self._rank[block])
+        if is_header or (len(sources) > 1 and not self._is_reducible):
+            loop = self.loops[block] = Loop(block, self._rank[block], place)
             self.guards[block] = self.mark("inside", 1, loop)
         elif not sources:
             self.guards[block] = terms.true
@@ -84,15 +67,16 @@ class Flow:
                 self._certain[block] = top
         return route
 
-    def leave(self, block: Block, choice: Choice) -> None:
+    def leave(self, block: Visit, choice: Choice) -> None:
         self.choices[block] = choice
         for target in choice.targets:
             self.sources.setdefault(target, []).append(block)
 
-    def mark(self, name: str, bits: int, loop: Loop, which: object = None, doubt: int = 0) -> int:
-        return self._terms.term(
-            (self._terms.head(Kind.LOOP, name, bits, (loop, which), doubt=doubt),)
-        )
+    def mark(
+        self, name: str, bits: int, loop: Loop, which: object = None, doubt: int = 0, count: int = 0
+    ) -> int:
+        head = self._terms.head(Kind.LOOP, name, bits, (loop, which), doubt=doubt, count=count)
+        return self._terms.term((head,))
 
     def gate(self, condition: int, if_true: int, if_false: int) -> int:
         """A select whose condition is never undefined: to branch on that is a hazard of its own."""
@@ -100,10 +84,10 @@ class Flow:
             if_true if if_true == if_false else self._algebra.select(condition, if_true, if_false)
         )
 
-    def route(self, target: Target, sources: Iterable[Block]) -> Route:
+    def route(self, target: Target, sources: Iterable[Visit]) -> Route:
         """The blocks that decide by which of `sources` control gets to `target`."""
         rank, order = self._rank, self.order
-        shortcuts: dict[Block, Block | None] = dict.fromkeys(sources)
+        shortcuts: dict[Visit, Visit | None] = dict.fromkeys(sources)
         pending = [-rank[block] for block in shortcuts]
         heapify(pending)
         steps = []
@@ -124,18 +108,18 @@ class Flow:
 
     def finish(self) -> int:
         """Find each loop's ways, and where control goes next. Gives that for the entry."""
-        arrivals: dict[tuple[Block, Target], int] = {}
+        arrivals: dict[tuple[Visit, Target], int] = {}
         for header, loop in self.loops.items():
             sources = self.sources[header]
             early = [block for block in sources if self._rank[block] < loop.rank]
-            ways = [early, sources[len(early) :]] if self.is_reducible else [[b] for b in sources]
+            ways = [early, sources[len(early) :]] if self._is_reducible else [[b] for b in sources]
             loop.ways = [way for way in ways if way]
             for index, way in enumerate(loop.ways):
                 mark = self.mark("arrival", TOKEN_BITS, loop, index)
                 arrivals.update({(block, header): mark for block in way})
         following: dict[Target, int] = {}
         for block, (cases, default) in reversed(self.choices.items()):
-            following[None] = self._terms.input(block.terminator.opcode, TOKEN_BITS)
+            following[None] = self._terms.input(block.block.terminator.opcode, TOKEN_BITS)
             found = arrivals.get((block, default)) or following[default]
             for condition, target in reversed(cases):
                 found = self.gate(
@@ -150,10 +134,10 @@ class Flow:
 class Route(NamedTuple):
     flow: Flow
     target: Target
-    steps: list[tuple[Block, Block | None]]
+    steps: list[tuple[Visit, Visit | None]]
     """From the last block to the first, each with the join that all its paths lead to, if any."""
 
-    def merge(self, arriving: Callable[[Block], Row], otherwise: Row | None = None) -> Row:
+    def merge(self, arriving: Callable[[Visit], Row], otherwise: Row | None = None) -> Row:
         """What arrives at the target, given what does from each source.
 
         `otherwise` stands for a path that misses the target. By default those are left out.
@@ -167,10 +151,10 @@ class Route(NamedTuple):
             cases, default = flow.choices[block]
             # A latch finds no row for its header, which comes later in this order.
             row = fallback = (
-                arriving(block) if default is self.target else rows.get(default, otherwise)
+                arriving(block) if default == self.target else rows.get(default, otherwise)
             )
             for condition, target in reversed(cases):
-                taken = arriving(block) if target is self.target else rows.get(target, otherwise)
+                taken = arriving(block) if target == self.target else rows.get(target, otherwise)
                 if taken is None or taken == fallback:
                     continue
                 if row is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from genxpy.checker.initial_globals import Byte, Image, InitialGlobals, member_offsets
 from genxpy.checker.prover.encoding.computations import ComputationTerms
 from genxpy.checker.prover.terms.graph import Row
+from genxpy.genx import Operation
 from genxpy.ir import ArrayType, GlobalVariable, Module, Poison, StructType, Type, Undef, VectorType
 from genxpy.semantics.lanes import signed_value
 
@@ -41,6 +42,13 @@ class Loads:
             pointer = node[1]
         return None, None
 
+    def built_in(self, pointer: int) -> Operation | None:
+        """The record of the built-in variable, if `pointer` is at one of its 64-bit members."""
+        variable, offset = self._locate(pointer)
+        if variable is None or variable.initializer or offset not in (0, 8, 16):
+            return None
+        return variable.module.catalogue.operation(variable.name or "")
+
     def is_unchanging(self, pointer: int) -> bool:
         variable, _ = self._locate(pointer)
         return variable is not None and self._initial.is_unchanging(variable)
@@ -65,8 +73,11 @@ class Loads:
                 return None
             types = type.fields if isinstance(type, StructType) else (type.element,) * type.count
             rows = [self._read(image, offset + at, t) for at, t in zip(offsets, types, strict=True)]
-            return None if None in rows else tuple([lane for row in rows for lane in row or ()])
-        (bits,), a = self._lanes.widths(type), self._lanes.algebra
+            if None in rows:
+                return None
+            found = tuple([term for row in rows for term in row or ()])
+            return (self._terms.lanes(found),) if isinstance(type, VectorType) else found
+        bits, a = self._lanes.bits(type), self._lanes.algebra
         data = [self._byte(image.get(offset + i, 0)) for i in range(-(-bits // 8))]
         return (a.slice(a.concat(data), 0, bits),)
 

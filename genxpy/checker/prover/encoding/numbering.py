@@ -3,40 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import partial
+from functools import reduce
 
 from genxpy.checker.initial_globals import InitialGlobals
-from genxpy.checker.prover.encoding.flow import Choice, Flow, Loop, Route, Target
+from genxpy.checker.prover.encoding.flow import Choice, Flow, Route, Target
 from genxpy.checker.prover.encoding.instructions import InstructionTerms
+from genxpy.checker.prover.encoding.laps import Schedule
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, MAY_BE_UNDEF, Kind, Row, Unsupported
+from genxpy.checker.prover.terms.places import Fact, Loop, Visit
 from genxpy.checker.spelling import Spelling
-from genxpy.ir import (
-    Block,
-    Branch,
-    Function,
-    Instruction,
-    Phi,
-    Return,
-    Switch,
-    Unreachable,
-    Value,
-)
+from genxpy.ir import Block, Branch, Function, Instruction, Phi, Return, Switch, Unreachable, Value
 
 _DOUBTFUL = MAY_BE_UNDEF | MAY_BE_POISON
 
 
-class Facts:
+class Lessons:
     """What one numbering learned about loops too late to use."""
 
     def __init__(self) -> None:
-        self.invariant: set[tuple[Block, int]] = set()
-        """Lanes of a header's phis that keep the value they enter with."""
-        self.closed: set[tuple[Block, Block]] = set()
-        """Back edges that are never taken."""
+        self.invariant: set[tuple[Visit, int]] = set()
+        """Terms of a header's phis that keep the value they enter with."""
+        self.closed: set[Visit] = set()
+        """Headers that control never goes back to."""
+        self.run: set[Block] = set()
+        """Headers of the loops to run lap by lap."""
 
     def __len__(self) -> int:
         return len(self.invariant) + len(self.closed)
+
+    def start_running(self, headers: set[Block]) -> None:
+        self.run |= headers
+        self.invariant, self.closed = set(), set()
 
 
 class Numbering:
@@ -46,132 +44,159 @@ class Numbering:
         algebras: tuple[Algebra, Algebra],
         spelling: Spelling,
         initial: InitialGlobals,
-        facts: Facts,
+        lessons: Lessons,
     ) -> None:
         exact, self._algebra = algebras
         self._exact = exact
-        self._terms, self._facts = exact.terms, facts
-        self._body = InstructionTerms(function, self._algebra, spelling, initial)
-        self.lanes, self.hazards = self._body.lanes, self._body.hazards
-        self.cooperative = self._body.cooperative
-        self.flow = Flow(function, exact, facts.closed)
-        self._states: dict[Block, int] = {}
+        self._terms, self._lessons = exact.terms, lessons
+        self.body = InstructionTerms(function, self._algebra, spelling, initial)
+        self.lanes, self.schedule = self.body.lanes, Schedule(function, lessons.run)
+        self.flow = flow = Flow(exact, len(function.blocks), reducible=self.schedule.is_reducible)
+        self._edges: dict[tuple[Visit, Target], tuple[Row, Fact]] = {}
+        """The memory and the values for the phis that go along each edge, and what is known."""
         self._phis: dict[Loop, Row] = {}
-        self._results: dict[Block, Row] = {}
         self._incoming: dict[Phi, dict[Block, Value]] = {}
         for argument in function.arguments:
             doubt = 0 if function.is_kernel or "noundef" in argument.attributes else MAY_BE_POISON
             self.lanes.rows[argument] = tuple([
-                self._terms.input("argument", bits, (argument.index, lane), doubt)
-                for lane, bits in enumerate(self.lanes.widths(argument.type))
+                self._terms.input("argument", bits, (argument.index, part), doubt, count)
+                for part, (bits, count) in enumerate(self.lanes.parts(argument.type))
             ])  # fmt: skip
-        for block in self.flow.order:
-            if block is function.entry or block in self.flow.sources:
-                self._run(block)
-        self.start = self.flow.finish()
+        for visit in self.schedule.visits(lambda v: v in flow.sources or v.block is function.entry):
+            self._run(visit)
+        self.start = flow.finish()
         """Where control goes from the entry."""
         self._close_loops()
-        exits = self.flow.sources.get(None)
-        self.end = self.flow.route(None, exits).merge(self._results.__getitem__) if exits else None
-        """The last state, then the lanes of the result."""
+        self.end, self.last_place = None, self.body.origin
+        """The last state and then the terms of the result, and what is known by then."""
+        if exits := flow.sources.get(None):
+            self.end = self._merge(flow.route(None, exits))
+            self.last_place = self._place(None, exits)
 
-    def _run(self, block: Block) -> None:
-        route, rows = self.flow.enter(block), self.lanes.rows
-        self._body.guard = self.flow.guards[block]
+    def _merge(self, route: Route) -> Row:
+        return route.merge(lambda source: self._edges[source, route.target][0])
+
+    def _place(self, target: Target, sources: list[Visit]) -> Fact:
+        if not (sources and self.schedule.is_reducible):
+            return self.body.origin
+        return reduce(Fact.common, [self._edges[source, target][1] for source in sources])
+
+    def _run(self, visit: Visit) -> None:
+        body, rows, block = self.body, self.lanes.rows, visit.block
+        loops = block in self.schedule.latches and block not in self.schedule.run
+        body.place, body.laps = self._place(visit, self.flow.sources.get(visit, [])), visit.laps
+        route = self.flow.enter(visit, body.place, loops and visit not in self._lessons.closed)
+        body.guard = self.flow.guards[visit]
+        body.places.setdefault(body.guard, body.place)
         if route.steps:
-            self._arrive(block, route)
+            self._arrive(visit, route)
+        read, run, places = body.read, body.run, body.places
         for op in block.instructions:
             if type(op) is not Phi:
-                operands = [
-                    self._body.read(value) for value in op.operands if type(value) is not Block
-                ]
+                operands = [read(value) for value in op.operands if type(value) is not Block]
                 if op.is_terminator:
-                    self._body.leave(op)
-                    self.flow.leave(block, self._choice(op, operands))
+                    body.leave(op)
+                    self._leave(visit, self._choice(visit, op, operands), operands)
                 else:
-                    rows[op] = self._body.run(op, operands)
-        self._states[block] = self._body.state
+                    place = body.place
+                    rows[op] = row = run(op, operands)
+                    if len(row) == 1 and row[0] not in places:
+                        places[row[0]] = place
 
-    def _arriving(self, phis: list[Phi], source: Block) -> Row:
-        lanes = [state := self._states[source]]
-        for phi in phis:
-            if phi not in self._incoming:
-                self._incoming[phi] = dict(zip(phi.blocks, phi.operands, strict=True))
-            lanes += self._body.read(self._incoming[phi][source], state)
-        return tuple(lanes)
+    def _leave(self, visit: Visit, choice: Choice, operands: list[Row]) -> None:
+        body, place = self.body, self.body.place
+        self.flow.leave(visit, choice)
+        for target in choice.targets:
+            row, known = [body.state], place
+            if target is None:
+                never = map(self.lanes.poison, self.lanes.parts(visit.block.function.return_type))
+                row += operands[0] if operands else never
+            elif target in self._lessons.closed and target in self.flow.guards:
+                raise Unsupported("a loop's exit is constant in one reading and not in another")
+            else:
+                for phi in target.block.phis:
+                    if phi not in self._incoming:
+                        self._incoming[phi] = dict(zip(phi.blocks, phi.operands, strict=True))
+                    row += body.read(self._incoming[phi][visit.block])
+            if len(choice.cases) == 1:
+                known = body.fact(place, choice.cases[0][0], target != choice.default)
+            self._edges[visit, target] = tuple(row), known
+        if visit.laps and choice.cases and len({t and t.laps for t in choice.targets}) > 1:
+            raise Unsupported(f"the loop that ends at {visit.block.label} has no fixed trip count")
 
-    def _arrive(self, block: Block, route: Route) -> None:
-        phis, terms, loop = block.phis, self._terms, self.flow.loops.get(block)
-        if loop and not self.flow.is_reducible:
-            row = self._arriving(phis, self.flow.sources[block][0])
+    def _arrive(self, visit: Visit, route: Route) -> None:
+        terms, loop = self._terms, self.flow.loops.get(visit)
+        if loop and not self.schedule.is_reducible:
+            row = self._edges[self.flow.sources[visit][0], visit][0]
         else:
-            row = route.merge(partial(self._arriving, phis))
+            row = self._merge(route)
         if loop:
             row = self._phis[loop] = tuple([
-                term
-                if (block, lane) in self._facts.invariant
-                else self.flow.mark("phi", terms.bits(term), loop, lane, _DOUBTFUL * bool(lane))
-                for lane, term in enumerate(row)
+                term if (visit, part) in self._lessons.invariant else self._phi(loop, part, term)
+                for part, term in enumerate(row)
             ])  # fmt: skip
             loop.state = row[0]
-        self._body.state, first = row[0], 1
-        for phi in phis:
-            lanes = row[first : first + len(self.lanes.widths(phi.type))]
-            first += len(lanes)
+        self.body.state, first = row[0], 1
+        for term in row:
+            self.body.places.setdefault(term, self.body.place)
+        for phi in visit.block.phis:
+            parts = row[first : first + len(self.lanes.parts(phi.type))]
+            first += len(parts)
             if phi.flags:
                 flags = frozenset[Hashable](phi.flags)
                 heads = [
-                    terms.head(Kind.MOVE, "flagged", terms.bits(x), None, flags) for x in lanes
+                    terms.head(Kind.MOVE, "flagged", terms.bits(x), None, flags) for x in parts
                 ]
-                lanes = tuple(map(self._algebra.make, zip(heads, lanes, strict=True)))
-            self.lanes.rows[phi] = lanes
+                parts = tuple(map(self._algebra.make, zip(heads, parts, strict=True)))
+            self.lanes.rows[phi] = parts
+
+    def _phi(self, loop: Loop, part: int, like: int) -> int:
+        head, doubt = self._terms.nodes[like][0], _DOUBTFUL * bool(part)
+        loop.phis[part] = self.flow.mark("phi", head.bits, loop, part, doubt, head.count)
+        return loop.phis[part]
 
     def _close_loops(self) -> None:
-        flow, facts = self.flow, self._facts
-        for latch, header in flow.back_edges:
-            if latch not in flow.choices or header not in flow.choices[latch].targets:
-                facts.closed.add((latch, header))
+        flow, lessons = self.flow, self._lessons
         for header, loop in flow.loops.items():
-            arriving = partial(self._arriving, header.phis)
-            ways = [flow.route(header, way).merge(arriving) for way in loop.ways]
-            for lane, (term, *incoming) in enumerate(zip(self._phis[loop], *ways, strict=True)):
-                if (header, lane) not in facts.invariant:
-                    loop.incoming[lane] = incoming
+            if self.schedule.is_reducible and len(loop.ways) == 1:
+                lessons.closed.add(header)
+            loop.places = [self._place(header, way) for way in loop.ways]
+            ways = [self._merge(flow.route(header, way)) for way in loop.ways]
+            for part, (term, *incoming) in enumerate(zip(self._phis[loop], *ways, strict=True)):
+                if part in loop.phis:
+                    loop.incoming[part] = incoming
                     if all(other in (term, incoming[0]) for other in incoming):
-                        facts.invariant.add((header, lane))
+                        lessons.invariant.add((header, part))
 
-    def _choice(self, op: Instruction, operands: list[Row]) -> Choice:
-        a, terms, block = self._algebra, self._terms, op.block
+    def _choice(self, visit: Visit, op: Instruction, operands: list[Row]) -> Choice:
+        a, terms, body = self._algebra, self._terms, self.body
         if isinstance(op, (Return, Unreachable)):
-            never = map(terms.poison, self.lanes.widths(op.function.return_type))
-            self._results[block] = (self._body.state, *(operands[0] if operands else never))
             return Choice([], None)
         if not isinstance(op, (Branch, Switch)):
             raise Unsupported(f"it has the instruction '{op.opcode}'")
+        following = self.schedule.following
         if not operands:
-            return Choice([], op.targets[0])
+            return Choice([], following(visit, op.targets[0]))
         (condition,) = operands[0]
-        cases: list[tuple[int, Target]] = [(condition, op.targets[0])]
-        default = op.targets[-1]
+        tests, default = [(condition, op.targets[0])], op.targets[-1]
         if isinstance(op, Switch):
             default, ordered = op.default, sorted(op.cases, key=lambda case: case[0].unsigned)
-            cases = [(a.with_number("icmp eq", condition, c.unsigned), b) for c, b in ordered]
-        for test, _ in cases:
+            tests = [(a.with_number("icmp eq", condition, c.unsigned), b) for c, b in ordered]
+        for test, _ in tests:
             if test not in terms.numbers:
                 inverted = a.operands(test, "xor")
-                self._body.hazard(
-                    op, "branch", inverted[1] if inverted and inverted[2] == terms.true else test
-                )
-        if isinstance(op, Switch) and not cases:
-            self._body.hazard(op, "branch", condition)
+                is_inverted = inverted and inverted[2] == terms.true
+                body.hazard(op, "branch", inverted[1] if inverted and is_inverted else test)
+        if isinstance(op, Switch) and not tests:
+            body.hazard(op, "branch", condition)
+        if condition not in terms.numbers:
+            body.place = body.fact(body.place, condition, None)
         # A condition that refines to a constant is that constant, or else the hazard has happened.
-        settled = [self._exact.simplest(test) for test, _ in cases]
-        cases = [
-            (k if k in terms.numbers else c, b) for k, (c, b) in zip(settled, cases, strict=True)
-        ]
-        taken = next((target for test, target in cases if test == terms.true), None)
-        cases = [case for case in cases if case[0] != terms.false and case[1] is not default]
-        choice = Choice([], taken) if taken else Choice(cases, default)
-        if any((block, target) in self._facts.closed for target in choice.targets):
-            raise Unsupported("a loop's exit is constant in one reading and not in another")
-        return choice
+        cases: list[tuple[int, Target]] = []
+        for test, block in tests:
+            settled = self._exact.simplest(test)
+            if settled == terms.true:
+                return Choice([], following(visit, block))
+            if settled != terms.false and block is not default:
+                cases.append((test, following(visit, block)))
+        return Choice(cases, following(visit, default))

@@ -12,7 +12,8 @@ from time import monotonic
 from typing import Any
 
 from genxpy.checker.prover.solving.evaluation import compute, is_computable
-from genxpy.checker.prover.solving.search import Attempt, Pair, Search
+from genxpy.checker.prover.solving.goals import Attempt, Goal
+from genxpy.checker.prover.solving.search import Search
 from genxpy.checker.prover.solving.z3_bits import Z3Bits, is_impossible, variable
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms, Unsupported
 from genxpy.ir import FloatType
@@ -26,7 +27,6 @@ _SAMPLES = 6
 _QUICK = ((4, True), (12, True), (12, False))
 _THOROUGH = ((40, True), (200, True), (200, False))
 _MOST_PARTNERS = 12
-_GROUPS = ("vector", "write")  # which hold operands for another term, and are no lane
 
 Cone = list[tuple[Any, ...]]
 """Steps (head, places of the operands), or (None, variable, bits, may be poison)."""
@@ -40,15 +40,14 @@ class Z3Lemmas:
         self._terms: Terms | None = None
         self._answers: dict[object, bool] = {}
         self._samples: dict[int, Any] = {}
-        self._clean: set[int] = set()
 
     def attempt(self, search: Search, before: int, after: int, computed: bool) -> Attempt:
         if search.terms is not self._terms:
-            self._terms, self._samples, self._clean = search.terms, {}, set()
+            self._terms, self._samples = search.terms, {}
         nodes = search.terms.nodes
         heads = nodes[before][0], nodes[after][0]
         opens = is_computable(heads[0], exactly=False), is_computable(heads[1], exactly=True)
-        if heads[0].name in _GROUPS or heads[1].name in _GROUPS or not any(opens):
+        if heads[0].count or not any(opens):
             return False
         if not self._look_alike(before, after):
             return False
@@ -61,7 +60,7 @@ class Z3Lemmas:
             names: dict[int, int] = {}
             first = _steps(search.terms, before, mine, shared, names)
             second = _steps(search.terms, after, theirs, {a: a for a in cuts}, names)
-            if any(self._may_be_undef(leaf) for leaf in _repeated(second, list(names))):
+            if any(search.origins.may_be_undef(leaf) for leaf in _repeated(second, list(names))):
                 continue  # each use of such a term may see another value
             key = (tuple(first), tuple(second), computed)
             if key not in self._answers:
@@ -76,14 +75,14 @@ class Z3Lemmas:
         before: tuple[int, dict[int, bool]],
         after: tuple[int, dict[int, bool]],
         inside: bool,
-    ) -> Generator[Pair, bool, dict[int, int]]:
+    ) -> Generator[Goal, bool, dict[int, int]]:
         """For terms of AFTER, the term of BEFORE that each refines."""
         (b, mine), (a, theirs), nodes = before, after, search.terms.nodes
         cuts: dict[int, int] = {}
         pending, seen = [a], {a}
         for term in pending:
             head, is_open = nodes[term][0], theirs[term]
-            if head.kind > Kind.POISON and head.name not in _GROUPS and (inside or not is_open):
+            if head.kind > Kind.POISON and (inside or not is_open):
                 near = [
                     x for x in mine if self._could_pair(search, x, term) and (x, term) != (b, a)
                 ]
@@ -126,24 +125,6 @@ class Z3Lemmas:
             return compute(head, [self._samples[x] for x in node[1:]], PythonBits, _SAMPLES)
         return _random_lanes(head.code, head.bits, _SAMPLES)
 
-    def _may_be_undef(self, term: int) -> bool:
-        """Whether an `undef` of the program, or a read outside a vector, can get to it."""
-        assert self._terms
-        pending, seen = [term], {term}
-        for each in pending:
-            head, *operands = self._terms.nodes[each]
-            if head.kind is Kind.UNDEF or head.name == "pick":
-                return True
-            if head.name == "phi":
-                operands = head.detail[0].incoming[head.detail[1]]
-            elif head.kind is Kind.FRESH or head.name == "result":
-                continue
-            fresh = [x for x in operands if x not in seen and x not in self._clean]
-            seen.update(fresh)
-            pending += fresh
-        self._clean |= seen
-        return False
-
     # The solver
 
     def _time_left(self) -> float:
@@ -175,7 +156,7 @@ def _cone(terms: Terms, root: int, size: int, *, exactly: bool) -> dict[int, boo
     cone, pending = {root: False}, [root]
     for term in pending:
         head, *operands = terms.nodes[term]
-        free = head.kind <= Kind.POISON or head.name in _GROUPS
+        free = head.kind <= Kind.POISON
         if is_computable(head, exactly=exactly) and (free or size > 0):
             size -= not free
             cone[term] = True
@@ -230,9 +211,8 @@ def _evaluate(steps: Cone, leaf: Any, domain: type[Bits], count: int, *, settle:
             values.append(leaf(*rest))
             continue
         operands = [values[place] for place in rest]
-        if settle and head.name not in ("slice", "concat", "vector"):
-            chooses = head.name in ("select", "pick", "write")
-            settled = 1 if chooses else 0 if head.name == "put" else len(operands)
+        if settle and head.name not in ("slice", "concat"):
+            settled = 1 if head.name == "select" else len(operands)
             operands[:settled] = [Lanes(x.value, None, x.poison) for x in operands[:settled]]
         values.append(compute(head, operands, domain, count))
     return values[-1]

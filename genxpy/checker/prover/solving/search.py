@@ -1,110 +1,57 @@
-"""Decides whether a term of AFTER refines a term of BEFORE, by descending both together.
-
-A pair of phis is assumed to hold while its incoming values are compared, which is induction on the
-loop's iterations. Each attempt is a generator that yields the pairs it needs, so a chain of any
-length takes no recursion.
-"""
+"""Decides whether a term of AFTER refines a term of BEFORE, by descending both together."""
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
-from typing import Protocol, TypeAlias
+from collections.abc import Iterator
+from itertools import repeat
+from typing import Protocol
 
-from genxpy.checker.prover.encoding.flow import Loop
+from genxpy.checker.prover.encoding.numbering import Numbering
+from genxpy.checker.prover.solving.demand import demands
+from genxpy.checker.prover.solving.goals import Attempt, Goals, all_hold
+from genxpy.checker.prover.solving.offsets import OffsetCases
+from genxpy.checker.prover.solving.origins import Origins
+from genxpy.checker.prover.solving.ranges import Ranges
+from genxpy.checker.prover.solving.wholes import Wholes
 from genxpy.checker.prover.terms.algebra import Algebra
-from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Kind, Node, Unsupported
-from genxpy.checker.prover.terms.indirect import OffsetCases
-from genxpy.semantics.lanes import signed_value
-
-Pair: TypeAlias = tuple[int, int, bool]
-"""A term of BEFORE, one of AFTER, and whether an operation computes with them.
-
-Where a lane is only moved, undef may become anything. In an operation it may not become poison:
-`and undef, 0` is 0.
-"""
-Attempt: TypeAlias = Generator[Pair, bool, bool]
+from genxpy.checker.prover.terms.graph import Kind, Node
+from genxpy.checker.prover.terms.identities import READINGS
+from genxpy.checker.prover.terms.places import Fact, Loop
+from genxpy.checker.prover.terms.rules import build
+from genxpy.checker.prover.terms.vectors import Vectors
 
 _DEEPEST_SELECT = 5
+_GUARDED = ("select", "pick", "put")  # whose first operand decides, and so is computed with
 
 
 class Lemmas(Protocol):
     def attempt(self, search: Search, before: int, after: int, computed: bool) -> Attempt: ...
 
 
-class Search:
-    def __init__(self, algebra: Algebra, lemmas: Lemmas | None, *, reducible: bool) -> None:
-        self.algebra, self.terms, self._nodes = algebra, algebra.terms, algebra.nodes
-        self.cases = OffsetCases(algebra)
-        self._lemmas, self._reducible = lemmas, reducible
+class Search(Goals):
+    def __init__(
+        self, algebra: Algebra, sides: tuple[Numbering, Numbering], lemmas: Lemmas | None
+    ) -> None:
+        super().__init__(algebra, sides[1])
+        self._lemmas, self._reducible = lemmas, all(side.schedule.is_reducible for side in sides)
+        self.ranges, self.origins = Ranges(algebra, sides), Origins(self.terms)
+        self._vectors = vectors = Vectors(algebra)
+        self._cases = cases = OffsetCases(algebra, vectors, self.ranges, self.origin)
+        self._wholes = Wholes(self.terms, vectors, self.origins, cases, solver=lemmas is not None)
         self.partners: dict[object, object] = {}
         """Loops, their edges, allocas and freezes of either side, each with its counterpart."""
-        self.refined: dict[int, int] = {}
-        """For a term of AFTER, one of BEFORE that it seemed to refine: a hint."""
-        self._answers: dict[Pair, bool] = {}
-        self._trail: list[Pair] = []
         self._levels: dict[int, int] = {}
-        self._steps = 20 * len(self._nodes) + 300_000
 
-    def holds(self, before: int, after: int, computed: bool = False) -> bool:
-        nodes, answers, trail = self._nodes, self._answers, self._trail
-        stack: list[tuple[Pair, Attempt, int]] = []
-        pair: Pair | None = (before, after, computed)
-        answer = False
-        while True:
-            if pair is not None:
-                b, a, computed = pair
-                known = True if b == a else answers.get(pair)
-                if known is None:
-                    mine, theirs = nodes[b][0].kind, nodes[a][0].kind
-                    if mine is Kind.POISON:
-                        known = True
-                    elif mine is Kind.UNDEF:
-                        known = not (computed and self.terms.doubts[a] & MAY_BE_POISON)
-                    elif mine <= Kind.INPUT and theirs <= Kind.INPUT:
-                        known = False
-                if known is None:
-                    self._steps -= 1
-                    if self._steps < 0:
-                        raise Unsupported("the two sides are too unlike")
-                    assumed = mine is Kind.LOOP or theirs is Kind.LOOP
-                    stack.append(
-                        (pair, self._attempt(b, a, computed), len(trail) if assumed else -1)
-                    )
-                    if assumed:
-                        answers[pair] = True
-                        trail.append(pair)
-                answer = known  # type: ignore[assignment]  # `None` starts the new attempt
-            if not stack:
-                return answer
-            try:
-                pair = stack[-1][1].send(answer)
-            except StopIteration as stop:
-                answer, pair = stop.value, None
-                done, _, mark = stack.pop()
-                if answer:
-                    trail.append(done)
-                    self.refined[done[1]] = done[0]
-                elif mark >= 0:  # what was shown since may rest on this assumption
-                    for shown in trail[mark:]:
-                        answers.pop(shown, None)
-                    del trail[mark:]
-                answers[done] = answer
-
-    def _attempt(self, b: int, a: int, computed: bool) -> Attempt:
+    def attempt(self, b: int, a: int, computed: bool, lanes: int, place: Fact) -> Attempt:
         nodes, algebra = self._nodes, self.algebra
         before, after = nodes[b], nodes[a]
         mine, theirs = before[0], after[0]
-        if mine.bits != theirs.bits:
-            return False
-        # A write that a later one covers may be gone, and then their old lanes need not agree.
-        if mine.name == "put" and nodes[before[2]][0].name == "put":
-            unlike = theirs.name != "put" or self.terms.shapes[b] != self.terms.shapes[a]
-            together = self.cases.offset_of(b) == self.cases.offset_of(before[2])
-            if unlike and together and (yield from self._by_cases(b, a, computed)):
+        if mine.name == "at" or theirs.name == "at":
+            if (yield from self._of_lanes(b, a, computed, place)):
                 return True
-        if mine.bare is theirs.bare and theirs.flags <= mine.flags and len(before) == len(after):
-            inner = mine.kind is Kind.OPERATION or (computed and mine.kind is Kind.MOVE)
-            inner |= mine.name == "concat"
+        elif self._are_alike(before, after):
+            inner = mine.kind is Kind.OPERATION or mine.name in ("concat", "regroup")
+            inner |= computed and mine.kind in (Kind.MOVE, Kind.LANES)
             if mine.commutes:
                 shapes = self.terms.shapes
                 _, x, y = after
@@ -115,11 +62,13 @@ class Search:
                     if (yield before[2], second, True) and (yield before[1], first, True):
                         return True
             elif mine.kind > Kind.FRESH:
-                guarded = mine.name in ("select", "pick", "write")
-                for index in range(1, len(before)):
-                    x, y = before[index], after[index]
-                    if x != y and not (yield x, y, inner or (guarded and index == 1)):
+                is_moved = mine.count and mine.scalar is mine
+                masks = demands(self.terms, after, lanes) if is_moved else repeat(None)
+                decides = mine.name in _GUARDED
+                for x, y, mask in zip(before[1:], after[1:], masks, strict=False):
+                    if x != y and mask != 0 and not (yield x, y, inner or decides, mask):
                         break
+                    decides = False
                 else:
                     return True
         if mine.kind is Kind.LOOP or theirs.kind is Kind.LOOP:
@@ -128,9 +77,15 @@ class Search:
         elif mine.kind is theirs.kind is Kind.FRESH:
             alike = mine.detail[0] == theirs.detail[0] and len(before) == len(after)
             pairs = zip(before[1:], after[1:], strict=False)
-            return alike and (yield from self._all(pairs, False)) and self._pair(mine, theirs)
-        if mine.kind is Kind.FRESH and mine.name == "freeze":
+            if alike and (yield from all_hold(pairs, False)) and self._pair(mine, theirs):
+                return True
+        if theirs.name == "freeze" and (yield b, after[2], computed):
+            return True
+        if mine.name == "freeze":
             return self._is_chosen(before, a)
+        for other in self._readings(before, a, place):
+            if (yield b, other, computed):
+                return True
         if mine.kind is Kind.OPERATION or mine.kind is Kind.MOVE:
             # One step at the root first: AFTER may have kept what lies below it.
             simpler = algebra.refined(b)
@@ -140,32 +95,68 @@ class Search:
                 return True
             if mine.name == "concat" and (yield from self._of_parts(b, a)):
                 return True
-            if (yield from self._by_cases(b, a, computed)):
-                return True
             for other in dict.fromkeys((self._with_known_operands(before), algebra.simplest(b))):
                 if other not in (b, simpler) and (yield other, a, computed):
                     return True
+        if mine.count:
+            return (yield from self._wholes.attempt(b, a, computed, lanes, place))
         if self._lemmas is None:
             return False
         return (yield from self._lemmas.attempt(self, b, a, computed))
+
+    def _are_alike(self, before: Node, after: Node) -> bool:
+        """Whether they do the same to their operands. AFTER may promise less."""
+        mine, theirs, count = before[0], after[0], self.terms.count
+        if mine.bare is not theirs.bare or not theirs.flags <= mine.flags:
+            return False
+        if mine.kind is Kind.LANES and mine.name != "lanes":
+            return list(map(count, before[1:])) == list(map(count, after[1:]))
+        return len(before) == len(after)
+
+    def _of_lanes(self, b: int, a: int, computed: bool, place: Fact) -> Attempt:
+        """One of the two is a lane that has not been worked out."""
+        terms, before, after = self.terms, self._nodes[b], self._nodes[a]
+        if before[0] is after[0] and terms.count(before[1]) == terms.count(after[1]):
+            lane = before[0].detail
+            if (yield before[1], after[1], computed, ~lane if lane < 0 else 1 << lane):
+                return True
+        if before[0].name == "at" and before[0].detail >= 0:
+            varies = self._nodes[before[1]][0].name in ("pick", "put")
+            if varies and (yield from self._cases.attempt(b, a, computed, 0, place, before[1])):
+                return True
+        opened = [self._vectors.opened(x, choices=self._lemmas is not None) for x in (b, a)]
+        return opened != [b, a] and (yield *opened, computed)
+
+    def _readings(self, before: Node, a: int, place: Fact) -> Iterator[int]:
+        """What else `a` can be taken for at `place`, and is more like `before`."""
+        terms, after = self.terms, self._nodes[a]
+        for rule, known in READINGS.matches(terms, after):
+            if rule.new.is_variable or rule.new.name == before[0].name:
+                make = self.algebra.make
+                known["result"] = found = build(terms, rule.new, known, make, after[0])
+                if not rule.new.is_variable and self._nodes[found][0].code == after[0].code:
+                    continue
+                if before[0].name.startswith("icmp") and terms.bits(before[1]) <= terms.bits(
+                    after[1]
+                ):
+                    continue
+                if all(
+                    self.ranges.of(known[name], place).within(*limits, terms.bits(known[name]))
+                    for name, limits in rule.limits(known).items()
+                ) and not any(self.origins.may_be_undef(known[name]) for name in rule.repeated()):
+                    yield found
 
     def _with_known_operands(self, node: Node) -> int:
         """The same operation on what each operand simplifies to, where that is a constant, or the
         same as for another operand. The others stay as they are, as they may have in AFTER."""
         head, *operands = node
         simplest = [self.algebra.simplest(operand) for operand in operands]
-        if head.name not in ("vector", "write", "concat"):
+        if head.name != "concat":
             operands = [
                 known if known in self.terms.numbers else operands[simplest.index(known)]
                 for known in simplest
             ]
         return self.algebra.make((head, *operands))
-
-    def _all(self, pairs: Iterable[tuple[int, int]], computed: bool) -> Attempt:
-        for b, a in pairs:
-            if b != a and not (yield b, a, computed):
-                return False
-        return True
 
     def _pair(self, mine: object, theirs: object) -> bool:
         """Make two things each other's only counterpart, unless one is taken."""
@@ -182,25 +173,36 @@ class Search:
     # Loops
 
     def _of_loops(self, b: int, a: int, computed: bool) -> Attempt:
-        mine, theirs = self._nodes[b][0], self._nodes[a][0]
+        mine, after = self._nodes[b][0], self._nodes[a]
+        widens = mine.name == "phi" and after[0].name in ("sext", "zext") and not after[0].flags
+        theirs = self._nodes[after[1]][0] if widens else after[0]
         if mine.kind is theirs.kind and mine.name == theirs.name:
-            (first, lane), (second, other) = mine.detail, theirs.detail
+            (first, which), (second, other) = mine.detail, theirs.detail
             if len(first.ways) == len(second.ways) and self._pair(first, second):
                 if mine.name == "inside":
                     return True
                 if mine.name == "arrival":
-                    return bool(lane == other)
-                pairs = zip(first.incoming[lane], second.incoming[other], strict=True)
-                if (yield from self._all(pairs, computed)):
+                    return bool(which == other)
+                ways = zip(
+                    first.incoming[which], second.incoming[other], second.places, strict=True
+                )
+                for x, y, place in ways:
+                    wide = self.algebra.make((after[0], y)) if widens else y
+                    if not (yield x, wide, computed, None, place):
+                        break
+                else:
                     return True
         # A phi may equal a value from before its loop.
         if mine.name == "phi" and self._precedes(a, self.partners.get(mine.detail[0])):
-            incoming = mine.detail[0].incoming[mine.detail[1]]
-            return (yield from self._all([(x, a) for x in incoming], computed))
-        if theirs.name == "phi" and self._precedes(b, self.partners.get(theirs.detail[0])):
-            incoming = theirs.detail[0].incoming[theirs.detail[1]]
-            return (yield from self._all([(b, y) for y in incoming], computed))
-        return False
+            pairs = [(x, a) for x in mine.detail[0].incoming[mine.detail[1]]]
+        elif after[0].name == "phi" and self._precedes(b, self.partners.get(theirs.detail[0])):
+            pairs = [(b, y) for y in theirs.detail[0].incoming[theirs.detail[1]]]
+        else:
+            return False
+        for x, y in pairs:
+            if not (yield x, y, computed, None, self.origin):
+                return False
+        return True
 
     def _precedes(self, term: int, loop: object) -> bool:
         """Whether `term` stays the same while `loop` runs."""
@@ -213,7 +215,7 @@ class Search:
             return int(node[0].detail[0].rank)
         return max([self._levels[operand] for operand in node[1:]], default=-1)
 
-    # Selects, parts and variable places
+    # Selects and parts
 
     def _of_select(self, before: Node, a: int, computed: bool) -> Attempt:
         _, condition, x, y = before
@@ -228,7 +230,7 @@ class Search:
             ways = [(condition, after[2:])] * (arms != [x, y])
             for test, others in (*ways, (self.algebra.invert(condition), after[:1:-1])):
                 pairs = zip(arms, others, strict=True)
-                if (yield test, after[1], True) and (yield from self._all(pairs, computed)):
+                if (yield test, after[1], True) and (yield from all_hold(pairs, computed)):
                     return True
         return (yield x, a, computed) and (yield y, a, computed)
 
@@ -250,27 +252,4 @@ class Search:
             bits = self.terms.bits(part)
             pairs.append((slice(b, first, bits), part) if theirs else (part, slice(a, first, bits)))
             first += bits
-        return (yield from self._all(pairs, True))
-
-    def _by_cases(self, b: int, a: int, computed: bool) -> Attempt:
-        """Try each value of a variable offset."""
-        cases = self.cases
-        mine, theirs = cases.offset_of(b), cases.offset_of(a)
-        if mine is None:
-            return False
-        fixed = self.terms.numbers.get(self.algebra.simplest(mine))
-        if fixed is not None:
-            number = signed_value(fixed, self.terms.bits(mine))
-            if (yield cases.at(b, mine, number), a, computed):
-                return True
-        if theirs is not None and not (yield mine, theirs, True):
-            theirs = None
-        cases.reached.clear()
-        outside = cases.at(b, mine, None), cases.at(a, theirs, None)
-        numbers, may_be_outside = cases.numbers(mine, cases.reached)
-        if may_be_outside and not (yield *outside, computed):
-            return False
-        for number in numbers:
-            if not (yield cases.at(b, mine, number), cases.at(a, theirs, number), computed):
-                return False
-        return True
+        return (yield from all_hold(pairs, True))

@@ -6,16 +6,16 @@ both sides. A *refinement* may make a term more defined, so it is only ever appl
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Set
+from collections.abc import Hashable, Iterable, Set
 
-from genxpy.checker.prover.terms.graph import Head, Kind, Node, Terms
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms
+from genxpy.checker.prover.terms.identities import EQUALITIES, REFINEMENTS
+from genxpy.checker.prover.terms.pieces import joined, parts_within
+from genxpy.checker.prover.terms.rules import build
 from genxpy.ir import BFLOAT, FloatType, Type
 from genxpy.semantics.floats import in_class
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
-
-Rules = dict[str, Callable[..., "int | None"]]
-"""By the name of a head. A rule takes the algebra, the head and the operands."""
 
 _MOST_REFINEMENTS = 4  # of one term, in a row
 _UNUSUAL = 0x297  # classes of `llvm.is.fpclass`
@@ -24,20 +24,33 @@ _UNUSUAL = 0x297  # classes of `llvm.is.fpclass`
 class Algebra:
     """Applies the equalities."""
 
-    def __init__(self, terms: Terms, equalities: Rules, refinements: Rules) -> None:
-        self.terms, self._equalities, self._refinements = terms, equalities, refinements
-        self.nodes, self.numbers = terms.nodes, terms.numbers
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.nodes, self.numbers = terms, terms.nodes, terms.numbers
         self.made: dict[Node, int] = {}
         self._simplest: dict[int, int] = {}
 
     def make(self, node: Node) -> int:
+        """A lanewise operation. Its operands may be whole vectors, and then so is the result."""
         found = self.made.get(node)
         if found is None:
             found = self.made[node] = self._build(node)
         return found
 
     def _build(self, node: Node) -> int:
-        head, numbers = node[0], self.numbers
+        terms, nodes = self.terms, self.nodes
+        count = node[0].count or max([nodes[x][0].count for x in node[1:]])
+        if not count:
+            return self._normal(node)
+        head, operands = node[0].scalar, [terms.splats.get(x, x) for x in node[1:]]
+        if not any(nodes[x][0].count for x in operands):
+            return terms.spread(self.make((head, *operands)), count)
+        if terms.are_literal(operands):
+            rows = [nodes[terms.spread(x, count)][1:] for x in operands]
+            return terms.lanes([self.make((head, *lane)) for lane in zip(*rows, strict=True)])
+        return terms.spread(self._normal((terms.each(head, count), *operands)), count)
+
+    def _normal(self, node: Node) -> int:
+        head, numbers, terms = node[0], self.numbers, self.terms
         if head.kind is Kind.OPERATION:
             if node[1] in numbers:
                 if (folded := self._fold(node)) is not None:
@@ -46,10 +59,22 @@ class Algebra:
                     node = (head, node[2], node[1])
             for operand in node[1:]:
                 if self.nodes[operand][0].kind is Kind.POISON and head.meaning:
-                    return self.terms.poison(head.bits)
-        rule = self._equalities.get(head.name)
-        found = rule(self, *node) if rule else None
-        return self.terms.term(node) if found is None else found
+                    return terms.poison(head.bits)
+        elif head.name == "concat":
+            return joined(terms, self.slice, head, node[1:])
+        elif (parts := self._sliced_concat(node)) and not any(
+            terms.doubts[part] & MAY_BE_POISON for part in parts[1]
+        ):  # one poison part would spoil the others
+            return self.concat(parts[0])
+        for rule, known in EQUALITIES.matches(terms, node):
+            return build(terms, rule.new, known, self.make, head)
+        return terms.term(node)
+
+    def _sliced_concat(self, node: Node) -> tuple[list[int], list[int]] | None:
+        head = node[0]
+        if head.name != "slice" or self.nodes[node[1]][0].name != "concat":
+            return None
+        return parts_within(self.terms, self.slice, node[1], head.detail, head.bits)
 
     def _fold(self, node: Node) -> int | None:
         head, terms = node[0], self.terms
@@ -69,16 +94,19 @@ class Algebra:
 
     def refined(self, term: int) -> int | None:
         """A simpler term that refines `term`, if a rule finds one."""
-        node = self.nodes[term]
+        terms, node = self.terms, self.nodes[term]
         head = node[0]
         if "copy" in head.traits and "hint" in head.traits:
-            return int(node[1])
-        rule = self._refinements.get(head.name)
-        found = rule(self, *node) if rule else None
-        if found is None and head.flags and head.kind is Kind.OPERATION:
+            return terms.spread(node[1], head.count)
+        if parts := self._sliced_concat(node):
+            return self.concat(parts[0])
+        if _computes(head):
+            for rule, known in REFINEMENTS.matches(terms, node):
+                return terms.spread(build(terms, rule.new, known, self.make, head), head.count)
+        if head.flags and head.kind is Kind.OPERATION:
             plain = self.make((head.bare, *node[1:]))
             return None if self.nodes[plain][0] is head.bare else plain
-        return found
+        return None
 
     def simplest(self, term: int) -> int:
         """What is left of `term` after every refinement, of it and of its operands."""
@@ -114,14 +142,11 @@ class Algebra:
     def move(self, name: str, bits: int, detail: Hashable, *operands: int) -> int:
         return self.make((self.terms.head(Kind.MOVE, name, bits, detail), *operands))
 
-    def select_head(self, bits: int) -> Head:
-        return self.terms.head(Kind.MOVE, "select", bits)
-
     def select(self, condition: int, if_true: int, if_false: int) -> int:
-        return self.make((self.select_head(self.terms.bits(if_true)), condition, if_true, if_false))
+        return self.move("select", self.terms.bits(if_true), None, condition, if_true, if_false)
 
     def slice(self, x: int, first: int, bits: int) -> int:
-        return self.move("slice", bits, first, x)
+        return x if bits == self.terms.bits(x) else self.move("slice", bits, first, x)
 
     def concat(self, parts: list[int]) -> int:
         """The first part gives the lowest bits."""
@@ -154,7 +179,8 @@ class Refining(Algebra):
     """Builds the terms of BEFORE, and simplifies those that AFTER seems not to have kept."""
 
     def __init__(self, exact: Algebra, kept: Set[int]) -> None:
-        super().__init__(exact.terms, exact._equalities, exact._refinements)
+        super().__init__(exact.terms)
+        self.has_refined = False
         self._exact = exact
         self._kept = kept
 
@@ -164,5 +190,5 @@ class Refining(Algebra):
             simpler = None if shapes[term] in self._kept else self._exact.refined(term)
             if simpler is None:
                 break
-            term = simpler
+            term, self.has_refined = simpler, True
         return term

@@ -1,14 +1,15 @@
-"""Terms: what one lane holds, as a numbered node of a graph that both functions share."""
+"""Terms: what a lane or a whole vector holds, as a node of a graph that both functions share."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
 from enum import IntEnum
 from typing import Any, TypeAlias, TypeVar
 
 from genxpy.genx import Operation
 from genxpy.genx.catalogue import opcodes
-from genxpy.ir import DataLayout, IntType, PointerType, Type, Undef, Value
+from genxpy.ir import DataLayout, FloatType, IntType, PointerType, Type, Undef, Value
 from genxpy.semantics.entry import Exactness, Meaning, Site
 from genxpy.semantics.float_modes import DEFAULT, FloatMode
 from genxpy.semantics.table import entry_of
@@ -16,7 +17,7 @@ from genxpy.semantics.table import entry_of
 Node: TypeAlias = tuple[Any, ...]
 """A `Head`, then the number of each operand."""
 Row: TypeAlias = tuple[int, ...]
-"""One term for each lane of a value; the members of a struct follow each other."""
+"""The terms of a value: one for a scalar or a vector, and those of its members for a struct."""
 
 _T = TypeVar("_T")
 
@@ -24,7 +25,14 @@ TOKEN_BITS = 32
 """The nominal width of what is no number: a state of memory, a place in the code."""
 _SYMMETRIC = ("eq", "oeq", "one", "ord")  # predicates; the equalities turn the others into these
 MAY_BE_UNDEF, MAY_BE_POISON = 1, 2
-_TRANSPARENT = ("pure", "lane", "space")  # calls that pass on the undef and poison they get
+_TRANSPARENT = (
+    "pure",
+    "lane",
+    "space",
+    "at",
+    "group",
+)  # calls that pass on the undef and poison they get
+_CHOOSING = ("select", "flagged")
 
 
 class Unsupported(Exception):
@@ -45,31 +53,29 @@ class Kind(IntEnum):
     """One lane of an operation of the table."""
     MOVE = 7
     """Chooses among its operands, or regroups their bits."""
-    CALL = 8
-    """Some function of its operands, or a lane of the result of one."""
+    LANES = 8
+    """Moves the lanes of whole vectors."""
+    CALL = 9
+    """Some function of its operands, or a part of the result of one."""
 
 
 class Head:
     """What a term does with its operands. Interned, so `is` compares."""
 
     __slots__ = (
-        "bare",
-        "bits",
-        "code",
-        "commutes",
-        "detail",
-        "doubt",
-        "flags",
-        "flushes",
-        "kind",
-        "meaning",
-        "name",
-        "traits",
-        "types",
+        "bare", "bits", "code", "commutes", "count", "detail", "doubt", "flags", "flushes",
+        "is_lazy", "kind", "meaning", "name", "scalar", "traits", "types",
     )  # fmt: skip
     kind: Kind
     name: str
     bits: int
+    """Of one lane."""
+    count: int
+    """The lanes of a whole vector; 0 for anything else."""
+    scalar: Head
+    """If it does the same to each lane, the head for one. A scalar operand serves every lane."""
+    is_lazy: bool
+    """Whether a lane of it is left as `at`, until a proof needs more."""
     detail: Any
     flags: frozenset[Hashable]
     """Promises. To drop one is always right."""
@@ -99,7 +105,10 @@ class Terms:
         self.doubts: list[int] = []
         self.numbers: dict[int, int] = {}
         """The bits of each term that is a constant."""
-        self.bounds: dict[int, range] = {}
+        self.splats: dict[int, int] = {}
+        """The lane of each vector whose lanes are all the same."""
+        self._literals: set[int] = set()
+        self._spreads: dict[tuple[int, int], int] = {}
         self._terms: dict[Node, int] = {}
         self._heads: dict[Hashable, Head] = {}
         self._constants: dict[tuple[int, int], int] = {}
@@ -113,8 +122,9 @@ class Terms:
         detail: Hashable = None,
         flags: frozenset[Hashable] = frozenset(),
         doubt: int = 0,
+        count: int = 0,
     ) -> Head:
-        key = (kind, name, bits, detail, flags, doubt)
+        key = (kind, name, bits, detail, flags, doubt, count)
         head = self._heads.get(key)
         if head is None:
             head = self._heads[key] = Head()
@@ -122,11 +132,27 @@ class Terms:
             head.flags, head.commutes, head.flushes = flags, False, False
             head.doubt = doubt | MAY_BE_POISON * bool(flags)
             head.meaning, head.types, head.traits = None, (), frozenset()
-            head.bare = self.head(kind, name, bits, detail, doubt=doubt) if flags else head
+            head.count, head.scalar, head.is_lazy = count, head, name != "regroup"
+            head.bare = head
+            if flags:
+                head.bare = self.head(kind, name, bits, detail, doubt=doubt, count=count)
             if kind is Kind.LOOP or kind is Kind.FRESH:
-                head.code = -bits
+                head.code = -bits - (count << 24)
             else:
                 head.code = head.bare.code if flags else len(self._heads)
+        return head
+
+    def each(self, scalar: Head, count: int) -> Head:
+        """The head that applies `scalar` to each of so many lanes."""
+        head = self._heads.get((scalar, count))
+        if head is None:
+            head = self._heads[scalar, count] = copy(scalar)
+            head.count, head.code = count, len(self._heads)
+            head.bare = self.each(scalar.bare, count) if scalar.flags else head
+            head.code = head.bare.code
+            # Integer arithmetic has a normal form, which is worth having at once.
+            floats = any(isinstance(type, FloatType) for type in scalar.types)
+            head.is_lazy = floats or scalar.kind is Kind.CALL or scalar.name in _CHOOSING
         return head
 
     def operation(
@@ -182,7 +208,7 @@ class Terms:
             shape, doubt = hash((head.code, shapes[x] + shapes[y])), doubts[x] | doubts[y]
         else:
             shape, doubt = hash((head.code, *[shapes[x] for x in node[1:]])), 0
-            if head.kind is Kind.OPERATION or head.kind is Kind.MOVE or head.name in _TRANSPARENT:
+            if Kind.OPERATION <= head.kind <= Kind.LANES or head.name in _TRANSPARENT:
                 for operand in node[1:]:
                     doubt |= doubts[operand]
         found = self._terms[node] = len(shapes)
@@ -195,7 +221,7 @@ class Terms:
         key = (bits, number & (1 << bits) - 1)
         found = self._constants.get(key)
         if found is None:
-            found = self._constants[key] = self.term((self.head(Kind.CONSTANT, "", *key),))
+            found = self._constants[key] = self.term((self.head(Kind.CONSTANT, "constant", *key),))
             self.numbers[found] = key[1]
         return found
 
@@ -205,12 +231,45 @@ class Terms:
     def poison(self, bits: int) -> int:
         return self.term((self.head(Kind.POISON, "poison", bits, doubt=MAY_BE_POISON),))
 
-    def input(self, name: str, bits: int, detail: Hashable = None, doubt: int = 0) -> int:
-        return self.term((self.head(Kind.INPUT, name, bits, detail, doubt=doubt),))
+    def input(
+        self, name: str, bits: int, detail: Hashable = None, doubt: int = 0, count: int = 0
+    ) -> int:
+        return self.term((self.head(Kind.INPUT, name, bits, detail, doubt=doubt, count=count),))
 
-    def vector(self, lanes: Sequence[int]) -> int:
-        """Many lanes as one operand."""
-        return self.term((self.head(Kind.MOVE, "vector", TOKEN_BITS, len(lanes)), *lanes))
+    def group(self, parts: Sequence[int]) -> int:
+        """Many terms as one operand."""
+        if len(parts) == 1:
+            return parts[0]
+        return self.term((self.head(Kind.CALL, "group", TOKEN_BITS, len(parts)), *parts))
+
+    def lanes(self, lanes: Sequence[int]) -> int:
+        """The vector of these scalars."""
+        if len(lanes) == 1:
+            return lanes[0]
+        head = self.head(Kind.LANES, "lanes", self.bits(lanes[0]), count=len(lanes))
+        found, distinct = self.term((head, *lanes)), set(lanes)
+        if len(distinct) == 1:
+            self.splats[found] = lanes[0]
+        if self.are_literal(distinct):
+            self._literals.add(found)
+        return found
+
+    def spread(self, term: int, count: int) -> int:
+        """A scalar in each of so many lanes. A vector stays as it is."""
+        if count <= 1 or self.nodes[term][0].count:
+            return term
+        if (term, count) not in self._spreads:
+            self._spreads[term, count] = self.lanes([term] * count)
+        return self._spreads[term, count]
+
+    def are_literal(self, terms: Iterable[int]) -> bool:
+        """Whether each lane of each is a constant, undef or poison."""
+        nodes, literals = self.nodes, self._literals
+        return all(x in literals or nodes[x][0].kind <= Kind.POISON for x in terms)
+
+    def count(self, term: int) -> int:
+        count: int = self.nodes[term][0].count
+        return count or 1
 
     def bits(self, term: int) -> int:
         bits: int = self.nodes[term][0].bits

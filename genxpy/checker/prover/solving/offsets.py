@@ -1,0 +1,319 @@
+"""Compares moves at variable offsets, by trying each value that an offset can have.
+
+Offsets that differ by a constant take their values together. With those fixed, the moves are
+ordinary ones, whose lanes can be followed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from math import gcd
+from typing import NamedTuple
+
+from genxpy.checker.prover.solving.goals import Attempt, Goal
+from genxpy.checker.prover.solving.ranges import Ranges
+from genxpy.checker.prover.terms.algebra import Algebra
+from genxpy.checker.prover.terms.graph import Kind, Node
+from genxpy.checker.prover.terms.places import Fact
+from genxpy.checker.prover.terms.spans import Span, low_zeros
+from genxpy.checker.prover.terms.vectors import Vectors, Window
+from genxpy.semantics.lanes import signed_value
+
+_MOST_TERMS = 16  # of one offset's arithmetic
+_MOST_MOVES = 2000  # that are made anew for each case
+_MOST_CASES = 1 << 13
+_VARIABLE = ("pick", "put")
+
+
+class _Sum(NamedTuple):
+    """An offset as a constant plus multiples of other terms, in its own number of bits."""
+
+    factors: dict[int, int]
+    constant: int
+    flagged: frozenset[int]
+    """The steps that can make it poison, beside those terms."""
+
+
+class _Link(NamedTuple):
+    """An offset as `scale * chosen + constant`, plus the term `rest` if there is one."""
+
+    scale: int
+    constant: int
+    rest: int | None = None
+    shares_poison: bool = True
+
+    @property
+    def is_shift(self) -> bool:
+        return self.scale == 1 and self.rest is None
+
+
+class OffsetCases:
+    def __init__(self, algebra: Algebra, vectors: Vectors, ranges: Ranges, origin: Fact) -> None:
+        self._algebra, self._terms, self._nodes = algebra, algebra.terms, algebra.nodes
+        self._vectors, self._ranges, self._origin = vectors, ranges, origin
+        self._sums: dict[int, _Sum] = {}
+
+    def attempt(
+        self, b: int, a: int, computed: bool, lanes: int, place: Fact, seed: int
+    ) -> Attempt:
+        """`seed` is a `pick` or a `put` within `b`."""
+        terms, chosen = self._terms, self._nodes[seed][1]
+        mine, theirs = self._moves(b), self._moves(a)
+        if (fixed := self._algebra.simplest(chosen)) in terms.numbers:
+            simpler = self._remade(b, self._affected(mine, {chosen}), {chosen: fixed})
+            if simpler != b and (yield simpler, a, computed, lanes):
+                return True
+        links: tuple[dict[int, _Link], dict[int, _Link]] = {}, {}
+        for moves, found in zip((mine, theirs), links, strict=True):
+            for offset in dict.fromkeys([self._nodes[x][1] for x in moves if self._varies(x)]):
+                if link := (yield from self._link(chosen, offset, exact=moves is mine)):
+                    found[offset] = link
+        mine, theirs = self._affected(mine, set(links[0])), self._affected(theirs, set(links[1]))
+        users = [
+            (self._nodes[x][0].detail, terms.bits(self._nodes[x][1]), link)
+            for moves, found in zip((mine, theirs), links, strict=True)
+            for x in moves
+            if self._varies(x) and (link := found.get(self._nodes[x][1]))
+        ]
+        span = self._span(chosen, links[1], place)
+        numbers, outside = self._cases(span, terms.bits(chosen), users)
+        if seed not in mine or len(numbers) > _MOST_CASES:
+            return False
+        cases = [tuple([self._at(found, n) for found in links]) for n in numbers]
+        if outside is not None:  # what is not a mere shift may then be anywhere
+            shifts = [
+                self._at({x: k for x, k in f.items() if self._is_shift(x, k, chosen)}, outside)
+                for f in links
+            ]
+            cases.append((shifts[0], {**dict.fromkeys(links[1]), **shifts[1]}))
+        for first, second in cases:
+            if not (
+                yield self._remade(b, mine, first), self._remade(a, theirs, second), computed, lanes
+            ):
+                return False
+        if not terms.doubts[chosen]:
+            return True
+        spoilt = []
+        for root, moves, found in zip((b, a), (mine, theirs), links, strict=True):
+            reach = {
+                x: self._reach(x, k, chosen, span) for x, k in found.items() if k.shares_poison
+            }
+            spoilt.append(self._remade(root, moves, dict.fromkeys(reach), reach))
+        return (yield *spoilt, computed, lanes)
+
+    # The moves
+
+    def _varies(self, term: int) -> bool:
+        return self._nodes[term][0].name in _VARIABLE
+
+    def _moves(self, root: int) -> list[int]:
+        """The terms that only move lanes on their way to `root`, operands first."""
+        nodes, found, pending, seen = self._nodes, list[int](), [root], {root}
+        for term in pending:
+            head, *operands = nodes[term]
+            if head.name in _VARIABLE or (head.name == "select" and nodes[operands[0]][0].count):
+                operands = operands[1:]
+            elif head.kind is not Kind.LANES and head.name not in ("at", "slice", "concat"):
+                continue
+            if len(found) < _MOST_MOVES and not self._terms.are_literal([term]):
+                found.append(term)
+                pending += [x for x in operands if x not in seen and not seen.add(x)]  # type: ignore[func-returns-value]
+        return sorted(found)
+
+    def first_variable(self, term: int) -> int | None:
+        """The last `pick` or `put` on the way to `term`."""
+        return next(filter(self._varies, reversed(self._moves(term))), None)
+
+    def _affected(self, moves: list[int], offsets: set[int]) -> list[int]:
+        found: dict[int, None] = {}
+        for term in moves:
+            operands = self._nodes[term][1:]
+            if (self._varies(term) and operands[0] in offsets) or not found.keys().isdisjoint(
+                operands
+            ):
+                found[term] = None
+        return list(found)
+
+    def _remade(
+        self,
+        root: int,
+        moves: list[int],
+        offsets: dict[int, int] | dict[int, int | None],
+        reach: dict[int, Span | None] | None = None,
+    ) -> int:
+        """`root` with other offsets. `None` is an undefined one, which lies in its `reach`."""
+        made, terms, vectors = dict[int, int](), self._terms, self._vectors
+        for term in moves:
+            head, *operands = self._nodes[term]
+            node = (head, *[made.get(x, x) for x in operands])
+            if head.name in _VARIABLE:
+                offset = offsets.get(operands[0], operands[0])
+                if offset is None:
+                    made[term] = self._spoilt(node, (reach or {}).get(operands[0]))
+                elif head.name == "pick":
+                    made[term] = vectors.pick(offset, node[2], head.detail)
+                else:
+                    made[term] = vectors.put(offset, node[2], node[3], node[4], head.detail)
+            elif head.name == "at":
+                made[term] = vectors.lane(node[1], head.detail)
+            else:
+                made[term] = (
+                    terms.term(node) if head.kind is Kind.LANES else self._algebra.make(node)
+                )
+        return made.get(root, root)
+
+    def _spoilt(self, node: Node, reach: Span | None) -> int:
+        """A region write with an undefined offset spoils only what the offset's range can reach."""
+        terms, head, window = self._terms, node[0], node[0].detail
+        poison = terms.poison(head.bits)
+        if head.name == "pick" or window.strict or reach is None:
+            return terms.spread(poison, head.count)
+        first = max(reach.low // window.unit + min(window.steps), 0)
+        lanes = range(first, min(reach.high // window.unit + max(window.steps) + 1, head.count))
+        if not lanes:
+            return int(node[2])
+        return self._vectors.write(node[2], terms.spread(poison, len(lanes)), terms.true, lanes)
+
+    # The offsets
+
+    def _sum(self, offset: int) -> _Sum:
+        if offset in self._sums:
+            return self._sums[offset]
+        terms, bits = self._terms, self._terms.bits(offset)
+        factors, constant, flagged = dict[int, int](), 0, set[int]()
+        pending = [(offset, 1)]
+        for term, factor in pending:
+            if term in terms.numbers:
+                constant += factor * terms.numbers[term]
+            elif len(pending) < _MOST_TERMS and (parts := self._summands(term, bits)):
+                pending += [(part, factor * scale) for part, scale in parts]
+                flagged |= {term} if self._nodes[term][0].flags else set()
+            else:
+                factors[term] = (factors.get(term, 0) + factor) % (1 << bits)
+        self._sums[offset] = found = _Sum(factors, constant, frozenset(flagged))
+        return found
+
+    def _summands(self, term: int, bits: int) -> list[tuple[int, int]] | None:
+        """Terms and factors whose sum has the same low `bits`."""
+        terms, (head, *operands) = self._terms, self._nodes[term]
+        number = terms.numbers.get(operands[-1]) if operands else None
+        if head.name in ("zext", "sext", "trunc") or (head.name == "slice" and not head.detail):
+            return [(operands[0], 1)] if terms.bits(operands[0]) >= bits else None
+        if head.name == "mul" and number is not None:
+            return [(operands[0], number)]
+        if head.name == "or" and number and "disjoint" not in head.flags:
+            apart = number < low_zeros(self._ranges.of(operands[0], self._origin), head.bits)
+            return [(x, 1) for x in operands] if apart else None
+        if head.name in ("add", "sub") or "disjoint" in head.flags:
+            return [(operands[0], 1), (operands[1], -1 if head.name == "sub" else 1)]
+        return None
+
+    def _link(
+        self, chosen: int, offset: int, *, exact: bool
+    ) -> Generator[Goal, bool, _Link | None]:
+        """How `offset` follows from `chosen`. With `exact`, both are of BEFORE."""
+        if link := (yield from self._multiple(chosen, offset, exact=exact)):
+            return link
+        a, constant = self._algebra, 0
+        node = self._nodes[offset]
+        if node[0].name == "add" and not node[0].flags and node[2] in a.numbers:
+            node, constant = self._nodes[node[1]], a.numbers[node[2]]
+        if node[0].name == "add" and not node[0].flags:
+            for part, rest in (node[1:], node[:0:-1]):
+                if link := (yield from self._multiple(chosen, part, exact=exact)):
+                    return link._replace(constant=link.constant + constant, rest=rest)
+        return None
+
+    def _multiple(
+        self, chosen: int, offset: int, *, exact: bool
+    ) -> Generator[Goal, bool, _Link | None]:
+        terms, mine, theirs = self._terms, self._sum(chosen), self._sum(offset)
+        bits, scale = terms.bits(offset), 1
+        if len(mine.factors) != len(theirs.factors) or bits > terms.bits(chosen):
+            return None
+        if bits < terms.bits(chosen):  # an element's index, and an offset in bytes
+            if exact or 1 not in mine.factors.values():
+                return None
+            scale = min(theirs.factors.values())
+        constant = theirs.constant - scale * mine.constant
+        if exact:
+            same = mine.factors == theirs.factors
+            return _Link(1, constant, None, mine.flagged <= theirs.flagged) if same else None
+        left = dict(mine.factors)
+        for term, factor in theirs.factors.items():
+            alike = [x for x, k in left.items() if (k * scale - factor) % (1 << bits) == 0]
+            if (other := (yield from self._refined_by(alike, term))) is None:
+                return None
+            del left[other]
+        for term in theirs.flagged:
+            if (yield from self._refined_by(list(mine.flagged), term)) is None:
+                return None
+        return _Link(scale, constant)
+
+    def _refined_by(self, candidates: list[int], term: int) -> Generator[Goal, bool, int | None]:
+        shapes = self._terms.shapes
+        for other in sorted(candidates, key=lambda x: shapes[x] != shapes[term]):
+            if (yield other, term, True):
+                return other
+        return None
+
+    def _is_shift(self, offset: int, link: _Link, chosen: int) -> bool:
+        return link.is_shift and self._terms.bits(offset) == self._terms.bits(chosen)
+
+    def _span(self, chosen: int, theirs: dict[int, _Link], place: Fact) -> Span:
+        """What is known at `place` is said of AFTER's terms, so its offsets may tell more."""
+        spans = [self._ranges.of(chosen, place)]
+        for offset, link in theirs.items():
+            if self._is_shift(offset, link, chosen):
+                low, high, step = self._ranges.of(offset, place)
+                spans.append(Span(low - link.constant, high - link.constant, step))
+        return min(spans, key=lambda span: span.size)
+
+    def _reach(self, offset: int, link: _Link, chosen: int, span: Span) -> Span | None:
+        if not self._is_shift(offset, link, chosen):
+            return None
+        shifted = Span(span.low + link.constant, span.high + link.constant, span.step)
+        return shifted.view(self._terms.bits(offset), True)
+
+    def _cases(
+        self, span: Span, bits: int, users: list[tuple[Window, int, _Link]]
+    ) -> tuple[list[int], int | None]:
+        """Values that differ in effect; and if there are others, one that puts all out of reach."""
+        shifts = {(w.reach, k.constant) for w, own, k in users if k.is_shift and own == bits}
+        inside = {n for reach, constant in shifts for n in _among(reach, constant, span, bits)}
+        outside = None
+        if span.size <= max(len(inside), 64):
+            inside = {n % (1 << bits) for n in span.numbers}
+        else:
+            outside = next((n for n in span.numbers if n % (1 << bits) not in inside), None)
+        effects = {
+            (k.scale, k.constant, own, 1 if k.rest is not None else w.unit) for w, own, k in users
+        }
+        distinct = {
+            tuple(
+                [
+                    (scale * n + constant) % (1 << own) // unit
+                    for scale, constant, own, unit in effects
+                ]
+            ): n
+            for n in sorted(inside, reverse=True)
+        }
+        return sorted(distinct.values()), outside
+
+    def _at(self, links: dict[int, _Link], number: int) -> dict[int, int | None]:
+        found: dict[int, int | None] = {}
+        for offset, (scale, constant, rest, _) in links.items():
+            value = self._terms.constant(self._terms.bits(offset), scale * number + constant)
+            found[offset] = value if rest is None else self._algebra.binary("add", rest, value)
+        return found
+
+
+def _among(reach: range, constant: int, span: Span, bits: int) -> Iterator[int]:
+    """The values in `span` that come within reach once `constant` is added."""
+    step = gcd(span.step, 1 << bits)
+    for offset in reach[(span.low + constant - reach.start) % step :: step]:
+        number = (offset - constant) % (1 << bits)
+        if signed_value(offset % (1 << bits), bits) == offset:
+            lifted = span.low + (number - span.low) % (1 << bits)
+            if lifted in span.numbers:
+                yield number
