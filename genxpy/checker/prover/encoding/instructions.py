@@ -56,7 +56,7 @@ _ID_BITS = {"group-id": 32, "local-id": 16}
 
 
 class InstructionTerms:
-    """`state`, `guard` and `place` say where it is: after which effects, and under what conditions."""
+    """`state`, `guard` and `place` say where it is: after which effects, on what conditions."""
 
     def __init__(
         self, function: Function, algebra: Algebra, spelling: Spelling, initial: InitialGlobals

@@ -16,11 +16,12 @@ from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import Kind, Node
 from genxpy.checker.prover.terms.places import Fact
 from genxpy.checker.prover.terms.spans import Span, low_zeros
-from genxpy.checker.prover.terms.vectors import Vectors, Window
+from genxpy.checker.prover.terms.vectors import POISON, Vectors, Window
 from genxpy.semantics.lanes import signed_value
 
 _MOST_TERMS = 16  # of one offset's arithmetic
 _MOST_MOVES = 2000  # that are made anew for each case
+_MOST_OPERATIONS = 3
 _MOST_CASES = 1 << 13
 _VARIABLE = ("pick", "put")
 
@@ -107,12 +108,18 @@ class OffsetCases:
         return self._nodes[term][0].name in _VARIABLE
 
     def _moves(self, root: int) -> list[int]:
-        """The terms that only move lanes on their way to `root`, operands first."""
+        """The terms that only move lanes on their way to `root`, operands first.
+
+        If `root` computes, its first few operations count too: a lane may turn out to be a constant.
+        """
+        spare = _MOST_OPERATIONS * (self._nodes[root][0].kind is Kind.OPERATION)
         nodes, found, pending, seen = self._nodes, list[int](), [root], {root}
         for term in pending:
             head, *operands = nodes[term]
             if head.name in _VARIABLE or (head.name == "select" and nodes[operands[0]][0].count):
                 operands = operands[1:]
+            elif head.kind is Kind.OPERATION and spare:
+                spare -= 1
             elif head.kind is not Kind.LANES and head.name not in ("at", "slice", "concat"):
                 continue
             if len(found) < _MOST_MOVES and not self._terms.are_literal([term]):
@@ -141,7 +148,10 @@ class OffsetCases:
         offsets: dict[int, int] | dict[int, int | None],
         reach: dict[int, Span | None] | None = None,
     ) -> int:
-        """`root` with other offsets. `None` is an undefined one, which lies in its `reach`."""
+        """`root` with other offsets. `None` is an undefined one, which lies in its `reach`.
+
+        A read outside its vector gives garbage, which is taken for poison on both sides.
+        """
         made, terms, vectors = dict[int, int](), self._terms, self._vectors
         for term in moves:
             head, *operands = self._nodes[term]
@@ -151,7 +161,7 @@ class OffsetCases:
                 if offset is None:
                     made[term] = self._spoilt(node, (reach or {}).get(operands[0]))
                 elif head.name == "pick":
-                    made[term] = vectors.pick(offset, node[2], head.detail)
+                    made[term] = vectors.pick(offset, node[2], head.detail, POISON)
                 else:
                     made[term] = vectors.put(offset, node[2], node[3], node[4], head.detail)
             elif head.name == "at":

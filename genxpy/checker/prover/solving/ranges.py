@@ -83,10 +83,8 @@ class Ranges:
             operands = operands[1:3]
         elif head.name == "pick":  # a lane outside is undef, and so may be anything
             operands = operands[1:] if head.detail.strict else ()
-        elif (
-            head.name not in ("at", "flagged", "lanes", "take", "place")
-            or (head.name == "take"
-            and head.doubt)
+        elif head.name not in ("at", "flagged", "lanes", "take", "place") or (
+            head.name == "take" and head.doubt
         ):
             operands = ()
         operands = tuple([x for x in set(operands) if not self._is_poison(x)])

@@ -15,7 +15,7 @@ from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.solving.wholes import Wholes
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import Kind, Node
-from genxpy.checker.prover.terms.identities import READINGS
+from genxpy.checker.prover.terms.identities import ALTERNATIVES, READINGS
 from genxpy.checker.prover.terms.places import Fact, Loop
 from genxpy.checker.prover.terms.rules import build
 from genxpy.checker.prover.terms.vectors import Vectors
@@ -83,6 +83,11 @@ class Search(Goals):
             return True
         if mine.name == "freeze":
             return self._is_chosen(before, a)
+        for rule, known in ALTERNATIVES.matches(self.terms, before):
+            if rule.new.name == theirs.name:
+                other = build(self.terms, rule.new, known, algebra.make, mine)
+                if (yield other, a, computed):
+                    return True
         for other in self._readings(before, a, place):
             if (yield b, other, computed):
                 return True
@@ -98,6 +103,10 @@ class Search(Goals):
             for other in dict.fromkeys((self._with_known_operands(before), algebra.simplest(b))):
                 if other not in (b, simpler) and (yield other, a, computed):
                     return True
+        if mine.kind is Kind.OPERATION and mine.bare is not theirs.bare:
+            seed = self._cases.first_variable(b)
+            if seed and (yield from self._cases.attempt(b, a, computed, lanes, place, seed)):
+                return True
         if mine.count:
             return (yield from self._wholes.attempt(b, a, computed, lanes, place))
         if self._lemmas is None:

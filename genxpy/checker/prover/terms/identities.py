@@ -1,7 +1,5 @@
 """The algebra's rules, as data. The tests prove each one against the table of operations."""
 
-
-
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
@@ -277,5 +275,7 @@ EQUALITIES = Rules(_equalities())
 """These keep a term's meaning exactly: its value, and when it is undef or poison."""
 REFINEMENTS = Rules(_refinements())
 """These may make a term more defined, so they are for BEFORE alone."""
+ALTERNATIVES = Rules([Rule("zext[nneg] x:N", "sext x:N")])
+"""Refinements that are no simpler, and so are tried only where AFTER has their form."""
 READINGS = Rules(_readings())
 """These may make a term less defined, so they are for AFTER alone. Most rest on its ranges."""

@@ -87,12 +87,18 @@ class Vectors:
             doubt = MAY_BE_UNDEF * (UNDEF in positions) | MAY_BE_POISON * (low == POISON)
         return self._move("take", len(positions), positions, *sources, doubt=doubt)
 
-    def read(self, source: int, positions: Sequence[int], *, from_start: bool = False) -> int:
-        """A lane outside is undef."""
+    def read(
+        self,
+        source: int,
+        positions: Sequence[int],
+        *,
+        from_start: bool = False,
+        outside: int = UNDEF,
+    ) -> int:
         count = self._terms.count(source)
         if from_start and not 0 <= positions[0] < count:
             positions = (UNDEF,) * len(positions)
-        return self.take((source,), _inside(positions, count))
+        return self.take((source,), _inside(positions, count, outside))
 
     def write(self, old: int, new: int, mask: int, positions: Sequence[int]) -> int:
         """A lane outside is lost."""
@@ -130,7 +136,7 @@ class Vectors:
         start = signed_value(number, self._terms.bits(offset)) // window.unit
         return [start + step for step in window.steps]
 
-    def pick(self, offset: int, source: int, window: Window) -> int:
+    def pick(self, offset: int, source: int, window: Window, outside: int = UNDEF) -> int:
         terms, positions = self._terms, self._start(offset, window)
         if positions is None:
             doubt = MAY_BE_POISON if window.strict else MAY_BE_UNDEF
@@ -141,7 +147,7 @@ class Vectors:
             return found if head.count > 1 else self.lane(found, 0)
         if window.strict and not 0 <= positions[0] < window.lanes:
             return terms.poison(terms.bits(source))
-        return self.read(source, positions, from_start=window.from_start)
+        return self.read(source, positions, from_start=window.from_start, outside=outside)
 
     def put(self, offset: int, old: int, new: int, mask: int, window: Window) -> int:
         terms, positions = self._terms, self._start(offset, window)
@@ -269,7 +275,7 @@ def _all(count: int) -> tuple[int, ...]:
     return tuple(range(count))
 
 
-def _inside(positions: Sequence[int], count: int) -> tuple[int, ...]:
+def _inside(positions: Sequence[int], count: int, outside: int = UNDEF) -> tuple[int, ...]:
     if min(positions) >= 0 and max(positions) < count:
         return tuple(positions)
-    return tuple([at if 0 <= at < count else UNDEF for at in positions])
+    return tuple([at if 0 <= at < count else outside for at in positions])
