@@ -197,7 +197,7 @@ def _refinements() -> Iterator[Rule]:
     yield Rule("select[F] c (select[*] c x z) y", "select[F] c x y")
     yield Rule("select[F] c x (select[*] c z y)", "select[F] c x y")
     yield Rule("slice@A (zext[*]:N x:M)", "0", when=lambda A, M: A >= M)
-    for op in ("zext", "sext", "trunc"):
+    for op in ("zext", "trunc"):
         yield Rule(f"slice@A ({op}[F]:N x:M)", f"slice@A ({op}:N x:M)", when=lambda F: F)
     for op in ("zext", "sext"):
         yield Rule(f"{op}[*] (zext[F]:N x:M)", "zext x:M", when=lambda F: F)
