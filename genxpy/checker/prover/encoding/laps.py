@@ -45,6 +45,11 @@ class Schedule:
         body = self.body(header)
         return sum(not body.issuperset(block.successors) for block in body) == 1
 
+    def leaves(self, source: Block, block: Block) -> bool:
+        """Whether that edge ends a loop that is run."""
+        nest = self._nests.get(source, ())
+        return self._nests.get(block, ())[: len(nest)] != nest
+
     def following(self, source: Visit, block: Block) -> Visit:
         if not (nest := self._nests.get(block)):
             return Visit(block)

@@ -121,8 +121,8 @@ class Numbering:
             if len(choice.cases) == 1:
                 known = body.fact(place, choice.cases[0][0], target != choice.default)
             self._edges[visit, target] = tuple(row), known
-        if visit.laps and choice.cases and len({t and t.laps for t in choice.targets}) > 1:
-            raise Unsupported(f"the loop that ends at {visit.block.label} has no fixed trip count")
+            if choice.cases and target and self.schedule.leaves(visit.block, target.block):
+                raise Unsupported(f"the loop that ends at {visit.block.label} has no fixed count")
 
     def _arrive(self, visit: Visit, route: Route) -> None:
         terms, loop = self._terms, self.flow.loops.get(visit)

@@ -10,7 +10,7 @@ from genxpy.checker.prover.terms.graph import Head
 
 
 class Span(NamedTuple):
-    """`low`, `low + step`, ... `high`. Each stands for its low bits; a single one has step 0."""
+    """`low`, `low + step`, ... `high`. Each stands for its low bits, and no two for the same."""
 
     low: int
     high: int
@@ -170,4 +170,5 @@ def result_span(head: Head, operands: Sequence[Span], have: int) -> Span:
     if name in _WRAPPING or "disjoint" in head.flags:
         return _wrapping(_WRAPPING.get(name, _sum), head, x, y)
     found = _unsigned(name, x.view(bits, False), y.view(bits, False), bits)
-    return found or _signed(name, x.view(bits, True), y.view(bits, True), bits) or everything(bits)
+    found = found or _signed(name, x.view(bits, True), y.view(bits, True), bits) or everything(bits)
+    return found.view(bits, False) if found.high - found.low >> bits else found

@@ -105,14 +105,14 @@ class Vectors:
         terms, count = self._terms, self._terms.count(old)
         positions = _inside(positions, count)
         if terms.splats.get(mask, mask) != terms.true:
-            enabled = self.all(terms.spread(mask, len(positions)))
-            if all(bit in terms.numbers for bit in enabled):
-                pairs = zip(positions, enabled, strict=True)
+            enabled = terms.spread(mask, len(positions))
+            if terms.are_literal([enabled]) and terms.numbers.keys() >= set(self.all(enabled)):
+                pairs = zip(positions, self.all(enabled), strict=True)
                 positions = tuple([at if bit == terms.true else UNDEF for at, bit in pairs])
             elif len(set(positions)) == len(positions):
                 new = self._algebra.select(mask, new, self.take((old,), positions))
             else:  # the last enabled lane wins
-                for at, lane, bit in zip(positions, self.all(new), enabled, strict=True):
+                for at, lane, bit in zip(positions, self.all(new), self.all(enabled), strict=True):
                     old = self.write(old, lane, bit, (at,))
                 return old
         if max(positions) < 0:

@@ -1,0 +1,168 @@
+"""Rewrites that need ranges, laps of a loop, or whole vectors: each is proved, and its twin is not."""
+
+# ruff: noqa: E501  (IR reads best unwrapped)
+
+import re
+
+import pytest
+
+from tests.checker.pairs import verdict
+
+_REGION = re.compile(r"(RD|WR)\((.*?)\)")
+
+
+def region(found):
+    """`RD(lanes, of, vector, offset)`, `WR(lanes, of, vector, part, offset)`, on lanes of i32."""
+    count, whole, vector, *part, offset = found[2].split(", ")
+    name = f"@llvm.genx.{found[1].lower()}regioni.v{count}.v{whole}"
+    operands = [f"<{whole} x i32> {vector}", *[f"<{count} x i32> {x}" for x in part]]
+    operands += [
+        "i32 0",
+        f"i32 {count}",
+        "i32 1",
+        f"i16 {offset}",
+        "i32 0",
+        *["i1 true"] * len(part),
+    ]
+    return f"call <{whole if part else count} x i32> {name}({', '.join(operands)})"
+
+
+def kernel(body):
+    body = _REGION.sub(region, body)
+    calls = re.findall(r"call (\S+(?: x \w+>)?) (@llvm[\w.]+)\((.*?)\)", body)
+    declared = {
+        name: f"declare {type} {name}({', '.join(a.rpartition(' ')[0] for a in given.split(', '))})"
+        for type, name, given in calls
+    }
+    return (
+        "@__spirv_BuiltInWorkgroupId = external constant <3 x i64>; @table = external constant <3 x i64>; "
+        "define spir_kernel void @f(ptr %p, ptr %q, i32 %x, i32 %y, i64 %w, i1 %c, <64 x i32> %v, <8 x i32> %u) {; "
+        f"entry:; {body}; ret void; }}; {'; '.join(declared.values())}; "
+    )
+
+
+def under(test, body):
+    return f"%t = {test}; br i1 %t, label %then, label %end; then:; {body}; br label %end; end:"
+
+
+def kept(type, *lines):
+    return "; ".join(lines) + f"; store {type} %r, ptr %p"
+
+
+def loop(body, bound="4", phi="", type="i32", test="slt", step="add nsw"):
+    return (
+        f"br label %l; l:; %i = phi {type} [0, %entry], [%n, %b]; {phi}%m = icmp {test} {type} %i, {bound}; "
+        f"br i1 %m, label %b, label %e; b:; {body}; %n = {step} {type} %i, 1; br label %l; e:"
+    )
+
+
+def tile_loop(body, bound):
+    body = f"%h = trunc i32 %i to i16; %o = shl i16 %h, 5; {body}"
+    return (
+        loop(body, bound, "%s = phi <64 x i32> [%v, %entry], [%z, %b]; ")
+        + "; store <64 x i32> %s, ptr %p"
+    )
+
+
+def product(first, high):
+    wide = f"{first}; %b = sext i32 %y to i64"
+    narrow = f"%k = trunc i64 %a to i32; %r = call i64 @llvm.genx.{high}mul.i64.i32(i32 %k, i32 %y)"
+    return kept("i64", wide, "%r = mul i64 %a, %b"), kept("i64", wide, narrow)
+
+
+def both(wrap, pair):
+    return tuple(map(wrap, pair))
+
+
+DIVIDED = kept("i32", "%r = sdiv i32 %x, 8"), kept("i32", "%r = lshr i32 %x, 3")
+COUNTED = kept("i32", "%r = sdiv i32 %i, 8"), kept("i32", "%r = lshr i32 %i, 3")
+NESTED = (
+    "%a = RD(32, 64, %s, 0); %d = WR(8, 32, %a, %u, %o); %z = WR(32, 64, %s, %d, 0)",
+    "%z = WR(8, 64, %s, %u, %o)",
+)
+ROW = "%g = getelementptr i32, ptr %p, i32 {0}; store i32 {0}, ptr %g"
+ROWS = [ROW.format(n).replace("%g", f"%g{n}") for n in range(4)]
+WIDE_LOOP = loop("store i64 %i, ptr %p", "%bound", type="i64", step="add")
+NARROW_LOOP = loop("%j = sext i32 %i to i64; store i64 %j, ptr %p", "%x")
+AS_PAIRS = "%a = bitcast <64 x i32> {} to <32 x i64>; %b = shufflevector <32 x i64> %a, <32 x i64> poison, <2 x i32> <i32 {}, i32 1>; %r = bitcast <2 x i64> %b to <4 x i32>"
+SINGLY = (
+    "%r = shufflevector <64 x i32> {}, <64 x i32> poison, <4 x i32> <i32 6, i32 7, i32 2, i32 3>"
+)
+ONE_POISON = "%l = load <64 x i32>, ptr %q; "
+BIASED = "%s = lshr i32 %x, 31; %b = call i32 @llvm.genx.ssmad.i32.i32(i32 %s, i32 {}, i32 %x); %r = ashr i32 %b, 3"
+ELEMENTS = "%o = trunc i32 %x to i16; %o4 = add i16 %o, 4; %a = RD(1, 64, %v, %o); %b = RD(1, 64, %v, %o4); %r = shufflevector <1 x i32> %a, <1 x i32> %b, <2 x i32> <i32 0, i32 1>"
+ELEMENTS = "%k = and i32 %x, 60; " + ELEMENTS.replace("%x", "%k")
+DEAD = "%a = WR(8, 64, {}, %u, 0); %b = mul <64 x i32> %a, %v; %r = RD(8, 64, %b, {})"
+
+
+def ids(variable):
+    return product(f"%id = load i64, ptr @{variable}; %a = lshr i64 %id, 1", "ss")
+
+
+def fitted(cast):
+    return both(
+        lambda body: f"%f = {cast} i64 %w to i32; " + under("icmp ne i32 %f, 5", body),
+        product("%a = freeze i64 %w", "ss"),
+    )
+
+
+# Each is a right pair, and then a wrong one that is as like it as can be.
+TWINS = {
+    "a branch on the way bounds a dividend": (
+        both(lambda b: under("icmp sgt i32 %x, -1", b), DIVIDED),
+        both(lambda b: under("icmp sgt i32 %x, -2", b), DIVIDED),
+    ),
+    "a branch says nothing after its join": (
+        both(lambda b: under("icmp ult i32 %x, 100", b), DIVIDED),
+        both(lambda b: under("icmp ult i32 %x, 100", b) + "; " + b.replace("%r", "%r2"), DIVIDED),
+    ),
+    "a branch says nothing of its other arm": (
+        both(lambda b: under("icmp sge i32 %x, 0", b), DIVIDED),
+        both(lambda b: under("icmp slt i32 %x, 0", b), DIVIDED),
+    ),
+    "a counter that cannot wrap stays positive": (
+        both(lambda b: loop(b, "%x", test="ne"), COUNTED),
+        both(lambda b: loop(b, "%x", test="ne", step="add"), COUNTED),
+    ),
+    "a truncation that decides a branch must fit": (fitted("trunc nsw"), fitted("trunc")),
+    "a group's id has 32 bits": (ids("__spirv_BuiltInWorkgroupId"), ids("table")),
+    "the signs of a narrow product": (product("%a = sext i32 %x to i64", "ss"), product("%a = sext i32 %x to i64", "uu")),
+    "a biased shift divides": tuple((DIVIDED[0], kept("i32", BIASED.format(bias))) for bias in (7, 6)),
+    "a counter in 32 bits": tuple((f"%bound = {cast} i32 %x to i64; {WIDE_LOOP}", NARROW_LOOP) for cast in ("sext", "zext")),
+    "a write stays inside its window": tuple(both(lambda b, n=n: tile_loop(b, n), NESTED) for n in ("4", "5")),
+    "a loop is unrolled": tuple((loop(ROW.format("%i")), "; ".join(rows)) for rows in (ROWS, ROWS[:3])),
+    "a loop is unrolled in order": tuple((loop(ROW.format("%i")), "; ".join(rows)) for rows in (ROWS, ROWS[::-1])),
+    "lanes move in pairs": tuple((kept("<4 x i32>", SINGLY.format("%v")), kept("<4 x i32>", AS_PAIRS.format("%v", n))) for n in (3, 2)),
+    "pairs spread poison unless it is frozen": tuple(
+        (ONE_POISON + kept("<4 x i32>", SINGLY.format("%l")), ONE_POISON + kept("<4 x i32>", "%f = freeze <64 x i32> %l", AS_PAIRS.format(source, 3)))
+        for source in ("%f", "%l")
+    ),
+    "reads of neighbours are one read": tuple(
+        (kept("<2 x i32>", ELEMENTS), kept("<2 x i32>", "%k = and i32 %x, 60; %o = trunc i32 %k to i16; %o4 = add i16 %o, 4", f"%r = RD(2, 64, %v, {offset})"))
+        for offset in ("%o", "%o4")
+    ),
+    "lanes that nothing reads may change": tuple((kept("<8 x i32>", DEAD.format("%v", n)), kept("<8 x i32>", DEAD.format("undef", n))) for n in (0, 4)),
+}  # fmt: skip
+
+
+def outcome(pair):
+    return verdict(*map(kernel, pair), inputs=0, seconds=0).outcome
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_a_right_rewrite_is_proved_without_z3_and_its_wrong_twin_is_not(name):
+    assert [outcome(pair) for pair in TWINS[name]] == ["proved", "undecided"]
+
+
+def test_one_lemma_serves_every_lane():
+    pytest.importorskip("z3")
+
+    def pair(last):
+        before = "%a = and <64 x i32> %v, %l; %b = or <64 x i32> %v, %l; %r = add <64 x i32> %a, %b"
+        return [
+            kernel(ONE_POISON + kept("<64 x i32>", b))
+            for b in (before, f"%r = {last} <64 x i32> %v, %l")
+        ]
+
+    assert verdict(*pair("add"), inputs=0).reason == "with z3"
+    assert verdict(*pair("or"), inputs=0).outcome == "undecided"
