@@ -76,6 +76,8 @@ class Interfaces:
         if type(before) is not type(after) or before.address_space != after.address_space:
             return Change(f"{label} is another kind of global", True)
         if isinstance(before, GlobalVariable) and isinstance(after, GlobalVariable):
+            if before.is_constant and not (after.is_constant or after.is_internal):
+                return Change(f"other modules may now write {label}", False)
             if what := self.contents(before, after):
                 return Change(what, True)
         elif key((before.value_type, before.operands)) != key((after.value_type, after.operands)):

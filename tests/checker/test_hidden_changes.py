@@ -138,6 +138,7 @@ UNSEEN = {
     "result declared noundef": (kernel(stored("<8 x float>", DPAS)), kernel(stored("<8 x float>", DPAS)).replace("declare ", "declare noundef ")),
     "another triple": tuple(f'target triple = "{triple}"; {kernel(STORE)}' for triple in ("spir64", "spir")),
     "execution mode dropped": (kernel(SUM, after=execution_mode(4463)), kernel(SUM)),
+    "visible constant made writable": tuple(kernel(stored("i32", "load i32, ptr @g"), after=f"@g = {kind} i32 0") for kind in ("constant", "global")),
     "fusing allowed": (kernel(SUM), kernel(SUM, after="!opencl.enable.FP_CONTRACT = !{}")),
 }  # fmt: skip
 RIGHT = {

@@ -131,7 +131,7 @@ class Proof:
         ranges = Ranges(numbered.algebra, sides)
         counts = [
             [
-                (visit.block, laps.count)
+                (visit.block, laps.most)
                 for visit, loop in side.flow.loops.items()
                 if (laps := ranges.laps(loop))
                 and laps.is_exact

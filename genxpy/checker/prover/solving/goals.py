@@ -102,7 +102,7 @@ class Goals:
             if not lanes:
                 return True
             lanes |= self._needed.get(a, 0)
-        kind = nodes[terms.splats.get(b, b)][0].kind
+        kind = nodes[terms.unspread(b)][0].kind
         if b == a or kind is Kind.POISON:
             return True
         if kind is Kind.UNDEF:

@@ -110,7 +110,7 @@ class OffsetCases:
     def _moves(self, root: int) -> list[int]:
         """The terms that only move lanes on their way to `root`, operands first.
 
-        If `root` computes, its first few operations count too: a lane may turn out to be a constant.
+        If `root` computes, its first operations count too: a lane may turn out to be a constant.
         """
         spare = _MOST_OPERATIONS * (self._nodes[root][0].kind is Kind.OPERATION)
         nodes, found, pending, seen = self._nodes, list[int](), [root], {root}
@@ -155,15 +155,13 @@ class OffsetCases:
         made, terms, vectors = dict[int, int](), self._terms, self._vectors
         for term in moves:
             head, *operands = self._nodes[term]
-            node = (head, *[made.get(x, x) for x in operands])
+            node: Node = (head, *[made.get(x, x) for x in operands])
             if head.name in _VARIABLE:
                 offset = offsets.get(operands[0], operands[0])
                 if offset is None:
                     made[term] = self._spoilt(node, (reach or {}).get(operands[0]))
-                elif head.name == "pick":
-                    made[term] = vectors.pick(offset, node[2], head.detail, POISON)
                 else:
-                    made[term] = vectors.put(offset, node[2], node[3], node[4], head.detail)
+                    made[term] = vectors.at_offset(node, offset, POISON)
             elif head.name == "at":
                 made[term] = vectors.lane(node[1], head.detail)
             else:

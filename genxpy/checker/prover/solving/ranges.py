@@ -39,7 +39,7 @@ class _Bound(NamedTuple):
 
 
 class Laps(NamedTuple):
-    count: int
+    most: int
     """How often the header runs at most."""
     is_exact: bool
     counters: dict[int, Span]
@@ -93,7 +93,7 @@ class Ranges:
         return Span(0, (1 << self._id_bits.get(term, head.bits)) - 1)
 
     def _is_poison(self, term: int) -> bool:
-        return self._nodes[self._terms.splats.get(term, term)][0].kind is Kind.POISON
+        return self._nodes[self._terms.unspread(term)][0].kind is Kind.POISON
 
     # Facts
 

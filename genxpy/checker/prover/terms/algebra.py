@@ -41,7 +41,7 @@ class Algebra:
         count = node[0].count or max([nodes[x][0].count for x in node[1:]])
         if not count:
             return self._normal(node)
-        head, operands = node[0].scalar, [terms.splats.get(x, x) for x in node[1:]]
+        head, operands = node[0].scalar, [terms.unspread(x) for x in node[1:]]
         if not any(nodes[x][0].count for x in operands):
             return terms.spread(self.make((head, *operands)), count)
         if terms.are_literal(operands):

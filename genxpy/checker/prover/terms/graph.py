@@ -262,6 +262,10 @@ class Terms:
             self._spreads[term, count] = self.lanes([term] * count)
         return self._spreads[term, count]
 
+    def unspread(self, term: int) -> int:
+        """The scalar that each lane holds, or else the term itself."""
+        return self.splats.get(term, term)
+
     def are_literal(self, terms: Iterable[int]) -> bool:
         """Whether each lane of each is a constant, undef or poison."""
         nodes, literals = self.nodes, self._literals

@@ -68,10 +68,10 @@ def _equalities() -> Iterator[Rule]:
         when=lambda F, C, D, W: not F or C + D < 1 << W - 1,
     )
     yield Rule("llvm.genx.ssshl x 0", "x")
-    for name, (first, second) in {"ssmul": "ss", "uumul": "zz"}.items():
+    for name, extend in (("ssmul", "sext"), ("uumul", "zext")):
         yield Rule(
             f"llvm.genx.{name} x:N y",
-            f"mul ({first}ext x:N) ({second}ext:W y:N)",
+            f"mul ({extend} x:N) ({extend} y:N)",
             when=lambda N, W: N < W,
         )
 
@@ -233,7 +233,7 @@ def _readings() -> Iterator[Rule]:
     )
     yield Rule(
         "concat (mul:N x y) (add (llvm.genx.smulh x y) (and (ashr x C) y))",
-        "mul (zext x:N) (sext:W y:N)",
+        "mul (zext x:N) (sext y:N)",
         when=lambda C, N: C == N - 1,
     )
     yield from _widenings()
@@ -241,7 +241,7 @@ def _readings() -> Iterator[Rule]:
 
 def _widenings() -> Iterator[Rule]:
     """Narrow arithmetic as the wide arithmetic that it stands for."""
-    both = "(sext x:N) (sext:W y:N)"
+    both = "(sext x:N) (sext y:N)"
     for op in ("add", "sub", "mul"):
         yield Rule(
             f"sext ({op}[F]:N x y)",

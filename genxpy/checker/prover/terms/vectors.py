@@ -104,7 +104,7 @@ class Vectors:
         """A lane outside is lost."""
         terms, count = self._terms, self._terms.count(old)
         positions = _inside(positions, count)
-        if terms.splats.get(mask, mask) != terms.true:
+        if terms.unspread(mask) != terms.true:
             enabled = terms.spread(mask, len(positions))
             if terms.are_literal([enabled]) and terms.numbers.keys() >= set(self.all(enabled)):
                 pairs = zip(positions, self.all(enabled), strict=True)
@@ -159,6 +159,12 @@ class Vectors:
         if window.strict and not 0 <= positions[0] < window.lanes:
             return terms.spread(terms.poison(terms.bits(old)), window.lanes)
         return self.write(old, new, mask, positions)
+
+    def at_offset(self, node: Node, offset: int, outside: int = UNDEF) -> int:
+        """A `pick` or a `put`, with another offset."""
+        if node[0].name == "pick":
+            return self.pick(offset, node[2], node[0].detail, outside)
+        return self.put(offset, node[2], node[3], node[4], node[0].detail)
 
     # Lanes
 
@@ -258,8 +264,8 @@ class Vectors:
         start = a.with_number("ashr", offset, window.unit.bit_length() - 1)
 
         def at(position: int) -> int:
-            args = (terms.constant(bits, position * window.unit), *node[2:], window)
-            return self.lane((self.pick if node[0].name == "pick" else self.put)(*args), index)
+            fixed = terms.constant(bits, position * window.unit)
+            return self.lane(self.at_offset(node, fixed), index)
 
         found = outside = at(window.reach.stop // window.unit)
         for position in range(window.reach.start // window.unit, window.reach.stop // window.unit):
