@@ -4,7 +4,14 @@ from .cfg.dominators import (
     dominators as dominators,
     post_dominators as post_dominators,
 )
-from .cfg.groups import FunctionGroup as FunctionGroup, function_groups as function_groups
+from .cfg.groups import (
+    FunctionGroup as FunctionGroup,
+    call_sites as call_sites,
+    callees_first as callees_first,
+    function_groups as function_groups,
+    is_address_taken as is_address_taken,
+    reachable_functions as reachable_functions,
+)
 from .cfg.order import reverse_postorder as reverse_postorder
 from .cfg.structure.tree import (
     Construct as Construct,

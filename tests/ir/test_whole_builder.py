@@ -60,8 +60,7 @@ def test_every_opcode_can_be_built():
 
     first = function
     function = first.module.add_function("funclets", ir.FunctionType(ir.VOID, []))
-    function._operand_kinds = first._operand_kinds
-    function.set_operands(first.operands)
+    function.personality = first.personality
     entry, dispatch, handler, cleanup, end = (block() for _ in range(5))
     entry.invoke(function, [], end.block, dispatch.block)
     switch = dispatch.catch_switch(None, [handler.block], cleanup.block)

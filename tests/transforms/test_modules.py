@@ -160,3 +160,12 @@ def test_a_new_group_takes_no_number_that_the_file_uses():
         "; Function Attrs: cold nounwind\ndeclare void @f() #2\ndeclare void @g() #0\n"
         "declare void @h() #1\nattributes #1 = { nounwind }\nattributes #2 = { cold nounwind }\n"
     )
+
+
+def test_a_reformatted_module_has_llvms_spelling_throughout():
+    module = genxpy.parse(
+        "; a\ndefine void @f({i8,i16}* %p) {\n  load {i8,i16}, {i8,i16}* %p ; b\nret void }"
+    )
+    module.reformat()
+    assert ";" not in str(module)
+    assert "  %1 = load { i8, i16 }, { i8, i16 }* %p, align 2\n" in str(module)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from genxpy.ir import (
@@ -10,6 +11,7 @@ from genxpy.ir import (
     Function,
     GlobalVariable,
     Module,
+    Value,
     analysis,
     strip_casts,
 )
@@ -46,6 +48,34 @@ def is_address_taken(function: Function) -> bool:
         if not (isinstance(use.value, ConstantExpr) and use.value.opcode == "blockaddress"):
             return True
     return False
+
+
+def reachable_functions(function: Function) -> list[Function]:
+    """The definitions that it reaches by direct calls, stack calls too, and last itself."""
+    return _post_order([function])
+
+
+def callees_first(module: Module) -> list[Function]:
+    """The definitions, each after those that it calls directly, but for a recursion."""
+    return _post_order(module.definitions)
+
+
+def _post_order(roots: list[Function]) -> list[Function]:
+    order: list[Function] = []
+    seen = set()
+    stack: list[tuple[Function | None, Iterator[Value]]] = [(None, iter(roots))]
+    while stack:
+        caller, callees = stack[-1]
+        for callee in callees:
+            if isinstance(callee, Function) and not callee.is_declaration and callee not in seen:
+                seen.add(callee)
+                calls = [op for op in callee.instructions if isinstance(op, CallSite)]
+                stack.append((callee, iter([strip_casts(op.callee) for op in calls])))
+                break
+        else:
+            stack.pop()
+            order += [caller] if caller else []
+    return order
 
 
 def function_groups(module: Module) -> list[FunctionGroup]:

@@ -239,6 +239,8 @@ def declare_intrinsic(
         variadic, overloads = False, [arguments[n] for n in positions if n < len(arguments)]
     elif _is_spirv(record):
         variadic = record.name.endswith("printf")
+    elif variadic and overloads and record.intrinsic:  # IGC names the further operands too
+        overloads += arguments[len(record.operands) :]
     fixed = arguments[: len(record.arguments) - 1] if variadic else arguments
     type = FunctionType(result, fixed, variadic)
     if _is_spirv(record):

@@ -145,6 +145,19 @@ class Function(GlobalValue):
         return next(filter(is_convention, self._qualifiers), None)
 
     @property
+    def personality(self) -> Value | None:
+        """The function that handles its exceptions. It can be assigned."""
+        return dict(zip(self._operand_kinds, self.operands, strict=True)).get("personality")
+
+    @personality.setter
+    def personality(self, handler: Value | None) -> None:
+        given = dict(zip(self._operand_kinds, self.operands, strict=True))
+        given.pop("personality", None)
+        given |= {"personality": handler} if handler else {}
+        self.set_operands(given.values())
+        self._operand_kinds = tuple(given)
+
+    @property
     def is_declaration(self) -> bool:
         return self._first is None
 
@@ -251,8 +264,9 @@ class Function(GlobalValue):
             block.function = self
             block._text = block._text and Stale(block._text)
             for op in block.instructions:  # names and numbers may have changed
-                for item in (op, *op.records):
-                    item._respell()
+                op._respell()
+                for record in op.records:
+                    record._respell()
         self._first, self._last, self._comments = other._first, other._last, other._comments
         other._first, other._last, other._comments, other._names = None, None, [], None
         other._qualifiers = tuple([word for word in other._qualifiers if word not in LINKAGES])

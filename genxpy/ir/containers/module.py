@@ -12,6 +12,7 @@ from genxpy.genx.features import Switches, with_features
 from genxpy.ir.containers.dialect import Dialect
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.globals import GlobalValue, GlobalVariable
+from genxpy.ir.instructions.memory import Alloca, Load, Store
 from genxpy.ir.values.attributes import NO_ATTRIBUTES, AttributeGroup, Attributes
 from genxpy.ir.values.constants import Constant, constant
 from genxpy.ir.values.layout import data_layout
@@ -94,6 +95,7 @@ class Module:
         self._typed_pointers = dialect.typed_pointers if dialect else True
         self._lines: list[str] = []
         self._newline = "\n"
+        self._afresh = False
         # What was read, in order, a line or more each. A str is a comment or a blank line, and
         # None joins its neighbours on one line.
         self._statements: list[Statement | str | None] = []
@@ -130,7 +132,17 @@ class Module:
         """
         from genxpy.ir.printer.module import module_text
 
-        return module_text(self, reformat=reformat, keep_numbers=keep_numbers)
+        return module_text(self, reformat=reformat or self._afresh, keep_numbers=keep_numbers)
+
+    def reformat(self) -> None:
+        """From now on print all of it as `opt -S` would: no comments, and each `align` stated."""
+        self._afresh, layout = True, self.layout
+        for op in [op for function in self.definitions for op in function.instructions]:
+            if isinstance(op, Alloca) and not op.align:
+                op.detail = op.detail._replace(align=layout.preferred_alignment(op.detail.type))
+            elif isinstance(op, (Load, Store)) and not op.align:
+                type = op.value.type if isinstance(op, Store) else op.type
+                op.detail = op.detail._replace(align=layout.alignment(type))
 
     # What it is
 

@@ -42,3 +42,17 @@ def test_a_taken_address_makes_a_stack_call_but_a_cast_callee_does_not():
     @table = global void ()* @taken
     """
     assert groups(kernel, define("cast"), define("taken")) == {"k": ["cast"], "taken": []}
+
+
+def test_callees_come_before_their_callers():
+    calls = {"a": "cb", "b": "c", "c": "cd", "e": "b"}
+    module = genxpy.parse(
+        "declare void @d()\n"
+        + "".join(
+            f"define void @{name}() {{ {''.join(map('call void @{}() '.format, callees))}ret void}}"
+            for name, callees in calls.items()
+        )
+    )
+    assert [f.name for f in genxpy.analysis.callees_first(module)] == list("cbae")
+    reached = genxpy.analysis.reachable_functions(module.function("e"))
+    assert [f.name for f in reached] == list("cbe")
