@@ -13,8 +13,8 @@ from genxpy.transforms import (
     expand_constants,
     replace_uses_in,
 )
-from tests.support.places import tool
-from tests.transforms.programs import keeps_results, results, valid
+from tests.support.places import llvm_parse, tool
+from tests.transforms.programs import DEBUG_FORMS, keeps_results, results, valid
 
 KERNELS = """
 define dllexport void @a(i32 %n, i32 %m) "VCSLMSize"="8" {
@@ -169,3 +169,17 @@ def test_a_reformatted_module_has_llvms_spelling_throughout():
     module.reformat()
     assert ";" not in str(module)
     assert "  %1 = load { i8, i16 }, { i8, i16 }* %p, align 2\n" in str(module)
+
+
+@pytest.mark.parametrize("form", DEBUG_FORMS.values(), ids=DEBUG_FORMS)
+def test_a_new_variable_is_described_in_the_modules_own_form(form):
+    module = genxpy.parse(form())
+    function = module.function("main")
+    scope = function.metadata["dbg"]
+    flags = ir.Word("DIFlagArtificial")
+    variable = ir.MDNode.of("DILocalVariable", name="new", scope=scope, file=None, flags=flags)
+    build = genxpy.Builder.at_end(function.entry)
+    slot = build.alloca(ir.I32, name="slot")
+    build.describe(slot, variable, ir.MDNode.of("DILocation", line=0, scope=scope), is_address=True)
+    text = str(llvm_parse(valid(module)))
+    assert "#dbg_declare(ptr %slot, " in text and '(name: "new", scope: ' in text
