@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genxpy.interpreter.strict.engine import InterpreterEngine
+from genxpy.native.choice import engine_for
 from genxpy.runtime.engine import Launch
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.grid import Grid
@@ -11,7 +11,7 @@ from genxpy.runtime.sanitizer import Span
 from genxpy.runtime.watch import Watch, known_sanitizers
 from tests.interpreter.kernels import module
 
-ENGINES = {"interpreter": InterpreterEngine}
+ENGINES = ("interpreter", "native")
 IDS = """
 %ids = call <3 x i32> @llvm.genx.local.id.v3i32()
 %id = extractelement <3 x i32> %ids, i32 0
@@ -52,7 +52,7 @@ def until_set(name, load):
 
 class Gpu:
     def __init__(self, engine):
-        self._engine, self.memory, self.errors = ENGINES[engine], [], []
+        self._engine, self.memory, self.errors = engine, [], []
         self.watch = Watch(known_sanitizers(kernel("", "").host).values(), self._add)
         self._made = 0
 
@@ -85,7 +85,7 @@ class Gpu:
         launch.events, launch.listen = self.watch.events, self.watch.listen
         try:
             with self.watch.launch(function, grid, parsed.catalogue.target("pvc"), given):
-                self._engine(parsed).prepare(function).launch(launch)
+                engine_for(parsed, self._engine).prepare(function).launch(launch)
         except ExecutionError as error:
             self._add(error)
         return self.found()
