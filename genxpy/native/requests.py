@@ -80,13 +80,13 @@ class Requests:
         op = self._rows.sites[site]
         if request is Request.SPECIALIZE and self._specialize(thread, op, site):
             return False
-        twin = self._twin(thread, op)
+        twin, survived = self._twin(thread, op), self._device.watcher.survived
         try:
             if request in (Request.DELEGATE, Request.SPECIALIZE, Request.FAULT):
                 self._delegate(thread, twin, op)
             if request is Request.BAD_CALLEE:
                 raise NoModel("the callee is no known function")
-            if request in _FAULTS:
+            if request in _FAULTS and self._device.watcher.survived == survived:
                 raise UndefinedBehavior(_FAULTS[request][0], rule=_FAULTS[request][1])
         except ExecutionError as error:
             raise twin.blame(error) from None

@@ -17,7 +17,8 @@ from genxpy.runtime.watch import Watch, chosen_sanitizers, known_sanitizers
 
 UNDEFINED = frozenset({"undefined-store", "undefined-use"})
 _STOPPING = UNDEFINED | {"slm-race"}
-_ON_ALLOCATIONS = {"uninitialized-read", "use-after-free"}  # NumPy has written every buffer
+_FOR_PROGRAMS = {"out-of-bounds", "uninitialized-read", "use-after-free"}
+"""The first lets a launch go on, and the others need a host that allocates."""
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def watching(
     known = known_sanitizers(function.module.host)
     named = frozenset[str]() if sanitize is None else chosen_sanitizers(sanitize, known)
     stopping = named | _STOPPING if named or sanitize is None else named
-    chosen = (known.keys() if sanitize is None else stopping) - _ON_ALLOCATIONS
+    chosen = (known.keys() if sanitize is None else stopping) - _FOR_PROGRAMS
     warnings: dict[ExecutionError, Diagnostic] = {}
 
     def found(error: ExecutionError) -> None:

@@ -15,7 +15,13 @@ from genxpy.runtime.memory import Space
 
 
 class Event(IntEnum):
-    """The `kind` of a row. The page on the sanitizer says what its fields hold for each."""
+    """The `kind` of a row. The page on the sanitizer says what its fields hold for each.
+
+    Memory gives `READ`, `WRITE`, `ATOMIC_READ` and `ATOMIC_WRITE`, or `OUTSIDE` for an access that
+    misses it. `FENCE`, `SIGNAL`, `WAIT` and `GROUP_END` order them. `OPERANDS` has those of a 2D
+    block or a named barrier, and `REGION` tells of one that leaves its vector. A NaN, an infinity
+    or an unwritten byte has an `ORIGIN`, and may come to a `MARKED_STORE` or a `MARKED_USE`.
+    """
 
     READ = 0
     WRITE = 1
@@ -30,6 +36,7 @@ class Event(IntEnum):
     ORIGIN = 10
     MARKED_STORE = 11
     MARKED_USE = 12
+    OUTSIDE = 13
 
 
 class Mark(IntEnum):

@@ -60,8 +60,14 @@ class Launched:
         span = f"bytes {start}..{start + size - 1}" if size > 1 else f"byte {start}"
         if segment is None:
             return f"{span} of shared local memory" if is_local else f"address {address:#x}"
-        names = [name for at, name in self.parameters.items() if segment.base <= at < segment.end]
-        return f"{span} of {segment.name}" + f" ({', '.join(names)})" * bool(names)
+        return f"{span} of {self.name_of(segment)}"
+
+    def name_of(self, allocation: Segment) -> str:
+        """With the C++ names of the parameters that point into it."""
+        names = [
+            name for at, name in self.parameters.items() if allocation.base <= at < allocation.end
+        ]
+        return allocation.name + f" ({', '.join(names)})" * bool(names)
 
     def mention(self, what: str, op: Instruction, who: object = None) -> list[str]:
         """Notes for a further place: `WHAT is at FILE:LINE`, its text, and the calls to it."""

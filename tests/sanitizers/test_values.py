@@ -162,3 +162,17 @@ def test_an_access_to_freed_memory_names_the_allocation(gpu):
     assert gpu.launch(COPY, freed.base + 4, gpu.allocate([0] * 4)) == ["use-after-free at read"]
     assert "read of byte 4 of device allocation 1, which was freed" in gpu.errors[0].message
     assert gpu.launch(COPY, freed.end + 64, gpu.memory[0])[1:] == ["out-of-bounds at read"]
+
+
+def test_a_launch_goes_on_after_an_access_that_just_misses_its_allocation(gpu):
+    body = f"""%before = getelementptr i32, ptr %in, i32 -1
+    %v = load <4 x i32>, ptr %before, align 4 ; read
+    store <4 x i32> %v, {SLOT} ; local
+    %more = add <4 x i32> %v, splat (i32 10)
+    store <4 x i32> %more, ptr %out, align 4 ; write"""
+    parsed = kernel("ptr %in, ptr %out", f"call void @llvm.genx.slm.init(i32 8)\n{body}")
+    found = gpu.launch(parsed, gpu.allocate([1, 2]), out := gpu.allocate([0] * 3), groups=3)
+    assert found == [f"out-of-bounds at {name}" for name in ("read", "local", "write")]
+    assert "read of bytes -4..11 of shared allocation 1, which has 8" in gpu.errors[0].message
+    assert "write of bytes 0..15 of shared local memory, which has 8" in gpu.errors[1].message
+    assert out.data.view("i4").tolist() == [10, 11, 12]

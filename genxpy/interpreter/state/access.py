@@ -113,24 +113,54 @@ def _pieces(thread: Thread, request: Request, action: str) -> Iterator[Piece]:
                 outside = segment.end - address if segment else done
                 lane = request.lane_of(position * size + outside)
                 near = [*space.neighbours(at), *(thread.private.neighbours(at) * (name == GLOBAL))]
-                raise _outside(action, name, address, size, near, lane)
+                segment, watcher = _nearest(name, address, near), thread.machine.watcher
+                if not (
+                    segment
+                    and watcher
+                    and watcher.survives(thread, request, position, segment, lane)
+                ):
+                    raise _outside(action, name, address, size, segment, lane)
+                yield from _clipped(segment, wrapped(name, address), size, position * size)
+                break
             count = min(size - done, segment.end - at)
             first, start = position * size + done, at - segment.base
             yield Piece(segment, slice(start, start + count), first, first + count)
             done += count
 
 
-def _outside(
-    action: str, space: str, address: int, size: int, near: list[Segment], lane: int
-) -> UndefinedBehavior:
+def _clipped(segment: Segment, address: int, size: int, first: int) -> Iterator[Piece]:
+    """What lies outside reads as 0, and keeps nothing."""
+    low, high = (min(max(edge - address, 0), size) for edge in (segment.base, segment.end))
+    nowhere = Segment("", Kind.STACK, 0, np.zeros(size, np.uint8))
+    parts = (
+        (nowhere, 0, low, 0),
+        (segment, low, high, address - segment.base),
+        (nowhere, high, size, 0),
+    )
+    for owner, start, end, shift in parts:
+        if start < end:
+            yield Piece(owner, slice(start + shift, end + shift), first + start, first + end)
+
+
+def wrapped(space: str, address: int) -> int:
+    """An offset that wrapped round is negative."""
+    return address - (1 << 32) if space != GLOBAL and address >> 31 == 1 else address
+
+
+def _nearest(space: str, address: int, near: list[Segment]) -> Segment | None:
     def distance(segment: Segment) -> int:
         return max(segment.base - address, address - segment.end, 0)
 
     segment = min(near, key=distance, default=None)
-    if space != GLOBAL and address >> 31 == 1:  # an offset that wrapped round
-        address -= 1 << 32
-    if segment and (space != GLOBAL or distance(segment) < min(_NEAR, segment.base // 2)):
-        start = address - segment.base
+    is_near = segment and (space != GLOBAL or distance(segment) < min(_NEAR, segment.base // 2))
+    return segment if is_near else None
+
+
+def _outside(
+    action: str, space: str, address: int, size: int, segment: Segment | None, lane: int
+) -> UndefinedBehavior:
+    if segment:
+        start = wrapped(space, address) - segment.base
         reason = (
             f"{action} of bytes {start}..{start + size - 1} of {segment.name}, "
             f"which has {len(segment.data)}"

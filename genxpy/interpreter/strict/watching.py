@@ -12,7 +12,7 @@ import numpy as np
 from genxpy.analysis.memory.messages import decode
 from genxpy.analysis.memory.view import plan_of
 from genxpy.interpreter.models.given import Given
-from genxpy.interpreter.state.access import Piece, Request
+from genxpy.interpreter.state.access import Piece, Request, wrapped
 from genxpy.interpreter.state.log import Log
 from genxpy.interpreter.state.thread import Frame, Thread
 from genxpy.interpreter.stepping.program import Action, Step, is_float_arithmetic
@@ -25,11 +25,14 @@ from genxpy.runtime.array_bits import Array, ArrayBits
 from genxpy.runtime.engine import Launch
 from genxpy.runtime.errors import ExecutionError, UndefinedBehavior, WrongOperands, require
 from genxpy.runtime.events import Event, Mark, Use, watched
-from genxpy.runtime.memory import LOCAL, Kind
+from genxpy.runtime.memory import LOCAL, Kind, Segment
 from genxpy.runtime.values import Vector, first_undefined
 from genxpy.semantics.lanes import Lanes
 
 _BATCH = 4096
+_MARGIN = 1 << 14
+_MOST_SURVIVED = 20_000
+"""A loop that reads until it finds something would never end among zeros."""
 _OUTSIDE = (Kind.BUFFER, Kind.SHARED)
 """Memory that holds no undefined lane."""
 
@@ -43,6 +46,7 @@ class Watcher:
         self.is_tracking = False
         """Whether any lane has an origin yet."""
         self.is_replaying = False
+        self.survived = 0
         self._follows = Event.ORIGIN in log.wanted or Event.MARKED_STORE in log.wanted
         self._is_announced: dict[Instruction, bool] = {}
         self._is_block: dict[Instruction | None, bool] = {None: False}
@@ -128,6 +132,29 @@ class Watcher:
 
     # Memory
 
+    def survives(
+        self, thread: Thread, request: Request, index: int, segment: Segment, lane: int
+    ) -> bool:
+        """Whether a load or a store goes on, though one of its addresses just misses `segment`."""
+        message = thread.op and decode(thread.op)
+        if not (self.goes_on and Event.OUTSIDE in self.log.wanted and message):
+            return False
+        if request.atomic or plan_of(message).image or segment.kind not in _OUTSIDE:
+            return False
+        address = wrapped(request.space, request.addresses[index])
+        if not segment.base - _MARGIN < address < segment.end + _MARGIN:
+            return False
+        if base := self._surfaces.get(request.space, 0):
+            whole = thread.machine.memory.find(base)
+            if not whole or len(whole.data) != len(segment.data):
+                return False
+        if not self.is_replaying:
+            self.survived += 1
+            is_local, writes = request.space == LOCAL, message.kind == "store"
+            facts = (base + address, request.size, writes, len(segment.data) * is_local)
+            self.log.add(thread, Event.OUTSIDE, *facts, local=is_local, lane=lane)
+        return self.survived < _MOST_SURVIVED
+
     def read(self, thread: Thread, request: Request, pieces: list[Piece], data: Vector) -> None:
         self._add_rows(thread, request, pieces, None)
         masks: dict[Origin, Array] = {}
@@ -168,7 +195,7 @@ class Watcher:
                 plane[at] = 0
         self._add_rows(thread, request, pieces, changed)
         piece = pieces[0]
-        if not self.goes_on or piece.segment.kind not in _OUTSIDE:
+        if not self.goes_on or not any(each.segment.kind in _OUTSIDE for each in pieces):
             return data
         if (undefined := data.undefined()) and not padded:
             whole = piece._replace(last=len(changed))
@@ -200,8 +227,9 @@ class Watcher:
         data = 0 if changed is None else log.keep(changed)
         for piece in visible:
             for at in range(piece.first, piece.last, size):
-                address, lane = base + request.addresses[at // size], request.lane_of(at)
-                log.add(thread, kind, address, size, 1, 0, data + at, local=is_local, lane=lane)
+                address = base + wrapped(request.space, request.addresses[at // size]) + at % size
+                count, lane = min(size, piece.last - at), request.lane_of(at)
+                log.add(thread, kind, address, count, 1, 0, data + at, local=is_local, lane=lane)
 
     def _is_block_at(self, op: Instruction | None) -> bool:
         if op and op not in self._is_block:

@@ -1,4 +1,4 @@
-"""The sanitizers `uninitialized-read` and `use-after-free`, which follow allocations' lives."""
+"""The sanitizers on allocations: `out-of-bounds`, `use-after-free` and `uninitialized-read`."""
 
 from __future__ import annotations
 
@@ -21,6 +21,31 @@ _FREED_KEPT = 1 << 14
 _UNWRITTEN = 255
 
 
+class OutOfBounds(Sanitizer):
+    """An access, a copy or a fill leaves its allocation.
+
+    The device ends a launch at any such access of which this does not get to hear.
+    """
+
+    name = "out-of-bounds"
+    events = frozenset({Event.OUTSIDE})
+
+    def on_events(self, rows: Array) -> None:
+        for row, count in distinct(rows, "site"):
+            start, name, size = int(row["address"]), "shared local memory", row["pitch"]
+            if not row["local"]:
+                near = self.launch.memory.neighbours(start)
+                segment = min(near, key=lambda each: max(each.base - start, start - each.end))
+                start, name, size = (
+                    start - segment.base,
+                    self.launch.name_of(segment),
+                    len(segment.data),
+                )
+            action, last = "write" if row["rows"] else "read", start + int(row["size"]) - 1
+            what = f"{action} of bytes {start}..{last}"
+            self.report(row, f"{what} of {name}, which has {size}", count=count)
+
+
 class UseAfterFree(Sanitizer):
     """Memory is used after it was freed."""
 
@@ -35,8 +60,8 @@ class UseAfterFree(Sanitizer):
     def on_fault(self, fault: ExecutionError) -> None:
         address = fault.address or 0
         if freed := next((a for a in self._freed if a.base <= address < a.end), None):
-            reason = f"{fault.reason.split()[0]} of byte {address - freed.base} of {freed.name}"
-            reason += ", which was freed"
+            reason = f"{fault.reason.split()[0]} of byte {address - freed.base} of "
+            reason += f"{self.launch.name_of(freed)}, which was freed"
             message = fault.diagnostic.message.replace(fault.reason, reason)
             fault.reason, fault.rule = reason, self.name
             fault.diagnostic = replace(fault.diagnostic, message=message, rule=self.name)
