@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -27,18 +29,34 @@ _BYTE = _UNSIGNED[8]
 _WRAPPING = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 _LOGIC = {"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
 _ARITHMETIC = {"fadd": np.add, "fsub": np.subtract, "fmul": np.multiply, "fdiv": np.divide}
+IN_LIBM: dict[str, Callable[..., Array]] = {
+    "exp": np.exp, "exp2": np.exp2, "log": np.log, "log2": np.log2, "log10": np.log10,
+    "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos,
+    "atan": np.arctan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "pow": np.power,
+    "atan2": np.arctan2,
+}  # fmt: skip
+"""Both engines take these from the C library. NumPy's own differ in the last bit, by the CPU."""
+
+
+def _in_libm(name: str, *operands: Array) -> Array:
+    """NumPy gives the results that are not finite, for which `math` would raise."""
+    result, function = IN_LIBM[name](*operands), getattr(math, name)
+    finite = np.isfinite(result)
+    with suppress(OverflowError, ValueError):
+        result[finite] = list(map(function, *[operand[finite].tolist() for operand in operands]))
+    return result
+
+
 # Computed in doubles, which have over twice the precision of the narrower types.
 _FUNCTIONS: dict[str, Callable[..., Array]] = {
     **_ARITHMETIC,
+    **{name: partial(_in_libm, name) for name in IN_LIBM},
     "frem": np.fmod, "sqrt": np.sqrt, "floor": np.floor, "ceil": np.ceil, "trunc": np.trunc,
-    "roundeven": np.rint, "exp": np.exp, "exp2": np.exp2, "log": np.log, "log2": np.log2,
-    "log10": np.log10, "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin,
-    "acos": np.arccos, "atan": np.arctan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh,
-    "pow": np.power, "atan2": np.arctan2,
+    "roundeven": np.rint,
     "round": lambda x: np.copysign(np.trunc(abs(x)) + (abs(x) % 1 >= 0.5), x),
-    "exp10": lambda x: np.power(10.0, x),
+    "exp10": lambda x: _in_libm("pow", np.full_like(x, 10.0), x),
     "rsqrt": lambda x: 1 / np.sqrt(x),
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "sigmoid": lambda x: 1 / (1 + _in_libm("exp", -x)),
     **SPECIAL_FUNCTIONS,
 }  # fmt: skip
 

@@ -8,6 +8,7 @@ from typing import Self
 from genxpy import libllvm
 from genxpy.ir import BFLOAT, DOUBLE, FLOAT, HALF, FloatType
 from genxpy.native.code.writer import current, emit
+from genxpy.runtime.array_bits import IN_LIBM
 from genxpy.runtime.errors import require
 from genxpy.semantics import floats
 from genxpy.semantics.bits import Bits
@@ -15,11 +16,6 @@ from genxpy.semantics.python_bits import PythonBits
 
 _ARITHMETIC = ("fadd", "fsub", "fmul", "fdiv")
 _EXACT = (*_ARITHMETIC, "frem", "sqrt", "floor", "ceil", "trunc", "round", "roundeven")
-_IN_LIBM = (
-    "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
-    "cosh", "tanh", "pow", "atan2",
-)  # fmt: skip
-"""The functions for which LLVM calls the C library. The interpreter computes any other."""
 _NEUTRAL = {"add": 0, "sub": 0, "or": 0, "xor": 0, "shl": 0, "lshr": 0, "ashr": 0, "mul": 1}
 
 
@@ -192,7 +188,7 @@ class Code(Bits):
         a, *rest = [x.convert(type, wide) for x in (self, *others)]
         if name in _COMPOSED:
             return _COMPOSED[name](a, *rest).convert(wide, type)  # type: ignore[return-value]
-        require(name in _EXACT or name in _IN_LIBM)
+        require(name in _EXACT or name in IN_LIBM)  # the interpreter computes any other
         return a.host_float(name, wide, *rest).convert(wide, type)
 
     def convert(self, source: FloatType, target: FloatType) -> Self:

@@ -1,0 +1,103 @@
+"""The two engines agree bit for bit on every sample, and on seeded random programs."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+import genxpy
+from genxpy.testing import random_program
+from tests.interpreter.test_random_programs import Program
+from tests.interpreter.test_samples import LAUNCHES
+from tests.native.engines import agree
+from tests.semantics.test_regions import region_case
+from tests.support.places import SAMPLES
+
+
+@pytest.mark.parametrize("launch", LAUNCHES, ids=lambda path: path.stem)
+def test_a_sample_launch_agrees(launch):
+    spec = json.loads(launch.read_text())
+    arguments = [
+        np.array(a["values"], a["dtype"]) if isinstance(a, dict) else a for a in spec["args"]
+    ]
+    sizes = {key: spec.get(key, 1) for key in ("groups", "local")}
+    module = genxpy.load(launch.with_suffix(".ll"))
+    assert agree(module, spec.get("kernel", "k"), *arguments, **sizes)[0] == "None"
+
+
+def test_softmax_agrees():
+    module = genxpy.load(SAMPLES / "esimd/softmax.spv")
+    rows = np.random.default_rng(0).normal(size=(2, 64)).astype(np.float32)
+    assert agree(module, module.kernels[0].function, rows, rows * 0, local=2)[0] == "None"
+
+
+def test_each_mistake_stops_both_at_one_place():
+    rules = set()
+    for path in sorted([*SAMPLES.glob("mistakes/*.ll"), *SAMPLES.glob("esimd/mistake_*.ll")]):
+        module = genxpy.load(path)
+        kernel = module.kernels[0].function if module.kernels else module.definitions[-1]
+        arguments = [
+            np.ones(4096, np.int32) if str(a.type) == "i64" or "ptr" in str(a.type) else 3
+            for a in kernel.arguments
+        ]
+        rules.add(agree(module, kernel, *arguments, local=4, unchecked=False)[0])
+    assert rules >= {"None", "divergent-barrier", "out-of-bounds", "undefined-store"}
+
+
+def compare_genx(seeds):
+    for seed in seeds:
+        module, rng = genxpy.parse(random_program(seed)), np.random.default_rng(seed)
+        buffers = rng.integers(0, 256, (2, 4096), np.uint8)
+        assert agree(module, "k", *buffers, *rng.integers(0, 1 << 31, 2))[0] == "None", seed
+
+
+def compare_llvm(seeds):
+    for seed in seeds:
+        program = Program(seed)
+        rng, module = program.rng, genxpy.parse(program.text)
+        numbers = rng.getrandbits(32), rng.getrandbits(64), [rng.getrandbits(32) for _ in range(4)]
+        buffer = np.frombuffer(rng.randbytes(64), np.uint8)
+        assert int(agree(module, program.name, *numbers, buffer)[0]) is not None, seed
+
+
+def compare_regions(seeds):
+    """Any strides, offsets inside and outside, masks and undefined lanes."""
+    for seed in seeds:
+        rng = random.Random(seed)
+        bits, whole = rng.choice([8, 16, 32, 64]), rng.choice([1, 7, 32, 200])
+        rows, width = rng.choice([1, 1, 2, 5]), rng.choice([1, 3, 8, 40])
+        strides = rng.choice([0, 1, -3, width, 16]), width, rng.choice([1, 1, 0, 2, -1])
+        count, offsets = rows * width, rng.choice([1, 1, rows])
+
+        def lanes(count, low, high, rng=rng):
+            return [None if rng.random() < 0.03 else rng.randint(low, high) for _ in range(count)]
+
+        reach = (-2 * bits // 8, (whole + 1) * bits // 8)
+        offset = f"<{offsets} x i16>" if rng.random() < 0.6 else f"i16={rng.randint(*reach)}"
+        name, masks = rng.choice(["rdregioni", "wrregioni"]), rng.choice([1, count])
+        types = f"<{whole} x i{bits}>", f"<{count} x i{bits}>"
+        case = region_case(name, *types, strides, offset, f"<{masks} x i1>")
+        text = case.text() + case.declaration
+        if rng.random() < 0.5:
+            text = text.replace(f"<{masks} x i1> %d)\n", f"<{masks} x i1> splat (i1 1))\n")
+        module = genxpy.parse(text)
+        for _ in range(6):
+            given = lanes(whole, 0, 99), lanes(offsets, *reach), lanes(count, 100, 127)
+            given = (*given, lanes(masks, 0, 1))[: len(case.parameters)]
+            arguments = [
+                x if "<" in t else x[0] for x, t in zip(given, case.parameters, strict=True)
+            ]
+            assert "[" in agree(module, "f", *arguments, unchecked=False)[0], seed
+
+
+def test_random_genx_programs_agree():
+    compare_genx(range(10))
+
+
+def test_random_llvm_programs_agree():
+    compare_llvm(range(12))
+
+
+def test_random_regions_agree():
+    compare_regions(range(30))
