@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -8,6 +9,7 @@ import pytest
 
 from genxpy.batch.auditing import _in_source
 from genxpy.diagnostics import Diagnostic, Location
+from genxpy.view.sarif import SarifReport
 from tests.support.cli import genxpy
 from tests.support.places import ROOT, SAMPLES
 from tests.support.snippets import read, with_lines, write, write_plugin
@@ -172,3 +174,40 @@ def test_sarif_validates_against_its_schema(tmp_path, inputs):
     if len(inputs) > 1:
         assert "k/not%20ir.ll" in json.dumps(run["invocations"])
         assert any("relatedLocations" in result for result in run["results"])
+
+
+def sarif(*arguments):
+    return json.loads(genxpy("audit", *arguments, "--format", "sarif").out)["runs"][0]
+
+
+def test_sarif_has_what_code_scanning_requires():
+    run = sarif(SAMPLES / "mistakes", "--notes")
+    for rule in run["tool"]["driver"]["rules"]:
+        assert rule["shortDescription"]["text"] and rule["fullDescription"]["text"]
+        assert f"ignore[{rule['id']}]" in rule["help"]["text"]
+    places = set()
+    for result in run["results"]:
+        file, region = result["locations"][0]["physicalLocation"].values()
+        assert region["startLine"] == region["endLine"]
+        assert 0 < region["startColumn"] < region["endColumn"]
+        places.add((file["uri"], result["partialFingerprints"]["primaryLocationLineHash"]))
+    assert len(places) == len(run["results"]) > 30
+
+
+def test_a_sarif_fingerprint_survives_lines_that_move():
+    text = (SAMPLES / "mistakes" / "read_before_start.ll").read_text()
+    results = []
+    for before in ("", "; a new line\n"):
+        Path("moved.ll").write_text(before + text)
+        results += sarif("moved.ll")["results"]
+    first, second = results
+    assert first["locations"] != second["locations"]
+    assert first["partialFingerprints"] == second["partialFingerprints"]
+
+
+def test_a_sarif_result_for_cpp_is_on_the_cpp_line():
+    write(Path("k.cpp"), "// one\n  v.select<8, 1>(28) = 0;\n")
+    places = {"location": Location("k.cpp[IR]", 9, 3), "origin": Location("k.cpp", 2, 3)}
+    entry = SarifReport(sys.stdout, {}).entry(Diagnostic(message="wrong", rule="r", **places))
+    file, region = entry["locations"][0]["physicalLocation"].values()
+    assert (file["uri"], region["startLine"], region["endColumn"]) == ("k.cpp", 2, 26)
