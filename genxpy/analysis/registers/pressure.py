@@ -8,6 +8,7 @@ from typing import NamedTuple
 from genxpy.analysis.cfg.cycles import cycles
 from genxpy.analysis.cfg.groups import function_groups
 from genxpy.analysis.lanes.byte_masks import extent
+from genxpy.analysis.registers.arrays import live_bytes, private_arrays
 from genxpy.analysis.registers.refilled_tiles import leftovers
 from genxpy.genx import Target
 from genxpy.ir import (
@@ -30,6 +31,8 @@ from genxpy.ir import (
 )
 
 _DEFAULT_GRF_BYTES = 32
+_MOST_ARRAYS = 16
+"""Each takes a walk of the function."""
 
 
 class RegisterPressure(NamedTuple):
@@ -165,6 +168,8 @@ class _Scan:
             if type(value) is RdRegion or value.opcode == "bitcast" or is_shuffle:
                 if source := place.get(value.operands[0]):
                     place[value] = (source[0], size, source[2])
+            elif not self.is_final and _overwrites_in_place(value) and value.operands[0] in place:
+                place[value] = place[value.operands[0]]
             elif value.opcode == "insertelement" and isinstance(value.operands[0], Undef):
                 place[value] = (value, size, size // type_.lanes if _is_splat(value) else size)
             elif not (has_registers and value.operands and _updates_register(value)):
@@ -256,6 +261,12 @@ class _Scan:
         fixed = _volatile_bytes(self.function.module).get(self.function, {})
         extra = sum(fixed.values())
         after = {op: size + extra for op, size in reversed(backward.items())}
+        arrays = [array for array in private_arrays(self.function) if array.is_in_registers]
+        arrays.sort(key=lambda array: -array.size)
+        held = {array.alloca: live_bytes(array) for array in arrays[:_MOST_ARRAYS]}
+        for sizes in held.values():
+            for op, size in sizes.items():
+                after[op] += size
         at = max(after, key=after.__getitem__, default=None)
         if at is None:
             return RegisterPressure(0, None, (), after, _DEFAULT_GRF_BYTES, self.is_final)
@@ -263,8 +274,9 @@ class _Scan:
         for value in self._live_after(at, [values[bit] for bit in _bits(live_out[at.block])]):
             self._change(value, 1)
         live = [
-            *self._by_storage(),
+            *[pair for pair in self._by_storage() if pair[0] not in held],
             *fixed.items(),
+            *[(alloca, sizes[at]) for alloca, sizes in held.items() if at in sizes],
             *([self.calls[at]] if at in self.calls else []),
         ]
         live.sort(key=lambda pair: (-pair[1], getattr(pair[0], "line", None) or 0))
@@ -287,6 +299,13 @@ class _Scan:
             if storage not in named or value is storage:
                 named[storage] = (value, min(self.wanted[storage], most))
         return list(named.values())
+
+
+def _overwrites_in_place(op: Instruction) -> bool:
+    """Whether it continues a chain of writes. Reads of the last link will move before it."""
+    if type(op) is not WrRegion or type(op.old) is not WrRegion:
+        return False
+    return all(user is op or type(user) is RdRegion for user in op.old.users)
 
 
 def _is_splat(insert: Instruction) -> bool:
