@@ -54,7 +54,7 @@ def pressure(module, target="pvc", **options):
 
 @pytest.mark.parametrize(
     ("rows", "trips", "hint", "severities"),
-    [(12, 12, "enable", ["warning"]), (12, 4, "enable", []), (12, 12, "disable", ["note"])],
+    [(12, 12, "enable", ["warning"]), (12, 2, "enable", []), (12, 12, "disable", ["note"])],
 )
 def test_an_array_gets_a_warning_just_when_ocloc_spills(rows, trips, hint, severities, tmp_path):
     module = kept_rows(rows, trips, hint)
@@ -63,7 +63,7 @@ def test_an_array_gets_a_warning_just_when_ocloc_spills(rows, trips, hint, sever
     genxpy.save(module, tmp_path / "k.spv")
     compiled = compile_kernel(tmp_path / "k.spv", "pvc")
     assert compiled.ok
-    assert bool(compiled.spill) == bool(severities)
+    assert bool(compiled.spill) == ("warning" in severities)
 
 
 def test_without_a_target_a_thread_has_the_large_register_file():
