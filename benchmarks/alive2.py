@@ -71,7 +71,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--results", type=Path, help="keep each verdict here, and skip known ones")
-    parser.add_argument("--again", action="store_true", help="rerun the known misses, and show them")
+    parser.add_argument(
+        "--again", action="store_true", help="rerun the known misses, and show them"
+    )
     parser.add_argument("--only", metavar="REGEX", help="rerun the tests so named, and show them")
     args = parser.parse_args()
     known = json.loads(args.results.read_text()) if args.results and args.results.exists() else {}

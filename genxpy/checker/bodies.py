@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from importlib.util import find_spec
 from time import monotonic
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from genxpy.checker.interfaces import Interfaces
 from genxpy.checker.promises import new_claim
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from genxpy.checker.trials.campaign import Campaign
 
 _PATIENCE = 2  # functions' worth of time, in all
+_STEERING = 0.3  # z3's time to look for inputs, as a share of that for a proof
 _QUICK_INPUTS = 20  # tried before z3, since most wrong rewrites show at once
 
 
@@ -53,7 +55,10 @@ class Body:
         interfaces: Interfaces,
         limits: Limits,
         solver: SolverTime,
+        extras: Mapping[str, Any],
     ) -> None:
+        """`extras` are the fields of `Extras`."""
+        self._interfaces, self._extras = interfaces, extras
         self.before, self._after, self._limits = before, after, limits
         self._spelling, initials = interfaces.spelling, interfaces.initials
         self.is_same = self.is_proved = self._spelling.same_body(before, after)
@@ -78,13 +83,19 @@ class Body:
             self._unseen = new_claim(before, after) or proof.unseen()
 
     def _try(self, inputs: int) -> Verdict | None:
-        from genxpy.checker.trials.campaign import Campaign
+        from genxpy.checker.trials.campaign import Campaign, Extras
 
         if self._campaign is None:
+            pair, extras = (self.before, self._after), Extras(**self._extras)
             self._campaign = Campaign(
-                self.before, self._after, self._spelling, self._possible, self._limits.ulps
+                pair, self._interfaces, self._possible, self._limits.ulps, extras
             )
-        self._difference = self._difference or self._campaign.run(inputs)
+        seconds = (
+            0
+            if self.is_proved
+            else _STEERING * self._limits.seconds * inputs / max(self._limits.inputs, 1)
+        )
+        self._difference = self._difference or self._campaign.run(inputs, seconds)
         return self._difference
 
     def by_trials(self, obstacle: str, unseen: str | None) -> Verdict:
@@ -94,8 +105,8 @@ class Body:
         name = name_of(self.before)
         if unseen := unseen or self._unseen:
             return Verdict(name, "undecided", f"{unseen}, and no run can tell what that does")
-        stale = [] if self.is_proved else stale_uses(self._after)
-        if len(stale) > len(stale_uses(self.before)):
+        if not self.is_proved and self._campaign.has_stale_use:
+            stale = stale_uses(self._after)
             reason = "a use of a register may have moved past a store to it"
             return Verdict(
                 name, "undecided", reason, places=(note_at(stale[-1], "AFTER uses it here"),)

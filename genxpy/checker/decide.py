@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from os import PathLike, fspath
+from typing import Any
 
 from genxpy.checker.bodies import Body, Limits, SolverTime
 from genxpy.checker.initial_globals import CONSTRUCTORS
 from genxpy.checker.intent import Intent, reconcile
 from genxpy.checker.interfaces import Change, Interfaces, mentioned
-from genxpy.checker.verdicts import Verdict, name_of, note_at
+from genxpy.checker.verdicts import FEW_CALLERS, OUTCOMES, Verdict, name_of, note_at
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import Function, GlobalValue, GlobalVariable, Module
 from genxpy.ir.containers.collector import paused
@@ -27,23 +30,33 @@ def check(
     inputs: int = INPUTS,
     seconds: float = SECONDS,
     changes_on_purpose: Iterable[str] = (),
+    launch: str | PathLike[str] | None = None,
 ) -> list[Verdict]:
     """Whether `after` refines `before`: one verdict for each function that `before` defines.
 
     A variable that other modules can see gets one too, if it changed. `ulps` is how far apart two
     floats may be, `inputs` how many to try where there is no proof, and `seconds` the time that z3
-    gets for one function; 0 leaves z3 out. `changes_on_purpose` is as on a `Pass`.
+    gets for one function; 0 leaves z3 out. `changes_on_purpose` is as on a `Pass`. `launch` is
+    the path of a launch file, some of whose threads are tried as well.
     """
     if ulps < 0 or inputs < 0 or not seconds >= 0:
         raise GenxpyError("ulps, inputs and seconds cannot be negative")
     with paused():  # the collector would walk millions of terms again and again
-        before, after, _ = reconcile(before, after, Intent.of(changes_on_purpose))
-        return _Decision(before, after, Limits(ulps, inputs, seconds)).verdicts()
+        before, after, added = reconcile(before, after, Intent.of(changes_on_purpose))
+        extras: dict[str, dict[str, Any]] = {label: {"added": at} for label, at in added.items()}
+        if launch is not None:
+            from genxpy.checker.trials.launches import BoundLaunch
+
+            bound = BoundLaunch(before, fspath(launch))
+            extras.setdefault(bound.function.label, {})["launch"] = bound
+        return _Decision(before, after, Limits(ulps, inputs, seconds), extras).verdicts()
 
 
 class _Decision:
-    def __init__(self, before: Module, after: Module, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(
+        self, before: Module, after: Module, limits: Limits, extras: dict[str, dict[str, Any]]
+    ) -> None:
+        self._limits, self._extras = limits, extras
         self._interfaces = Interfaces(before, after)
         self._before, self._after = self._interfaces.globals
         self._pairs: dict[str, tuple[Function, Function]] = {}
@@ -82,7 +95,7 @@ class _Decision:
                 changes[label] = change
         solver = SolverTime(self._limits.seconds)
         bodies = {
-            label: Body(*pair, interfaces, self._limits, solver)
+            label: Body(*pair, interfaces, self._limits, solver, self._extras.get(label, {}))
             for label, pair in self._pairs.items()
         }
         obstacles = {label: change.what for label, change in changes.items()}
@@ -96,20 +109,46 @@ class _Decision:
         unseen = self._spread(
             {label: c.what for label, c in changes.items() if not c.shows_in_a_run}
         )
-        found: dict[str, Verdict] = {}
-        for label, body in bodies.items():
-            if label in obstacles:
-                found[label] = body.by_trials(obstacles[label], unseen.get(label))
+        found = {
+            label: Verdict(
+                name_of(body.before),
+                "proved",
+                body.method if label in edited else "unchanged",
+                label in edited,
+            )
+            for label, body in bodies.items()
+            if label not in obstacles
+        }
+
+        def tried(label: str) -> Verdict:
+            return bodies[label].by_trials(obstacles[label], unseen.get(label))
+
+        own = [label for label, body in bodies.items() if label in changes or not body.is_proved]
+        found |= {label: tried(label) for label in own}
+        callers = [label for label in bodies if label not in found]
+        culprits, witnesses = self._culprits(own, found, "differs"), Counter[str]()
+        for label in callers:  # once a few have shown a difference, more would add nothing
+            if witnesses[culprit := culprits.get(label, "")] < FEW_CALLERS or not culprit:
+                found[label] = tried(label)
+                witnesses[culprit] += found[label].outcome == "differs"
             else:
-                reason = body.method if label in edited else "unchanged"
-                found[label] = Verdict(name_of(body.before), "proved", reason, label in edited)
+                reason = f"it calls {culprit}, whose verdict is 'differs'"
+                found[label] = Verdict(name_of(bodies[label].before), "undecided", reason)
         self._weigh_callees(found)
+        for rank, outcome in enumerate(OUTCOMES):
+            culprits = self._culprits(own, found, outcome)
+            for label in callers:
+                if label in culprits and OUTCOMES.index(found[label].outcome) <= rank:
+                    found[label] = replace(found[label], cause=found[culprits[label]].name)
         rest = {
             label: self._without_pair(value)
             for label, value in self._before.items()
             if label not in found
         }
         return [verdict for label in self._before if (verdict := found.get(label) or rest[label])]
+
+    def _culprits(self, own: list[str], found: dict[str, Verdict], outcome: str) -> dict[str, str]:
+        return self._spread({label: label for label in own if found[label].outcome == outcome})
 
     def _weigh_callees(self, found: dict[str, Verdict]) -> None:
         """A pass may fit an internal function to its callers, so only they can show it wrong."""

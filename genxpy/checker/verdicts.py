@@ -11,6 +11,7 @@ from genxpy.ir import GlobalValue, Instruction
 Outcome = Literal["proved", "tested", "differs", "undecided"]
 OUTCOMES: tuple[Outcome, ...] = ("proved", "tested", "undecided", "differs")
 """From the best to the worst."""
+FEW_CALLERS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,8 @@ class Verdict:
     """The arguments and the memory that show a difference, one to a line."""
     lane: int | None = None
     """The first lane that differs."""
+    cause: str | None = None
+    """If its own body is proved: the function that it reaches, whose verdict explains this one."""
 
     def __str__(self) -> str:
         rows = [f"@{self.name}: {self.outcome}: {self.reason}", *self.details]
@@ -54,6 +57,24 @@ def note_at(unit: Instruction | GlobalValue, message: str) -> Diagnostic:
     text = f"  {unit}" if isinstance(unit, Instruction) else unit.module.source_line(unit.line)
     location = Location(unit.module.path, unit.line)
     return Diagnostic(message=message, severity="note", location=location, excerpt=text)
+
+
+def reports(verdicts: list[Verdict]) -> list[tuple[Verdict, list[Verdict]]]:
+    """Each verdict to show, with those of its many callers that it stands for."""
+    callers: dict[str | None, list[Verdict]] = {}
+    for verdict in verdicts:
+        callers.setdefault(verdict.cause, []).append(verdict)
+    many = {name: group for name, group in callers.items() if name and len(group) > FEW_CALLERS}
+    return [(v, many.get(v.name, [])) for v in verdicts if v.cause not in many]
+
+
+def about_callers(callers: list[Verdict]) -> list[str]:
+    if not callers:
+        return []
+    names = ", ".join(f"@{verdict.name}" for verdict in callers[:FEW_CALLERS])
+    rows = [f"this bears on {len(callers)} functions that call it: {names}, ..."]
+    shown = [f"seen in @{v.name}: {v.reason}" for v in callers if v.outcome == "differs"]
+    return rows + shown[:1]
 
 
 def worst(verdicts: list[Verdict]) -> Outcome:

@@ -11,7 +11,7 @@ import sys
 from typing import Any
 
 from genxpy.checker.decide import INPUTS, SECONDS, check
-from genxpy.checker.verdicts import Verdict, tally, worst
+from genxpy.checker.verdicts import Verdict, about_callers, reports, tally, worst
 from genxpy.cli.inputs import add_input_options, load_input
 from genxpy.diagnostics import GenxpyError, printable
 from genxpy.files import verify
@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WHAT",
         help="a change to allow: attribute:NAME, metadata:NAME or signature; may be repeated",
     )
+    add("--launch", metavar="JSON", help="also try threads of this launch, on its own buffers")
     add("--format", choices=("text", "json"), default="text")
     add_input_options(parser)
 
@@ -67,13 +68,17 @@ def main(args: argparse.Namespace) -> int:
         inputs=args.inputs,
         seconds=args.timeout,
         changes_on_purpose=args.on_purpose,
+        launch=args.launch,
     )
     if args.format == "json":
         print(json.dumps({"version": 1, "verdicts": list(map(_as_json, verdicts))}, indent=2))
     else:
-        for verdict in verdicts:
-            show("\n".join(map(printable, str(verdict).split("\n"))), sys.stdout)
-        show(tally([verdict.outcome for verdict in verdicts]), sys.stderr)
+        shown = reports(verdicts)
+        for verdict, callers in shown:
+            rows = [*str(verdict).split("\n"), *[f"      {row}" for row in about_callers(callers)]]
+            show("\n".join(map(printable, rows)), sys.stdout)
+        rest = f", and {len(verdicts) - len(shown)} callers" * (len(shown) < len(verdicts))
+        show(tally([verdict.outcome for verdict, _ in shown]) + rest, sys.stderr)
     return _STATUS.get(worst(verdicts), 0)
 
 
@@ -85,4 +90,5 @@ def _as_json(verdict: Verdict) -> dict[str, Any]:
         "lane": verdict.lane,
         "places": [{"file": p.file, "line": p.line, "message": p.message} for p in verdict.places],
         "input": list(verdict.input),
+        "cause": verdict.cause,
     }

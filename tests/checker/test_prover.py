@@ -116,7 +116,7 @@ WRONG = {
         result("%a = add nsw i32 %x, 1", "%t = icmp sgt i32 %a, 0", "%b = and i1 %c, %t", "%r = zext i1 %b to i32"),
         "differs tested",
     ),
-    "freeze dropped": (result("%r = freeze i32 %x"), "ret i32 %x", "tested"),
+    "freeze dropped": (result("%r = freeze i32 %x"), "ret i32 %x", "differs"),
     "freeze split": (
         result("%a = freeze i32 %x", "%r = udiv i32 %a, 7", "call void @sink(i32 %a)"),
         result("%a = freeze i32 %x", "%b = freeze i32 %x", "%r = udiv i32 %b, 7", "call void @sink(i32 %a)"),
@@ -130,7 +130,7 @@ WRONG = {
     "load made unconditional": (
         diamond("%d = load i32, ptr %p; ", phi="[%d, %a], [0, %b]"),
         "%d = load i32, ptr %p; " + diamond(phi="[%d, %a], [0, %b]"),
-        "tested",
+        "differs",
     ),
     "load moved past a store": (
         result("%r = load i32, ptr %p", "store i32 %x, ptr %p"),
@@ -148,7 +148,7 @@ WRONG = {
         "differs",
     ),
     "alignment raised": (
-        result("%r = load i32, ptr %p, align 1"), result("%r = load i32, ptr %p, align 4"), "tested",
+        result("%r = load i32, ptr %p, align 1"), result("%r = load i32, ptr %p, align 4"), "differs",
     ),
     "allocas merged": (
         result("%a = alloca i32", "%b = alloca i32", "store i32 1, ptr %a", "store i32 2, ptr %b", "%r = load i32, ptr %a"),
@@ -174,7 +174,7 @@ WRONG = {
     "register read after its store": (
         REGISTER + VLOAD + "%q = READ(%l, 0); " + VSTORE + "ret <4 x i32> %q; }",
         REGISTER + VLOAD + VSTORE + "%q = READ(%l, 0); ret <4 x i32> %q; }",
-        "undecided",
+        "differs",
     ),
     "changed callee body": (
         CALLER + "define internal i32 @h(i32 %x) {; ret i32 %x; }",
@@ -191,7 +191,7 @@ WRONG = {
     ),
     "changed kernel metadata": (KERNEL.format("", 0), KERNEL.format("", 64), "undecided"),
     "changed attribute": (KERNEL.format('"VCSLMSize"="64"', 0), KERNEL.format("", 0), "undecided"),
-    "new promise": ("define i32 @f(i32 %x) {; ret i32 %x; }", "define i32 @f(i32 noundef %x) {; ret i32 %x; }", "tested"),
+    "new promise": ("define i32 @f(i32 %x) {; ret i32 %x; }", "define i32 @f(i32 noundef %x) {; ret i32 %x; }", "differs"),
     "missing kernel": (KERNEL.format("", 0), "define void @g() {; ret void; }", "undecided"),
 }  # fmt: skip
 

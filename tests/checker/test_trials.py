@@ -82,7 +82,7 @@ def test_tested_says_how_many_inputs_and_blocks():
 
 
 def test_a_change_that_no_input_reaches_is_undecided():
-    found = verdict(GUARDED.format(rare="%y", common=SUM), GUARDED.format(rare="%x", common=SUM))
+    found = verdict(*[GUARDED.format(rare=rare, common=SUM) for rare in ("%y", "%x")], seconds=0)
     assert found.outcome == "undecided"
     assert "@sink(i32 %x)" in found.places[0].excerpt
 
@@ -102,7 +102,8 @@ def test_a_difference_beside_a_removed_pure_call_still_differs():
 def test_floats_are_compared_bit_for_bit_unless_ulps_allows_more():
     before = FLOAT.format("%r = fdiv fast float %a, 3.0")
     after = FLOAT.format("%r = fmul fast float %a, 0x3FD5555560000000")
-    assert verdict(before, after).outcome == "differs"
+    assert verdict(before, after, seconds=0).outcome == "undecided"
+    assert verdict(before.replace("fast", ""), after.replace("fast", "")).outcome == "differs"
     assert verdict(before, after, ulps=1, seconds=0).outcome == "tested"
 
 

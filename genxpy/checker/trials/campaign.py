@@ -3,169 +3,253 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
 
-from genxpy.checker.spelling import Spelling
-from genxpy.checker.trials.comparing import count_undefined
-from genxpy.checker.trials.coverage import Coverage, first_unreached_change
-from genxpy.checker.trials.differences import Difference, describe_input, first_difference
-from genxpy.checker.trials.inputs import Inputs, named_numbers
+from genxpy.analysis import memory_message
+from genxpy.checker.interfaces import Interfaces
+from genxpy.checker.registers import stale_uses
+from genxpy.checker.trials.changes import Changes
+from genxpy.checker.trials.differences import Difference, describe_input
+from genxpy.checker.trials.exposure import Exposure
+from genxpy.checker.trials.inputs import Inputs
+from genxpy.checker.trials.latitude import REGROUPING
+from genxpy.checker.trials.numbers import Numbers
 from genxpy.checker.trials.runs import Run
+from genxpy.checker.trials.witnesses import Inconclusive, Judge
+from genxpy.checker.trials.worlds import Setting
 from genxpy.checker.verdicts import Verdict, name_of, note_at
 from genxpy.diagnostics import Diagnostic, GenxpyError
-from genxpy.interpreter import NoModel, StepLimit, Trap
-from genxpy.interpreter.models import find_model
-from genxpy.ir import I64, Block, Function
+from genxpy.interpreter import StepLimit
+from genxpy.interpreter.strict.emulation import hardware_shifts
+from genxpy.ir import I64, Block, Call, ConstantInt, Function, GlobalVariable
 
-_FEWEST_TRIALS = 4
+if TYPE_CHECKING:
+    from genxpy.checker.trials.launches import BoundLaunch
+    from genxpy.checker.trials.steering import Steering
+
+_FEWEST_TRIALS = 6
 _STEPS_AN_INPUT = 4000  # on average; a big function gets fewer inputs
-_STEPS_A_RUN = 20_000
+_STEPS_A_RUN = 2500  # and a few for each instruction; more, if no input gets through
+_STEPS_A_REAL_RUN = 2_000_000
+_LAUNCH_THREADS = 8
+_REPLACEABLE = ("weak", "linkonce", "common", "extern_weak")
 
 
-class _Inconclusive(Exception):
-    """The trial shows nothing either way. With a second argument, it hints at a difference."""
+class Extras(NamedTuple):
+    """What the user has said of one function."""
+
+    added: frozenset[int] = frozenset()
+    launch: BoundLaunch | None = None
 
 
 class Campaign:
     def __init__(
         self,
-        before: Function,
-        after: Function,
-        spelling: Spelling,
+        functions: tuple[Function, Function],
+        interfaces: Interfaces,
         possible: tuple[set[Block], set[Block]] | None,
         ulps: int,
+        extras: Extras,
     ) -> None:
-        self._functions, self._spelling, self._ulps = (before, after), spelling, ulps
-        self._named = named_numbers(self._functions)
-        self._max_steps = _STEPS_A_RUN + 4 * len(before.instructions)
-        self._coverage = [
-            Coverage(f, possible and possible[i], spelling) for i, f in enumerate((before, after))
+        before, after = self._functions = functions
+        self._name, self._numbers, self._launch = name_of(before), Numbers(functions), extras.launch
+        self.has_stale_use = len(stale_uses(after)) > len(stale_uses(before))
+        setting = Setting(
+            interfaces.spelling,
+            frozenset([v.label for v in before.module.variables if _is_shared(v, interfaces)]),
+            self.has_stale_use,
+            all(hardware_shifts(function.module) for function in functions),
+        )
+        self._judge = Judge(functions, setting, ulps, extras.added)
+        self._max_steps = self._first_limit = _STEPS_A_RUN + 12 * len(before.instructions)
+        self._changes = changes = Changes(before, after, interfaces.spelling)
+        self._judge.regroups = any(
+            not REGROUPING.isdisjoint(op.flags) for ops in changes.changed for op in ops
+        )
+        self._sides = [
+            Exposure(function, changes.changed[at], possible and possible[at])
+            for at, function in enumerate(functions)
         ]
-        self._name = name_of(before)
-        self._trials = self._steps = self.agreed = 0
+        self._inputs = self._every_input()
+        self._steering: Steering | None = None
+        self._guess: Inputs | None = None
+        self._best: tuple[int, Inputs | None] = (0, None)
+        """The input that exposed the most."""
+        self._trials = self.agreed = self._real = self._too_long = 0
         self._skipped: Counter[str] = Counter()
-        self._doubt: str | None = None
-        self._takes_numbers = any(a.type.scalar is I64 for a in before.arguments)
+        self._doubt: Inconclusive | None = None
+        self._escape: Diagnostic | None = None
         self._failed_with_numbers = 0
 
-    def run(self, wanted: int) -> Verdict | None:
-        """Go on until `wanted` inputs agree, or the steps are spent. Gives any difference."""
-        while self.agreed < wanted and self._trials < 3 * wanted:
-            if self._steps > wanted * _STEPS_AN_INPUT and self._trials >= _FEWEST_TRIALS:
+    def _every_input(self) -> Iterator[Inputs]:
+        function, numbers = self._functions[0], self._numbers
+        if self._launch:
+            yield from self._launch.threads(numbers, _LAUNCH_THREADS)
+        takes_numbers = any(a.type.scalar is I64 for a in function.arguments)
+        general, realistic = count(), count()
+        for turn in count():
+            if (best := self._best[1]) and turn > 3 and turn % (2 if self._has_gaps() else 4) == 1:
+                yield best.varied(turn)
+            elif turn % 3 != 1 if function.is_kernel else turn % 8 == 2:
+                yield Inputs.realistic(function, numbers, next(realistic))
+            else:
+                number = next(general)
+                as_numbers = takes_numbers and number % 2 == 1 and self._failed_with_numbers < 4
+                yield Inputs.general(function, numbers, number, addresses=not as_numbers)
+
+    def _has_gaps(self) -> bool:
+        return any(side.gaps() for side in self._sides)
+
+    def run(self, wanted: int, seconds: float) -> Verdict | None:
+        """Go on until `wanted` inputs agree, or the steps are spent. Gives any difference.
+
+        z3 gets `seconds` more to look for inputs.
+        """
+        if wanted and seconds and self._changes.changed != [[], []] and find_spec("z3"):
+            from genxpy.checker.trials.steering import Steering
+
+            self._steering = self._steering or Steering(self._sides, self._changes.rivals)
+            self._steering.seconds += seconds
+        while self._trials < 3 * wanted:
+            is_spent = self._judge.steps > wanted * _STEPS_AN_INPUT * (1 + self._has_gaps())
+            is_done = self.agreed >= wanted or (is_spent and self._trials >= _FEWEST_TRIALS)
+            if is_done and not self._guess:
                 break
-            numbers = (
-                self._takes_numbers and self._trials % 2 == 1 and self._failed_with_numbers < 4
-            )
-            inputs = Inputs(
-                self._trials, self._named, self._functions[0].module.layout, addresses=not numbers
-            )
-            self._trials += 1
+            self._max_steps = min(self._max_steps, max(wanted * _STEPS_AN_INPUT, self._first_limit))
+            inputs, self._guess = self._guess or next(self._inputs), None
+            steps = self._judge.steps
             try:
                 if found := self._trial(inputs):
                     return found
                 self.agreed += 1
-                self._failed_with_numbers -= 2 * numbers
-            except _Inconclusive as why:
-                self._skipped[why.args[0]] += 1
-                self._failed_with_numbers += numbers
-                self._doubt = self._doubt or (why.args[0] if why.args[1:] else None)
+                self._failed_with_numbers -= 2 * (inputs.addresses is False)
+            except Inconclusive as why:
+                self._skip(inputs, why)
             except GenxpyError as error:  # a type that cannot be made up
                 self._skipped[error.message] += 1
                 break
+            if inputs.is_real and inputs.float_seed == 0:  # the launch's own threads come on top
+                self._judge.steps = steps
+            else:
+                self._trials += 1
         return None
+
+    def _skip(self, inputs: Inputs, why: Inconclusive) -> None:
+        self._skipped[why.reason] += 1
+        self._failed_with_numbers += inputs.addresses is False
+        if why.hint and not self._doubt:
+            self._doubt = why
+        self._too_long += isinstance(why.__cause__, StepLimit)
+        is_stuck = not self.agreed or any(g.is_unreached for s in self._sides for g in s.gaps())
+        if self._too_long >= 2 and is_stuck:  # its loops may be long on every input
+            self._too_long, self._max_steps = 0, 4 * self._max_steps
+
+    def _trial(self, inputs: Inputs) -> Verdict | None:
+        self._judge.max_steps = _STEPS_A_REAL_RUN if inputs.is_real else self._max_steps
+        runs = self._judge.both(inputs)
+        if found := self._judge.witness(*runs):
+            places, shown = self._places(found), describe_input(runs[0])
+            return Verdict(self._name, "differs", found.summary, True, places, shown, found.lane)
+        self._real += inputs.is_real and inputs.float_seed == 0
+        if op := runs[0].escape or runs[1].escape:
+            self._escape = note_at(op, "it is passed here")
+        if self._has_gaps():
+            score = sum(side.add(run) for side, run in zip(self._sides, runs, strict=True))
+        else:
+            score = 0
+            for side, run in zip(self._sides, runs, strict=True):
+                side.visited.update(run.blocks)
+        if score > self._best[0] and not inputs.allows_poison:
+            self._best = score, inputs
+        self._steer(inputs, runs)
+        return None
+
+    def _steer(self, inputs: Inputs, runs: tuple[Run, Run]) -> None:
+        # A few plain inputs first: they cost less than a question.
+        is_due = self._trials >= 2 and not inputs.is_real and not inputs.allows_poison
+        steering = self._steering if is_due else None
+        if steering and steering.seconds > 0 and (chosen := steering.guess(runs)):
+            self._guess = replace(inputs, chosen={**inputs.chosen, **chosen})
+
+    def _places(self, found: Difference) -> tuple[Diagnostic, ...]:
+        sides = zip(("BEFORE", "AFTER"), found[1:3], self._functions, strict=True)
+        return tuple(
+            [note_at(op or function, f"{word} {does}") for word, (op, does), function in sides]
+        )
 
     def verdict(self, obstacle: str, *, is_proved: bool) -> Verdict:
         """Once no input differs. `obstacle` is why there is no proof.
 
         `is_proved` says that the fault lies with what the function reaches, not with its body.
         """
-        unproved = f"not proved: {obstacle}"
-        if self._doubt or not self.agreed:
-            why = self._doubt or "no input could be tried: " + next(
-                iter(self._skipped), "none was asked for"
-            )
-            return Verdict(self._name, "undecided", f"{why}; {unproved}")
-        before, after = self._coverage
-        if op := None if is_proved else first_unreached_change(before, after):
-            side = "BEFORE" if op.function is self._functions[0] else "AFTER"
-            reason = f"code that none of {self.agreed} inputs reached has changed; {unproved}"
-            return Verdict(
-                self._name, "undecided", reason, places=(note_at(op, f"{side}: never reached"),)
-            )
-        least = min(self._coverage, key=lambda c: c.reached / len(c.blocks))
-        reached, total = least.reached, len(least.blocks)
+        if blind := self._blind_spot(is_proved):
+            reason = f"{blind[0]}; not proved: {obstacle}"
+            return Verdict(self._name, "undecided", reason, places=blind[1])
+        least = min(self._sides, key=lambda side: len(side.visited) / len(side.blocks))
+        reached, total = len(least.visited.intersection(least.blocks)), len(least.blocks)
         share = f"{reached} of {total} blocks ({100 * reached // total}%)"
-        return Verdict(
-            self._name, "tested", f"equal on {self.agreed} inputs, which reach {share}; {unproved}"
-        )
+        real = f" ({self._real} of the launch)" * bool(self._launch)
+        reason = f"equal on {self.agreed} inputs{real}, which reach {share}; not proved: {obstacle}"
+        return Verdict(self._name, "tested", reason)
 
-    def _trial(self, inputs: Inputs) -> Verdict | None:
-        arguments = inputs.arguments(self._functions[0])
-        before, after = self._both(inputs, arguments, None)
-        found = first_difference(before, after, arguments, self._ulps)
-        if found is None:
-            self._coverage[0].add(before)
-            self._coverage[1].add(after)
+    def _blind_spot(self, is_proved: bool) -> tuple[str, tuple[Diagnostic, ...]] | None:
+        if doubt := self._doubt:
+            if isinstance(doubt.hint, Difference):
+                return f"{doubt.reason}: {doubt.hint.summary}", self._places(doubt.hint)
+            return doubt.reason, ()
+        if not self.agreed:
+            return "no input could be tried: " + next(iter(self._skipped), "none was asked for"), ()
+        if is_proved:
             return None
-        self._confirm(found, before, after, arguments)
-        places: list[Diagnostic] = [
-            note_at(side.op or run.function, f"{word} {side.does}")
-            for word, side, run in (("BEFORE", found.before, before), ("AFTER", found.after, after))
+        gaps = [
+            (gap, word)
+            for word, side in zip(("BEFORE", "AFTER"), self._sides, strict=True)
+            for gap in side.gaps()
         ]
-        shown = describe_input(before, arguments)
-        return Verdict(self._name, "differs", found.summary, True, tuple(places), shown, found.lane)
-
-    def _both(
-        self, inputs: Inputs, arguments: list[Any], shaken: frozenset[Hashable] | None
-    ) -> tuple[Run, Run]:
-        def run(side: int, other: Run | None, max_steps: int) -> Run:
-            function = self._functions[side]
-            made = Run(function, inputs, self._spelling, other, is_before=not side, shaken=shaken)
-            self._steps += made.go(arguments, max_steps).steps
-            return made
-
-        before = run(0, None, self._max_steps)
-        if before.stop and not isinstance(before.stop, Trap):
-            line = f" on line {before.last.line}" if before.last else ""
-            raise _Inconclusive(f"BEFORE stops{line}: {before.stop.reason}")
-        after = run(1, before, self._max_steps + 20 * before.steps)
-        if isinstance(after.stop, (NoModel, StepLimit)):
-            raise _Inconclusive(f"BEFORE ends, but AFTER stops: {after.stop.reason}", True)
-        pairs = zip(before.stretches, after.stretches, strict=False)
-        if any(not theirs.memory.keys() <= mine.memory.keys() for mine, theirs in pairs):
-            before = run(0, after, self._max_steps)
-        return before, after
-
-    def _confirm(self, found: Difference, before: Run, after: Run, arguments: list[Any]) -> None:
-        """Raise unless the difference holds whatever is chosen for the things that are made up."""
-        if before.latitude:
-            raise _Inconclusive(before.latitude)
-        declared = {
-            f.intrinsic.name if f.intrinsic else f.name for f in before.function.module.functions
-        }
-        for event in after.events:
-            is_known = event.name in declared or ((m := find_model(event.name)) and m.is_external)
-            if event.name.startswith("llvm.") and not is_known:
-                raise _Inconclusive(
-                    f"AFTER calls {event.name}, which is new and has no model", True
-                )
-        reshaped = {
-            signature: next(iter(calls.values())).name
-            for signature, calls in (*before.pure.items(), *after.pure.items())
-            if _shapes(before, signature) != _shapes(after, signature)
-        }
-        again = self._both(before.inputs, arguments, frozenset(reshaped))
-        if first_difference(*again, arguments, self._ulps) != found:
-            if reshaped:
-                name = next(iter(reshaped.values()))
-                raise _Inconclusive(
-                    f"a call of {name}, which has no model, was removed or reshaped", True
-                )
-            raise _Inconclusive("the two sides differ, but only by where their allocas lie", True)
+        if gaps:
+            gap, word = max(gaps, key=lambda pair: (pair[0].is_unreached, pair[1] == "AFTER"))
+            how = "reached" if gap.is_unreached else "could show"
+            reason = f"code that none of {self.agreed} inputs {how} has changed"
+            return reason, (note_at(gap.op, f"{word}: it {gap.why}"),)
+        if self._escape:
+            return "a call without a model gets private memory, which no trial sees", (
+                self._escape,
+            )
+        for old, new, _ in self._changes.rivals:
+            if isinstance(old, Call) and isinstance(new, Call) and _differ_in_a_code(old, new):
+                reason = "an operand of a message has changed, in a way that no trial has shown"
+                return reason, (note_at(new, "AFTER has it here"),)
+        return None
 
 
-def _shapes(run: Run, signature: Hashable) -> list[int]:
-    """For each distinct call, how many of its operand lanes are undefined."""
-    calls = run.pure.get(signature, {}).values()
-    return sorted(count_undefined(tuple(call.arguments)) for call in calls)
+def _differ_in_a_code(old: Call, new: Call) -> bool:
+    """The model may pass over a field that the hardware reads. Cache hints change no result."""
+    mine, theirs = memory_message(old), memory_message(new)
+    if not mine or not theirs or old.operation is not new.operation or mine.kind == "prefetch":
+        return False
+    pairs = list(zip(old.arguments, new.arguments, strict=False))
+    if any(x.type is not y.type or type(x) is not type(y) for x, y in pairs):
+        return False
+    is_recoded = any(isinstance(x, ConstantInt) and x is not y for x, y in pairs)
+    return is_recoded and (mine.cache, mine.offset, mine.scale) == (
+        theirs.cache,
+        theirs.offset,
+        theirs.scale,
+    )
+
+
+def _is_shared(variable: GlobalVariable, interfaces: Interfaces) -> bool:
+    """Whether another thread or module may write it. Each thread has its own of address space 0."""
+    if variable.is_volatile or variable.label.startswith(
+        ("@llvm.", "@__spirv_BuiltIn", "@__imparg_")
+    ):
+        return False
+    if variable.is_constant:
+        return variable.linkage in _REPLACEABLE
+    if not variable.address_space:
+        return not variable.is_internal and not variable.module.kernels
+    return not interfaces.initials[0].is_unchanging(variable)

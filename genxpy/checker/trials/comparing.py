@@ -9,30 +9,53 @@ import numpy as np
 
 from genxpy.ir import FloatType, IntType, PointerType, Type, VectorType
 from genxpy.runtime.values import Vector, leaves, to_python
-from genxpy.semantics.floats import absolute, infinity, is_nan
+from genxpy.semantics.floats import absolute, is_nan
+from genxpy.semantics.lanes import Lanes
 
 _SHOWN = 16  # lanes of one value
+_REACH = 4
 
 
-def first_wrong(before: Vector, after: Vector, element: Type | None, ulps: int = 0) -> int | None:
+def first_wrong(before: Vector, after: Vector, element: Type | None) -> int | None:
     """The first lane that is defined in `before`, and is something else in `after`."""
-    wrong = np.flatnonzero(wrong_lanes(before, after, element, ulps))
+    wrong = np.flatnonzero(wrong_lanes(before, after, element).array)
     return int(wrong[0]) if len(wrong) else None
 
 
-def wrong_lanes(before: Vector, after: Vector, element: Type | None, ulps: int = 0) -> Any:
-    x: Any = before.value
-    y: Any = after.value
-    fixed = ~before.undef_bits()
-    changed = ((x ^ y) & fixed).differs(0)
+def wrong_lanes(before: Lanes[Any], after: Lanes[Any], element: Type | None, ulps: int = 0) -> Any:
+    """One bit a lane, in the domain of the operands."""
+    x, y = before.value, after.value
+    changed = ((x ^ y) & ~before.undef_bits()).differs(0)
     if isinstance(element, FloatType):
         changed &= ~(is_nan(element, x) & is_nan(element, y))
         if ulps:
             a, b = [v.is_negative().select(-absolute(v), v).resize(66, True) for v in (x, y)]
             near = ~(a - b + ulps).above(2 * ulps) & ~is_nan(element, x) & ~is_nan(element, y)
             changed &= ~near
+    return changed & ~before.poison_lanes() | lost_lanes(before, after)
+
+
+def lost_lanes(before: Lanes[Any], after: Lanes[Any]) -> Any:
+    """Those that are less defined in `after`."""
+    fixed = ~before.undef_bits()
     lost = (after.undef_bits() & fixed).differs(0) | after.poison_lanes() & fixed.differs(0)
-    return ((changed | lost) & ~before.poison_lanes()).array
+    return lost & ~before.poison_lanes()
+
+
+def within_spread(before: Vector, after: Vector, others: list[Vector], element: Type) -> Any:
+    """The lanes of `after` that are about as near to `before` as one of `others` is."""
+
+    def rank(lanes: Vector) -> Any:
+        x: Any = lanes.value
+        if isinstance(element, FloatType):
+            x = x.is_negative().select(~absolute(x), x)
+        return x.signed().astype(object)
+
+    base, loose = rank(before), np.zeros(before.value.count, bool)
+    for other in others:
+        loose |= (abs(rank(after) - base) <= _REACH * abs(rank(other) - base)).astype(bool)
+        loose |= lost_lanes(before, other).array != 0
+    return loose
 
 
 def refines(before: Any, after: Any) -> bool:
@@ -55,15 +78,6 @@ def digest(datum: Any) -> bytes:
 def count_undefined(datum: Any) -> int:
     marks = filter(None, [lanes.undefined() for lanes in leaves(datum)])
     return sum(int(lanes.array.sum()) for lanes in marks)
-
-
-def has_special(datum: Any, type: Type, *, nan: bool = False) -> bool:
-    """Whether a float lane is a NaN or, unless `nan` is set, infinite."""
-    element = type.scalar
-    if not isinstance(element, FloatType):
-        return False
-    sizes: Any = absolute(datum.value)
-    return int(sizes.array.max()) >= infinity(element) + nan
 
 
 def lane_text(lanes: Vector, element: Type, lane: int) -> str:

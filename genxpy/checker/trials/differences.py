@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from genxpy.checker.trials.comparing import first_wrong, lane_text, value_text, wrong_lanes
-from genxpy.checker.trials.runs import Event, Run, Span, Stretch
-from genxpy.interpreter import Trap, UndefinedBehavior
-from genxpy.ir import (
-    I8,
-    FloatType,
-    Instruction,
-    Store,
-    Type,
-    VectorType,
-    strip_casts,
+from genxpy.checker.trials.comparing import (
+    lane_text,
+    lost_lanes,
+    value_text,
+    within_spread,
+    wrong_lanes,
 )
+from genxpy.checker.trials.duties import allowed_uses
+from genxpy.checker.trials.elements import element_of, moved_type
+from genxpy.checker.trials.runs import Event, Run
+from genxpy.interpreter import Trap, UndefinedBehavior
+from genxpy.interpreter.state.pages import PAGE, READ, WRITTEN, Access, lanes_of, signed
+from genxpy.ir import I8, FloatType, Instruction, IntType, Store, Type, VectorType, strip_casts
+from genxpy.runtime.memory import GLOBAL
 from genxpy.runtime.values import Vector, members
+
+_WIDEST_BUFFER = 1 << 19
+_DIES = ("byval", "dead_on_return")
+_PRIVATE_BASE = "private.base"
 
 
 class Side(NamedTuple):
@@ -33,230 +38,334 @@ class Difference(NamedTuple):
     before: Side
     after: Side
     lane: int | None = None
+    is_of_values: bool = False
+    """Whether lanes differ, and not what the two sides do."""
 
 
-def first_difference(before: Run, after: Run, arguments: list[Any], ulps: int) -> Difference | None:
+class Comparison(NamedTuple):
     """BEFORE must have returned or trapped."""
-    for index, (mine, theirs) in enumerate(zip(before.stretches, after.stretches, strict=False)):
-        is_last = index == len(before.events)
-        if index == len(after.events) and isinstance(after.stop, UndefinedBehavior):
-            fine = Side(before.last, "has none")
-            return Difference(
-                "AFTER has undefined behaviour",
-                fine,
-                Side(after.last, after.stop.reason),
-                after.stop.lane,
-            )
-        old, new = _event(before, index), _event(after, index)
-        if found := _of_events(before, after, old, new, ulps):
-            return found
-        if found := _of_memory(before, after, (mine, theirs), arguments, ulps, is_last):
-            return found
-    if isinstance(before.stop, Trap) != isinstance(after.stop, Trap):
-        ends = [Side(run.last, "traps" if run.stop else "returns") for run in (before, after)]
-        return Difference("only one side traps", ends[0], ends[1])
-    if before.stop or before.result is None:
+
+    before: Run
+    after: Run
+    ulps: int = 0
+    added: frozenset[int] = frozenset()
+    """The parameters that only AFTER had. What it does through them is its own affair."""
+    others: Sequence[Run] = ()
+    """Further runs of BEFORE, each with other results where those are open."""
+    only_undefined: bool = False
+
+    def first(self) -> Difference | None:
+        before, after = self.before, self.after
+        for index in range(min(len(before.events), len(after.events)) + 1):
+            if index == len(after.events) and isinstance(after.stop, UndefinedBehavior):
+                return self._undefined(Side(after.last, after.stop.reason), after.stop.lane)
+            if found := self._of_events(index) or self._of_memory(index):
+                return found
+        if isinstance(before.stop, Trap) != isinstance(after.stop, Trap):
+            ends = [Side(run.last, "traps" if run.stop else "returns") for run in (before, after)]
+            return Difference("only one side traps", ends[0], ends[1])
+        if not before.stop and before.result is not None:
+            ops, type = (before.last, after.last), before.function.return_type
+            if found := self._of_values("the result", "returns", ops, type, lambda r: r.result):
+                return found
+        return self._of_promises() or self._of_footprints()
+
+    def _undefined(self, side: Side, lane: int | None = None) -> Difference:
+        fine = Side(self.before.last, "has none")
+        return Difference("AFTER has undefined behaviour", fine, side, lane)
+
+    def _wrong(self, element: Type, get: Callable[[Run], Any]) -> tuple[Vector, Vector, Any]:
+        x, y = get(self.before), get(self.after)
+        if self.only_undefined:
+            return x, y, lost_lanes(x, y).array
+        wrong = wrong_lanes(x, y, element, self.ulps).array != 0
+        if self.others and wrong.any():
+            loose = within_spread(x, y, list(map(get, self.others)), element)
+            wrong &= ~loose | (lost_lanes(x, y).array != 0)
+        return x, y, wrong
+
+    def _of_events(self, index: int) -> Difference | None:
+        runs = self.before, self.after
+        old, new = events = [_event(run, index) for run in runs]
+        if old is None and new is None:
+            return None
+        if old is None or new is None or old.signature != new.signature:
+            sides = [
+                Side(event.op, f"goes on with {event.name}") if event else Side(run.last, "ends")
+                for run, event in zip(runs, events, strict=True)
+            ]
+            return Difference("the side effects differ", sides[0], sides[1])
+        for at, (x, y) in enumerate(zip(old.arguments, new.arguments, strict=False)):
+            what, type = f"operand {at} of {old.name}", old.op.operands[at].type
+            if at == len(getattr(old.op, "arguments", ())):
+                type = old.op.operands[-1].type
+
+            def operand(run: Run, at: int = at) -> Any:
+                return run.events[index].arguments[at]
+
+            if x is y or x is None or y is None:
+                continue
+            if found := self._of_values(what, "passes", (old.op, new.op), type, operand):
+                return found
         return None
-    ops, type = (before.last, after.last), before.function.return_type
-    return _of_values("the result", "returns", ops, (before.result, after.result), type, ulps)
+
+    def _of_values(
+        self, what: str, verb: str, ops: tuple[Any, Any], type: Type, get: Callable[[Run], Any]
+    ) -> Difference | None:
+        for path, part in _parts(type, self.before.function.module.layout):
+
+            def member(run: Run, path: tuple[int, ...] = path) -> Any:
+                found = get(run)
+                for index in path:
+                    found = found[index]
+                return found
+
+            x, y, wrong = self._wrong(part.scalar, member)
+            for lane in np.flatnonzero(wrong)[:1].tolist():
+                old, new = [lane_text(v, part.scalar, lane) for v in (x, y)]
+                where = f"lane {lane} of " * isinstance(part, VectorType)
+                where += "".join(f"member {index} of " for index in reversed(path))
+                mine, theirs = [f"{verb} {value_text(v, part, lane)}" for v in (x, y)]
+                summary = f"{where}{what} is {new}, and was {old}"
+                return Difference(summary, Side(ops[0], mine), Side(ops[1], theirs), lane, True)
+        return None
+
+    # Memory
+
+    def _spaces(self) -> list[str]:
+        return sorted({*self.before.memory, *self.after.memory})
+
+    def _of_memory(self, stretch: int) -> Difference | None:
+        for space in self._spaces():
+            sides = self.before.pages(space), self.after.pages(space)
+            suspects: set[tuple[int, int]] = set()
+            for page in set().union(*[side.dirty.get(stretch, ()) for side in sides]):
+                x, y = cells = [side.page_at(page, stretch) for side in sides]
+                wrong = (x["value"] != y["value"]) | (y["undef"] | y["poison"] != 0)
+                if not wrong.any() or self._is_unseen(space, page * PAGE % (1 << 64), stretch):
+                    continue
+                for at, each in enumerate(cells):
+                    writes = np.unique(each["write"][wrong & (each["use"] & WRITTEN != 0)])
+                    suspects |= {(write, at) for write in writes.tolist()}
+            for write, at in sorted(suspects):
+                if found := self._of_store(space, sides[at].writes[write], write, at):
+                    return found
+        return None
+
+    def _of_store(self, space: str, store: Access, number: int, side: int) -> Difference | None:
+        runs, addresses = (self.before, self.after), store.addresses
+        element, layout = _element(store), store.op.module.layout
+        size = layout.size(element)
+        cells = [run.pages(space).bytes_at(addresses, store.stretch) for run in runs]
+
+        def contents(run: Run) -> Vector:
+            return lanes_of(run.pages(space).bytes_at(addresses, store.stretch)).regroup(8 * size)
+
+        x, y, wrong = self._wrong(element, contents)
+        is_own = (cells[side]["write"] == number) & (cells[side]["use"] & WRITTEN != 0)
+        for lane in np.flatnonzero(wrong & is_own.reshape(-1, size).any(axis=1)).tolist():
+            writers = [
+                run.pages(space).writes[cell["write"]] if cell["use"] & WRITTEN else None
+                for run, cell in zip(runs, [each[lane * size] for each in cells], strict=True)
+            ]
+            other = writers[1 - side]
+            floats = [isinstance(_element(each), FloatType) for each in (store, other or store)]
+            if floats == [False, True]:  # the other's turn comes, and it knows of NaNs
+                continue
+            type = VectorType(element, x.value.count)
+            mine, theirs = [
+                Side(
+                    writer.op if writer else run.last,
+                    f"{'stores' if writer else 'leaves'} {value_text(lanes, type, lane)}",
+                )
+                for writer, run, lanes in zip(writers, runs, (x, y), strict=True)
+            ]
+            old, new = [lane_text(v, element, lane) for v in (x, y)]
+            is_run = addresses[lane * size] - addresses[0] == lane * size
+            place = place_of(self.before, space, int(addresses[0 if is_run else lane * size]))
+            summary = f"lane {lane} of the store at {place} is {new}, and was {old}"
+            return Difference(summary, mine, theirs, lane, True)
+        return None
+
+    def _is_unseen(self, space: str, address: int, stretch: int | None) -> bool:
+        """Whether nobody else can see a page at the end of a stretch; with `None`, ever."""
+        before, after = self.before, self.after
+        is_last = stretch == len(before.events)
+        variable = before.variable_at(space, address)
+        if variable is None:
+            if after.variable_at(space, address):
+                return True
+            return any(
+                abs(address - start) < _WIDEST_BUFFER
+                and (
+                    argument.index in self.added
+                    or (argument.name or "").endswith(_PRIVATE_BASE)
+                    or any(word in argument.attributes for word in _DIES)
+                )
+                for argument, start in _buffers(before)
+                if space == GLOBAL
+            )
+        # Only the module's own code sees an internal variable: later, or never if nothing reads it.
+        if not variable.is_internal:
+            return False
+        twin = after.function.module.symbol(variable.name or "")
+        if twin is None or not (is_last or before.is_shared(variable)):
+            return True
+        only_stored = all(
+            isinstance(use.user, Store)
+            and use.index == 1
+            and strip_casts(use.value, offsets=True) is variable
+            for use in variable.uses
+        )
+        return only_stored and not variable.is_volatile and not twin.use_count
+
+    # Undefined behaviour that a run survives
+
+    def _of_promises(self) -> Difference | None:
+        sides = self.before.function, self.after.function
+        lists = [[f.attributes, *[a.attributes for a in f.arguments]] for f in sides]
+        for run in (self.before, self.after) if lists[0] != lists[1] else ():
+            note_forbidden_uses(run)
+        for kind, (op, what) in self.after.duties.broken.items():
+            if kind not in self.before.duties.broken:
+                return self._undefined(Side(op, what))
+        return None
+
+    def _of_footprints(self) -> Difference | None:
+        """A buffer may end where BEFORE stops. What that does not write may be another's."""
+        for space in self._spaces():
+            old, new = self.before.pages(space), self.after.pages(space)
+            writes = new.footprint(WRITTEN)
+            extra = np.setdiff1d(writes, old.footprint(WRITTEN), assume_unique=True)
+            address = self._first_seen(space, extra)
+            owner = address is not None and self.before.argument_at(space, address)
+            if address is not None and not (owner and "writable" in owner.attributes):
+                store = next(each for each in new.writes if address in each.addresses)
+                place = place_of(self.before, space, address)
+                return Difference(
+                    f"AFTER stores at {place}, which may be read-only or another thread's",
+                    Side(self.before.last, "does not"),
+                    Side(store.op, "stores what was there"),
+                )
+        wanted = np.concatenate([self.after.pages(GLOBAL).footprint(READ), *_vouched(self.after)])
+        valid = np.concatenate(
+            [self.before.pages(GLOBAL).footprint(READ | WRITTEN), *_vouched(self.before)]
+        )
+        if np.array_equal(wanted, valid) or not len(wanted := np.setdiff1d(wanted, valid)):
+            return None
+        # What lies between two bytes of a buffer is there too. So is its start.
+        starts = [signed(start) - 1 for _, start in _buffers(self.before)]
+        lows = np.unique(np.concatenate([valid, np.array([-1 << 62, *starts], np.int64)]))
+        highs = np.unique(np.append(valid, 1 << 62))
+        above = highs[np.searchsorted(highs, wanted).clip(max=len(highs) - 1)]
+        gaps = above - lows[(np.searchsorted(lows, wanted) - 1).clip(0)]
+        outside = wanted[(gaps > _WIDEST_BUFFER) | (gaps < 0)]
+        for address in [a for a in [self._first_seen(GLOBAL, outside)] if a is not None]:
+            if self.before.inputs.is_real or self.before.variable_at(GLOBAL, address % (1 << 64)):
+                continue
+            reads = (
+                each.op for each in self.after.pages(GLOBAL).reads if address in each.addresses
+            )
+            place, op = place_of(self.before, GLOBAL, address), next(reads, None)
+            does = "reads" if op else "says that it may read"
+            return Difference(
+                f"AFTER has undefined behaviour if the buffer ends before {place}",
+                Side(self.before.last, "never uses memory that far"),
+                Side(op, f"{does} {place}"),
+            )
+        return None
+
+    def _first_seen(self, space: str, addresses: Any) -> int | None:
+        _, firsts = np.unique(addresses >> 8, return_index=True)
+        found = (int(addresses[at]) for at in firsts)
+        return next((a for a in found if not self._is_unseen(space, a % (1 << 64), None)), None)
+
+
+def note_forbidden_uses(run: Run) -> None:
+    """Hold the run to `readonly`, `memory(...)` and their like."""
+    function = run.function
+    anywhere = allowed_uses(function, None)
+    for address, uses in run.pages(GLOBAL).uses():
+        argument, variable = run.argument_at(GLOBAL, address), run.variable_at(GLOBAL, address)
+        if variable:
+            allowed = {"read"} if variable.is_constant else anywhere
+        elif argument:
+            allowed = allowed_uses(function, argument.attributes)
+        else:
+            allowed = anywhere.union(
+                *[allowed_uses(function, a.attributes) for a in function.arguments]
+            )
+        for use, word in ((READ, "read"), (WRITTEN, "write")):
+            if uses & use and word not in allowed:
+                place = place_of(run, GLOBAL, address).partition(" + ")[0]
+                what = f"{word}s at {place}, which its attributes forbid"
+                run.duties.breach(f"{word} {argument and argument.index}", None, what)
+
+
+def _vouched(run: Run) -> Iterator[Any]:
+    for address, size in dict.fromkeys(run.duties.vouched):
+        yield np.array([signed(address), signed(address + size - 1)][: 2 * (size > 0)], np.int64)
 
 
 def _event(run: Run, index: int) -> Event | None:
     return run.events[index] if index < len(run.events) else None
 
 
-def _of_events(
-    before: Run, after: Run, old: Event | None, new: Event | None, ulps: int
-) -> Difference | None:
-    if old is None or new is None or old.signature != new.signature:
-        if old is None and new is None:
-            return None
-        sides = [
-            Side(event.op, f"goes on with {event.name}") if event else Side(run.last, "ends")
-            for run, event in ((before, old), (after, new))
-        ]
-        return Difference("the side effects differ", sides[0], sides[1])
-    values = getattr(old.op, "arguments", ())
-    for index, (value, x, y) in enumerate(zip_longest(values, old.arguments, new.arguments)):
-        what, type = f"operand {index} of {old.name}", (value or old.op.operands[-1]).type
-        if x is not None and y is not None:
-            found = _of_values(what, "passes", (old.op, new.op), (x, y), type, ulps)
-            if found:
-                return found
-    return None
-
-
-def _parts(
-    x: Any, y: Any, type: Type, op: Instruction
-) -> Iterator[tuple[str, Vector, Vector, Type]]:
-    inner = members(type, op.module.layout)
+def _parts(type: Type, layout: Any) -> Iterator[tuple[tuple[int, ...], Type]]:
+    inner = members(type, layout)
     if inner is None:
-        yield "", x, y, type
+        yield (), type
     for index, (member, _) in enumerate(inner or ()):
-        for path, *rest in _parts(x[index], y[index], member, op):
-            yield (f"{path}member {index} of ", *rest)  # type: ignore[misc]
+        for path, part in _parts(member, layout):
+            yield (index, *path), part
 
 
-def _of_values(
-    what: str, verb: str, ops: tuple[Any, Any], values: tuple[Any, Any], type: Type, ulps: int
-) -> Difference | None:
-    for path, x, y, part in _parts(*values, type, ops[0]):
-        lane = first_wrong(x, y, part.scalar, ulps)
-        if lane is not None:
-            old, new = [lane_text(v, part.scalar, lane) for v in (x, y)]
-            where = f"lane {lane} of " * isinstance(part, VectorType)
-            sides = [
-                Side(op, f"{verb} {value_text(v, part, lane)}")
-                for op, v in zip(ops, (x, y), strict=True)
-            ]
-            return Difference(
-                f"{where}{path}{what} is {new}, and was {old}", sides[0], sides[1], lane
-            )
-    return None
+def _element(store: Access) -> Type:
+    element, layout = element_of(store.op), store.op.module.layout
+    stated = moved_type(store.op).scalar
+    if isinstance(stated, (IntType, FloatType)) and not isinstance(element, FloatType):
+        element = stated if layout.bits(stated) == 8 * layout.size(stated) else I8
+    return I8 if len(store.addresses) % layout.size(element) else element
 
 
-# Memory
-
-
-def _of_memory(
-    before: Run,
-    after: Run,
-    stretches: tuple[Stretch, Stretch],
-    arguments: list[Any],
-    ulps: int,
-    is_last: bool,
-) -> Difference | None:
-    mine, theirs = stretches
-    for span, old in mine.memory.items():
-        new = theirs.memory[span]
-        if old.is_defined and new.is_defined and np.array_equal(old.value.array, new.value.array):
-            continue
-        space, start, _ = span
-        for offset in np.flatnonzero(wrong_lanes(old, new, None)).tolist():
-            if _is_private(before, after, start + offset, is_last) or _is_copy(
-                before, arguments, start + offset
-            ):
-                break
-            writers = [_writer(stretch, space, start + offset) for stretch in stretches]
-            found = [writer for writer in writers if writer]
-            floats = [w for w in found if isinstance(_element(w[0], w[1][2]), FloatType)]
-            op, stored = (floats or found)[0]
-            element = _element(op, stored[2])
-            size = op.module.layout.size(element)
-            x, y = [stretch.memory[stored].regroup(8 * size) for stretch in stretches]
-            lane = (start + offset - stored[1]) // size
-            if not wrong_lanes(x, y, element, ulps)[lane]:
-                continue
-            # A scatter stores each of its lanes on its own.
-            earlier = _stores_just_before(
-                mine if (op, stored) == writers[0] else theirs, op, stored
-            )
-            number, type = lane + earlier * x.value.count, VectorType(element, x.value.count)
-            place = _place(before, arguments, space, stored[1])
-            sides = [
-                Side(
-                    w[0] if w else run.last,
-                    f"{'stores' if w else 'leaves'} {value_text(v, type, lane)}",
-                )
-                for w, run, v in zip(writers, (before, after), (x, y), strict=True)
-            ]
-            texts = [lane_text(v, element, lane) for v in (x, y)]
-            summary = f"lane {number} of the store at {place} is {texts[1]}, and was {texts[0]}"
-            return Difference(summary, sides[0], sides[1], number)
-    return None
-
-
-def _writer(stretch: Stretch, space: str, address: int) -> tuple[Instruction, Span] | None:
-    stores = reversed(stretch.stores)
-    return next(((op, s) for op, s in stores if s[0] == space and 0 <= address - s[1] < s[2]), None)
-
-
-def _stores_just_before(stretch: Stretch, op: Instruction, span: Span) -> int:
-    lanes = max(value.type.lanes for value in op.operands)
-    if isinstance(op, Store) or span[2] >= op.module.layout.store_size(_data(op)):
-        return 0
-    return [s for other, s in stretch.stores if other is op].index(span) % lanes
-
-
-def _data(op: Instruction) -> Type:
-    """The type of what `op` stores. In a message, that is the last vector of numbers."""
-    if isinstance(op, Store):
-        return op.value.type
-    values = getattr(op, "arguments", op.operands)
-    vectors = [
-        v.type for v in values if isinstance(v.type, VectorType) and v.type.scalar.text != "i1"
-    ]
-    return vectors[-1] if vectors else values[-1].type
-
-
-def _element(op: Instruction, size: int) -> Type:
-    element, layout = _data(op).scalar, op.module.layout
-    if members(element, layout) is not None or layout.bits(element) != 8 * layout.size(element):
-        return I8
-    return I8 if size % layout.size(element) else element
-
-
-def _is_private(before: Run, after: Run, address: int, is_last: bool) -> bool:
-    """Only the module's own code sees an internal variable: later, or never if nothing reads it."""
-    layout = before.function.module.layout
-    for variable, start in before.variables.items():
-        if variable.is_internal and start <= address < start + (1 << 14):
-            if address >= start + layout.size(variable.value_type):
-                continue
-            only_stored = all(
-                isinstance(use.user, Store)
-                and use.index == 1
-                and strip_casts(use.value, offsets=True) is variable
-                for use in variable.uses
-            )
-            kept = any(other.label == variable.label for other in after.variables)
-            return (
-                not is_last
-                or not kept
-                or (
-                    only_stored
-                    and not variable.is_volatile
-                    and not _is_stored(after, variable.label)
-                )
-            )
-    return False
-
-
-def _is_copy(run: Run, arguments: list[Any], address: int) -> bool:
-    """Whether it lies in a `byval` argument, which the caller never sees again."""
-    for argument, value in zip(run.function.arguments, arguments, strict=True):
-        type = argument.attributes.type_of("byval") or getattr(argument.type, "pointee", None)
-        if "byval" in argument.attributes and type:
-            offset = address - int(value.value.array[0])
-            if 0 <= offset < run.function.module.layout.size(type):
-                return True
-    return False
-
-
-def _is_stored(run: Run, label: str) -> bool:
-    return any(variable.label == label and variable.use_count for variable in run.variables)
-
-
-def _place(run: Run, arguments: list[Any], space: str, address: int) -> str:
-    """An address, from the nearest argument or variable below it."""
-    bases = [(start, variable.label) for variable, start in run.variables.items()]
-    for argument, value in zip(run.function.arguments, arguments, strict=True):
+def _buffers(run: Run) -> Iterator[tuple[Any, int]]:
+    """The arguments that seem to be addresses."""
+    for argument, value in zip(run.function.arguments, run.arguments, strict=True):
         if not isinstance(value, tuple) and value.value.width >= 32 and value.value.array[0] >> 20:
-            bases.append((int(value.value.array[0]), argument.label))
+            yield argument, int(value.value.array[0])
+
+
+def place_of(run: Run, space: str, address: int) -> str:
+    """An address, from the nearest argument or variable below it."""
+    address %= 1 << 64
+    bases = [(start, variable.label) for variable, start in run.variables.items()]
+    bases += [(start, argument.label) for argument, start in _buffers(run)]
     near = [(address - start, name) for start, name in bases if 0 <= address - start < 1 << 20]
     if near:
         offset, name = min(near)
         return f"{name} + {offset}" if offset else name
-    return f"{address:#x}" if space == "global" else f"byte {address} of {space} memory"
+    return f"{address:#x}" if space == GLOBAL else f"byte {address} of {space} memory"
 
 
-def describe_input(run: Run, arguments: list[Any]) -> tuple[str, ...]:
-    """The arguments, then the start of each page that the run read or wrote."""
+def describe_input(run: Run) -> tuple[str, ...]:
+    """The arguments, the thread, and then the start of the first pages that the run read."""
     rows = [
         f"{argument.label} = {value_text(value, argument.type)}"
-        for argument, value in zip(run.function.arguments, arguments, strict=True)
+        for argument, value in zip(run.function.arguments, run.arguments, strict=True)
     ]
-    for (space, address), data in list(run.read_pages.items())[:4]:
+    if run.inputs.is_real:
+        rows.append(f"{run.position} of the launch")
+    asked = [
+        call
+        for signature in run.pure
+        if signature in run.ids
+        for call in run.pure[signature].values()
+    ]
+    for call in asked[:9]:
+        operands = ", ".join(map(value_text, call.arguments, [v.type for v in call.op.operands]))
+        name = call.op.operation.name if call.op.operation else call.name
+        rows.append(f"{name}({operands}) = {value_text(call.result, call.op.type)}")
+    for (space, address), data in run.read_pages.items():
         words = " ".join(data[at : at + 4][::-1].hex() for at in range(0, min(len(data), 32), 4))
-        rows.append(f"dwords at {_place(run, arguments, space, address)}: {words} ...")
+        rows.append(f"dwords at {place_of(run, space, address)}: {words} ...")
     return tuple(rows)

@@ -1,139 +1,256 @@
-"""Generates the arguments and the memory of each trial. All of it depends on the trial's number."""
+"""Generates the arguments, the ids and the memory of each trial."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, Self
 
+from genxpy.checker.trials.elements import element_of, moved_type
+from genxpy.checker.trials.numbers import WILD, Numbers
 from genxpy.interpreter import ArrayBits
 from genxpy.ir import (
-    FLOAT,
-    HALF,
-    I16,
     I32,
     I64,
     Argument,
-    Compare,
-    Constant,
-    ConstantInt,
-    DataLayout,
     FloatType,
     Function,
+    GlobalVariable,
+    Instruction,
     PointerType,
-    Switch,
     Type,
-    constant,
 )
-from genxpy.runtime.values import build
-from genxpy.semantics.floats import infinity
+from genxpy.runtime.grid import BUILTIN_OF, Grid, Position
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import as_bytes, build, copied_type, fit, leaves, placed
+from genxpy.semantics.casts import LOCAL_SPACE
 from genxpy.semantics.lanes import Datum, Lanes
 
 # Small numbers keep offsets inside their vectors and loops short, so they come up most often.
-_ARGUMENT_STYLES = (
-    "small", "mixed", "aligned", "edge", "small", "random", "zero", "named", "mixed",
-)  # fmt: skip
-_MEMORY_STYLES = (
-    "random", "float", "small", "mixed", "edge", "random", "half", "mixed", "named", "zero",
-)  # fmt: skip
+_ARGUMENTS = ("small", "mixed", "aligned", "edge", "named", "random", "zero", "small", "named")
+_INTEGERS = ("random", "small", "named", "mixed", "edge", "random", "mixed", "named", "zero", "few")
+_FLOATS = (
+    "wide",
+    "small",
+    "named",
+    "mixed",
+    "unit",
+    "edge",
+    "random",
+    "zero",
+    "named",
+    "edge",
+    "mixed",
+)
+_POINTERS = ("apart", "apart", "apart", "skewed", "apart", "poison", "variable", "aliased")
+# What real kernels are launched with: sizes, and floats whose sums and powers stay finite.
+_SIZES = ("large", "few", "sizes", "odd sizes", "sizes")
+_TAME = ("unit", "positive", "tiny", "wide")
 _APART = ("noalias", "byval", "sret")
-_MOST_NAMED = 256
+_COUNTING = ("mul", "shl", "icmp", "trunc", "udiv", "sdiv", "urem", "srem", "ashr", "lshr")
+_FEW_LANES = 4
 
 
-def named_numbers(functions: Sequence[Function]) -> list[int]:
-    """The constants that the code compares with, and their neighbours."""
-    found: dict[int, None] = {}
-    for function in functions:
-        for op in function.instructions:
-            for operand in op.operands if isinstance(op, (Compare, Switch)) else ():
-                for lane in (operand.lanes or ())[:4] if isinstance(operand, Constant) else ():
-                    if isinstance(lane, ConstantInt):
-                        found.update(dict.fromkeys([lane.value, lane.value - 1, lane.value + 1]))
-    numbers = list(found) or [0]
-    return numbers if len(numbers) <= _MOST_NAMED else Random(0).sample(numbers, _MOST_NAMED)
-
-
+@dataclass
 class Inputs:
-    def __init__(
-        self, trial: int, named: list[int], layout: DataLayout, *, addresses: bool
-    ) -> None:
-        """With `addresses`, each `i64` argument is the address of a buffer."""
-        self.trial, self._named, self._layout, self._addresses = trial, named, layout, addresses
-        self._style = _ARGUMENT_STYLES[trial % len(_ARGUMENT_STYLES)]
-        self._memory_style = _MEMORY_STYLES[trial % len(_MEMORY_STYLES)]
-        self._pages: dict[tuple[object, ...], bytes] = {}
-        self.has_null = False
+    """One trial's. Both sides get the same, whatever the order in which they ask."""
 
-    def arguments(self, function: Function) -> list[Datum]:
-        rng = Random(self.trial)
-        apart = self.trial % 8 != 7 or any(
-            word in argument.attributes for argument in function.arguments for word in _APART
-        )
-        return [
-            build(argument.type, self._layout, partial(self._argument, rng, argument, apart))
-            for argument in function.arguments
+    function: Function
+    numbers: Numbers
+    seed: int
+    style: str = "small"
+    integers: str = "random"
+    floats: str = "unit"
+    float_seed: int = 0
+    pointers: str = "apart"
+    addresses: bool | None = True
+    """Whether each `i64` argument is the address of a buffer; `None` goes by how it is used."""
+    chosen: Mapping[Hashable, Any] = field(default_factory=dict)
+    """What a solver asked for: by an argument's index, a call's key, or a space and an address."""
+    is_real: bool = False
+    """Whether a launch gave them."""
+
+    def __post_init__(self) -> None:
+        self._layout = self.function.module.layout
+        self._pages: dict[tuple[str, int, int], bytes] = {}
+        self._patches = [(key, data) for key, data in self.chosen.items() if type(data) is bytes]
+        self.position = self._position()
+
+    @classmethod
+    def general(cls, function: Function, numbers: Numbers, turn: int, addresses: bool) -> Self:
+        styles = [each[turn % len(each)] for each in (_ARGUMENTS, _INTEGERS, _FLOATS, _POINTERS)]
+        style, integers, floats, pointers = styles
+        return cls(function, numbers, turn, style, integers, floats, turn, pointers, addresses)
+
+    @classmethod
+    def realistic(cls, function: Function, numbers: Numbers, turn: int) -> Self:
+        style, floats = _SIZES[turn % len(_SIZES)], _TAME[turn % len(_TAME)]
+        return cls(function, numbers, -1 - turn, style, "by use", floats, turn, addresses=None)
+
+    def varied(self, turn: int) -> Self:
+        """Likely to take the same path, with other floats and one other argument."""
+        rng, chosen = Random(turn), dict(self.chosen)
+        counts = [a for a in self.function.arguments if not self._is_address(a, a.type)]
+        if turn % 3 and counts and not self.is_real:
+            argument, style = rng.choice(counts), rng.choice((*_SIZES, "small", "named"))
+            chosen[argument.index] = self._drawn(rng, argument.type, style, "wide")
+        floats = rng.choice((*_TAME, *_TAME, *_FLOATS))
+        return replace(self, floats=floats, float_seed=1000 + turn, chosen=chosen, pointers="apart")
+
+    @property
+    def is_wild(self) -> bool:
+        return self.floats in WILD or bool(self.chosen)
+
+    def _position(self) -> Position:
+        rng = Random(f"ids {self.seed}")
+        local: Any = (rng.choice((4, 8, 32, 64)), rng.choice((1, 2, 4)), rng.choice((1, 1, 2)))
+        group: Any = tuple([rng.randrange(4) * (rng.random() < 0.6) for _ in range(3)])
+        ids: Any = tuple([rng.randrange(min(size, rng.choice((1, 4, 64)))) for size in local])
+        rank = ids[0] + local[0] * (ids[1] + local[1] * ids[2])
+        return Position(Grid((5, 4, 6), local), group, ids, rank)
+
+    # Arguments and calls
+
+    def arguments(self, address_of: Callable[[GlobalVariable], int]) -> list[Datum]:
+        rng, parameters = Random(self.seed), self.function.arguments
+        found = [
+            build(argument.type, self._layout, partial(self._argument, rng, argument, address_of))
+            for argument in parameters
         ]
+        for argument in parameters:
+            found[argument.index] = self.chosen.get(argument.index, found[argument.index])
+            if type := copied_type(argument):
+                self._lay_out(rng, argument, type, found[argument.index])
+        weak = [a.index for a in parameters if "noundef" not in a.attributes and not copied_type(a)]
+        if self.allows_poison and weak:
+            index = weak[self.seed // len(_POINTERS) % len(weak)]
+            found[index] = _poisoned(rng, found[index])
+        return found
 
-    def _argument(self, rng: Random, argument: Argument, apart: bool, type: Type, bits: int) -> Any:
+    @property
+    def allows_poison(self) -> bool:
+        return self.pointers == "poison" and not self.function.is_kernel
+
+    def _is_address(self, argument: Argument, type: Type) -> bool:
+        if type.scalar is not I64:
+            return isinstance(type.scalar, PointerType)
+        if self.addresses is None:
+            return not any(getattr(user, "opcode", "") in _COUNTING for user in argument.users)
+        return self.addresses
+
+    def _argument(
+        self, rng: Random, argument: Argument, address_of: Any, type: Type, bits: int
+    ) -> Any:
+        if (builtin := builtin_of(argument)) and type is argument.type:
+            return fit(type, self._layout, self.position.builtin(builtin) or ())
+        if not self._is_address(argument, type):
+            return self._drawn(rng, type, self.style, self.floats)
+        function, mode = self.function, self.pointers
         is_pointer = isinstance(type.scalar, PointerType)
-        if not is_pointer and not (type.scalar is I64 and self._addresses):
-            return self._lanes(rng, self._style, type, bits)
-        base = (argument.index * apart + 1) << (32 if bits > 32 else 20)
-        if is_pointer and not argument.attributes and self._style == "zero" and rng.random() < 0.5:
-            base, self.has_null = 0, True
-        return Lanes(
-            ArrayBits.of(bits, [(base + 256 * i) % (1 << bits) for i in range(type.lanes)])
-        )
+        if any(word in each.attributes for each in function.arguments for word in _APART):
+            mode = "apart"
+        base = _buffer(0 if mode == "aliased" and rng.random() < 0.8 else argument.index, bits)
+        variables = [
+            variable
+            for variable in (function.module.variables if mode == "variable" else ())
+            if variable.address_space == getattr(type, "address_space", None)
+            and not (variable.is_internal or variable.is_constant or function.is_kernel)
+        ]
+        if variables:
+            base = address_of(rng.choice(variables))
+        elif is_pointer and mode == "skewed":
+            base += int(argument.attributes.get("align") or 1) << rng.randrange(3)
+        elif is_pointer and self.style == "zero" and rng.random() < 0.5:
+            is_sure = copied_type(argument) or (function.is_kernel and argument.attributes)
+            base *= bool(is_sure) or getattr(type.scalar, "address_space", 0) == LOCAL_SPACE
+        lanes = [(base + 256 * i) % (1 << bits) for i in range(type.lanes)]
+        return Lanes(ArrayBits.of(bits, lanes))
 
-    def value(self, type: Type, key: object, *, small: bool) -> Datum:
-        """The result of a call that has no model."""
-        rng = Random(ascii((self.trial, key)))
-        style = "small" if small else self._memory_style if type.lanes > 1 else self._style
-        style = "mixed" if style == "zero" and type.lanes > 1 else style
-        return build(type, self._layout, partial(self._lanes, rng, style))
+    def _lay_out(self, rng: Random, argument: Argument, type: Type, address: Any) -> None:
+        """Give each member of a `byval` struct what an argument of its type would get."""
+        if self._layout.size(type) > 4096:
+            return
+        for index, (member, offset) in enumerate(placed(type, self._layout)):
+            if isinstance(member, PointerType):
+                bits = self._layout.bits(member)
+                value: Any = Lanes(ArrayBits.of(bits, [_buffer(64 + argument.index + index, bits)]))
+            else:
+                value = self._drawn(rng, member, self.style, self.floats)
+            place = (GLOBAL, address.value.known()[0] + offset)
+            self._patches.insert(0, (place, as_bytes(value).value.array.tobytes()))
 
-    def memory(self, space: str, address: int, size: int, *, ids: bool) -> bytes:
-        key = (self.trial, space, address, size)
+    def _drawn(self, rng: Random, type: Type, integers: str, floats: str) -> Datum:
+        def leaf(part: Type, bits: int) -> Any:
+            style = floats if isinstance(part.scalar, FloatType) else integers
+            if isinstance(part.scalar, PointerType) and style != "zero":
+                lanes = [_buffer(rng.randrange(32, 64), bits) for _ in range(part.lanes)]
+            else:
+                lanes = [
+                    self.numbers.draw(rng, style, part.scalar, bits) for _ in range(part.lanes)
+                ]
+            return Lanes(ArrayBits.of(bits, lanes))
+
+        return build(type, self._layout, leaf)
+
+    def result(self, type: Type, key: Hashable, *, small: bool, may_be_poison: bool) -> Datum:
+        """Of a call that has no model."""
+        rng = Random(ascii((self.seed, key)))
+        style = "small" if small else self.style if type.lanes == 1 else self.integers
+        style = "mixed" if style in ("zero", "by use") and type.lanes > 1 else style
+        found = self._drawn(rng, type, style, self.floats)
+        return _poisoned(rng, found) if may_be_poison and self.allows_poison else found
+
+    # Memory
+
+    def page(
+        self, space: str, address: int, size: int, epoch: int, op: Instruction | None
+    ) -> bytes:
+        """It holds numbers of the type that `op`, the first to use it, seems to expect."""
+        key = (space, address, epoch)
         if key not in self._pages:
-            rng, style = Random(ascii(key)), "small" if ids else self._memory_style
-            unit = I64 if ids else I16 if style == "half" else I32
-            data = rng.randbytes(size)
-            if style != "random":
-                count = min(-(-size * 8 // unit.bits), 1024)
-                words = [self._number(rng, style, unit, unit.bits) for _ in range(count)]
-                data = b"".join(word.to_bytes(unit.bits // 8, "little") for word in words)
-            self._pages[key] = (data * -(-size // max(len(data), 1)))[:size]
+            type = element_of(op) if op else I32
+            bits, seed, style = self._layout.bits(type), self.seed, self.integers
+            if isinstance(type, FloatType):
+                seed, style = self.float_seed, self.floats
+            elif style == "by use":  # a few integers are counts or indices, and many are data
+                is_few = op and moved_type(op).lanes <= _FEW_LANES and bits >= 32
+                style = ("odd sizes", "small", "few")[seed % 3] if is_few else "random"
+            rng = Random(ascii((seed, key)))
+            if isinstance(type, PointerType) and style != "zero":
+                lanes = [_buffer(rng.randrange(32, 64), bits) for _ in range(size * 8 // bits)]
+                data = ArrayBits.of(bits, lanes).array.tobytes()
+            else:
+                data = self.numbers.page(rng, style, type, bits, size)
+            self._pages[key] = self.patched(space, address, data)
         return self._pages[key]
 
-    def _lanes(self, rng: Random, style: str, type: Type, bits: int) -> Any:
-        numbers = [self._number(rng, style, type.scalar, bits) for _ in range(type.lanes)]
-        return Lanes(ArrayBits.of(bits, numbers))
+    def patched(self, space: str, address: int, data: bytes) -> bytes:
+        size = len(data)
+        for (where, start), patch in self._patches:  # type: ignore[misc]
+            if where == space and -len(patch) < (at := start - address) < size:
+                data = (data[: max(at, 0)] + patch[max(-at, 0) :] + data[at + len(patch) :])[:size]
+        return data
 
-    def _number(self, rng: Random, style: str, type: Type, bits: int) -> int:
-        if style == "mixed":
-            style = rng.choice(("small", "small", "random", "random", "edge", "named", "float"))
-        if style in ("random", "zero"):
-            return rng.getrandbits(bits) if style == "random" else 0
-        if isinstance(type, FloatType) or style in ("float", "half"):
-            shape = type if isinstance(type, FloatType) else {16: HALF, 32: FLOAT}.get(bits)
-            return _float(rng, style, shape) if shape else rng.getrandbits(bits)
-        top = 1 << bits - 1
-        if style == "edge":
-            number = rng.choice(
-                (0, 1, -1, 2, -2, top, top - 1, top + 1, 1 << rng.randrange(bits), 255)
-            )
-        elif style == "named":
-            number = rng.choice(self._named)
-        else:
-            number = rng.randrange(9) * (rng.choice((4, 8, 16)) if style == "aligned" else 1)
-        return number % (2 * top)
+    def surface_at(self, address: int) -> int | None:
+        """The index of the surface that a pointer argument stands for, if a launch fixes it."""
+        return None
 
 
-def _float(rng: Random, style: str, type: FloatType) -> int:
-    if style == "edge":
-        top, normal = infinity(type), 1 << type.fraction_bits
-        size = rng.choice((0, 1, normal, top - 1, top, top | normal >> 1, (top >> 1) & top))
-        return size | rng.getrandbits(1) << type.bits - 1
-    number = rng.uniform(-4, 4) if style in ("float", "aligned") else rng.randint(-32, 32) / 8
-    return constant(type, number).bits  # type: ignore[attr-defined,no-any-return]
+def builtin_of(argument: Argument) -> str | None:
+    """The built-in variable that an argument of IGC's own passes."""
+    return BUILTIN_OF.get((argument.name or "").removeprefix("impl.arg.").removeprefix("__arg_"))
+
+
+def _buffer(index: int, bits: int) -> int:
+    return ((index + 1) << (32 if bits > 32 else 20)) % (1 << bits)
+
+
+def _poisoned(rng: Random, datum: Any) -> Datum:
+    if isinstance(datum, tuple):
+        return tuple([_poisoned(rng, member) for member in datum])
+    (lanes,) = leaves(datum)
+    first = rng.randrange(count := lanes.value.count)
+    marks = [int(lane == first or rng.random() < 0.2) for lane in range(count)]
+    return lanes.tainted(None, ArrayBits.of(1, marks))

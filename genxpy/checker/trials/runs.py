@@ -4,185 +4,239 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from typing import Any, NamedTuple
-from zlib import crc32
 
-from genxpy.checker.spelling import Spelling
-from genxpy.checker.trials.comparing import digest, has_special, refines
+import numpy as np
+
+from genxpy.analysis.memory.messages import decode
+from genxpy.checker.registers import follow_store
+from genxpy.checker.trials.comparing import digest, refines
+from genxpy.checker.trials.duties import Duties, checks
 from genxpy.checker.trials.inputs import Inputs
-from genxpy.interpreter import ExecutionError, Surroundings, run_in
+from genxpy.checker.trials.latitude import Variation
+from genxpy.checker.trials.worlds import IDS, Setting, World
+from genxpy.interpreter import ExecutionError, run_in
+from genxpy.interpreter.models import find_model
+from genxpy.interpreter.models.pointers import locate
+from genxpy.interpreter.state.pages import Pages, signed
 from genxpy.ir import (
     VOID,
-    Alloca,
-    ArrayType,
     Block,
     Call,
     Effect,
-    FloatType,
     Function,
-    GlobalValue,
-    GlobalVariable,
     InlineAsm,
     Instruction,
-    IntType,
+    MemoryAccess,
+    PointerType,
     Return,
-    Store,
-    StructType,
-    Type,
     Value,
     effect,
     strip_casts,
 )
-from genxpy.runtime.values import Vector, leaves
+from genxpy.runtime.memory import GLOBAL
+from genxpy.runtime.values import (
+    copied_type,
+    fit,
+    leaves,
+    number,
+    of_numbers,
+    placed,
+    undefined_bytes,
+)
 from genxpy.semantics.lanes import Datum, Lanes
+from genxpy.semantics.table import operation_name
 
-Span = tuple[str, int, int]
-"""A space, an address and a size."""
-
-_IDS = frozenset({"local-id", "global-id", "group-id", "thread-id", "uniform"})
-"""The traits of what asks for an id or a size. Those get small values."""
-_NO_EVENT = _IDS | {"hint", "lifetime"}
-_FINITE = frozenset({"nnan", "ninf", "fast"})
+_NO_EVENT = IDS | {"hint", "lifetime"}
+_LIMITS_MEMORY = ("memory", "readnone", "readonly", "argmemonly", "inaccessiblememonly")
+_MOST_TRACED = 1 << 25  # lanes
+_NULL_PAGE = 4096
+_ACCESS_COST = 4
 
 
 class Event(NamedTuple):
-    """A call with no model, or a volatile store."""
+    """A barrier, a fence, a call with no model, or a volatile access."""
 
     op: Instruction
     name: str
     signature: Hashable
     arguments: list[Any]
     result: Datum | None = None
+    is_known: bool = True
+    """Whether it is sure to act, so that dropping, adding or moving it is a difference."""
 
 
-class Stretch:
-    """The stores between two events, and what memory holds after them."""
+class Step(NamedTuple):
+    """An instruction of the function itself that has run, or a block that was entered."""
 
-    def __init__(self) -> None:
-        self.stores: list[tuple[Instruction, Span]] = []
-        self.memory: dict[Span, Vector] = {}
+    unit: Instruction | Block
+    value: Any = None
+    source: Hashable = None
+    """The key under which `Inputs.chosen` can set the value."""
 
 
-class Run(Surroundings):
+class Run(World):
     def __init__(
         self,
         function: Function,
         inputs: Inputs,
-        spelling: Spelling,
-        other: Run | None = None,
+        setting: Setting,
+        before: Run | None = None,
         *,
-        is_before: bool,
         shaken: frozenset[Hashable] | None = None,
+        variation: Variation | None = None,
+        thaws: bool = True,
     ) -> None:
-        """`other` is a run of the other side, whose stores are watched here too.
+        """A run of AFTER gets `before`, the same run of BEFORE.
 
         `shaken` moves the stack, and gives other results to the pure calls of these signatures.
         """
-        super().__init__(inputs.trial)
-        self.function, self.inputs, self._spelling = function, inputs, spelling
-        self._other, self._is_before, self._shaken = other, is_before, shaken
+        super().__init__(function, inputs, setting, before, shaken is not None)
+        self._before = before
+        self._shaken, self._variation, self._thaws = shaken, variation, thaws and not before
+        self._checks = checks(function.module)
         self.events: list[Event] = []
-        self.stretches = [Stretch()]
         self.pure: dict[Hashable, dict[tuple[int, bytes], Event]] = {}
         """The calls without a model or an effect, by signature and then by operands."""
-        self.first_values: dict[Instruction, Datum | None] = {}
-        self.edges: dict[tuple[Block, Block], None] = {}
-        self.read_pages: dict[tuple[str, int], bytes] = {}
-        self.variables: dict[GlobalVariable, int] = {}
+        self.ids: set[Hashable] = set()
+        """The signatures and the keys of the calls that ask for an id."""
+        self.trace: list[Step] = []
+        self.duties = Duties()
+        self.accessors: set[Instruction] = set()
+        """What has used any memory but the stack."""
         self.result: Datum | None = None
         self.last: Instruction | None = None
         self.stop: ExecutionError | None = None
         self.steps = 0
+        self.effort = 0
+        """What its accesses and events have cost, in further steps."""
+        self.has_thawed = False
+        self.escape: Instruction | None = None
+        """A call with no model that got the address of private memory."""
         self.latitude = ""
         """What it did that leaves the result open, though the interpreter gives just one."""
-        self._functions: dict[int, Function] = {}
         self._returned: Function | None = None
-        self._made_nan = self._saw_special = self._assumed_finite = self._is_watching = False
-        self._last_block: dict[Function, Block] = {}
-        self._stack: dict[Value, int] = {}
+        self._room = _MOST_TRACED * (shaken is None and variation is None)
+        self._source: Hashable = None
+        self._since_event = False
+        """Whether memory was used since the last event."""
 
-    def go(self, arguments: list[Datum], max_steps: int) -> Run:
-        self._saw_special = any(
-            has_special(value, argument.type)
-            for value, argument in zip(arguments, self.function.arguments, strict=True)
-        )
+    def go(self, max_steps: int) -> Run:
+        function = self.function
         try:
-            self.result = run_in(self, self.function, arguments, max_steps)
+            result = run_in(self, function, self.arguments, max_steps)
         except ExecutionError as error:
             self.stop, self.last = error, error.op
-        if self.blocks:
-            self._close_stretch()
-        if self._assumed_finite and self._saw_special:
-            self.latitude = "BEFORE has a NaN or an infinity, which its fast-math flags rule out"
+            return self
+        if "noreturn" in function.attributes:
+            self.duties.breach("noreturn", self.last, "returns, though it says `noreturn`")
+        self.result = self.duties.value(
+            self.last, result, function.return_type, function.result_attributes
+        )
+        for argument, value in zip(function.arguments, self.arguments, strict=True):
+            if "returned" in argument.attributes and not refines(value, result):
+                self.duties.breach("returned", self.last, f"does not return {argument.label}")
         return self
 
-    # What lies outside
+    # Calls
 
-    def fill(self, space: str, address: int, size: int) -> bytes:
-        owner = next((v.name for v, at in self.variables.items() if at == address), None)
-        record = owner and self.function.module.catalogue.operation(owner.removeprefix("__imparg_"))
-        data = self.inputs.memory(space, address, size, ids=bool(record and record.traits & _IDS))
-        if not self._is_watching:
-            self.read_pages[space, address] = data
-            if self.inputs.has_null and space == "global" and address < 1 << 16:
-                self.latitude = "BEFORE uses a null pointer"
-        return data
+    def is_outside(self, op: Instruction, arguments: list[Any]) -> bool:
+        message = self._setting.runs_sends and op.has_trait("raw-send") and _decoded(op, arguments)
+        return not (message and message.kind in ("load", "store", "atomic"))
 
-    def address_of(self, value: Value) -> int:
-        if isinstance(value, GlobalValue):
-            address = super().address_of(value)
-            if isinstance(value, GlobalVariable):
-                self.variables[value] = address
-            elif isinstance(value, Function):
-                self._functions[address] = value
-            return address
-        # By size and order, since a pass may rename an alloca. `shaken` shows what depends on it.
-        function: Function = value.function  # type: ignore[attr-defined]
-        if value not in self._stack:
-            layout, counts = function.module.layout, dict[int, int]()
-            self._stack[value] = 0
-            for op in function.instructions:
-                if isinstance(op, Alloca) and op.use_count:
-                    size = layout.size(op.allocated_type)
-                    counts[size] = counts.get(size, 0) + 1
-                    self._stack[op] = crc32(ascii((size, counts[size])).encode())
-        shake = 77 * (self._shaken is not None)
-        slot = self._stack[value] + crc32(ascii(function.label).encode()) + shake
-        if function.module.layout.bits(value.type) > 32:
-            return (1 << 57) + (slot % (1 << 30) << 24)
-        return (1 << 30) + (slot % (1 << 15) << 14)
-
-    def takes(self, op: Instruction) -> bool:
-        return self._is_before and op.opcode == "freeze"
-
-    def opaque(self, op: Instruction, arguments: list[Any]) -> Datum | None:
-        if op.opcode == "freeze":
-            return _thawed(arguments[0])
+    def opaque(self, op: Any, arguments: list[Any]) -> Datum | None:
         callee = strip_casts(op.operands[-1])
         if isinstance(op, Call) and len(arguments) > len(op.arguments):  # the callee's address
             callee = self._functions.get(int(arguments[-1].value.array[0]), callee)
             arguments = arguments[:-1] if isinstance(callee, Function) else arguments
+            if "callees" in op.metadata and callee not in op.metadata["callees"].operands:
+                self.duties.breach("callees", op, "calls a function that `!callees` leaves out")
         name = _name(callee)
         self._note_convention(op, callee)
-        does, place = effect(op), len(self.events)
-        types = tuple([value.type for value in (op, *getattr(op, "arguments", ()))])
-        signature = (name, self._spelling.key(types))
+        arguments = self.duties.operands(op, arguments)
+        types = tuple([value.type for value in (op, *op.arguments)])
+        signature = (name, self._setting.spelling.key(types))
         record = callee.operation if isinstance(callee, Function) else None
         traits = record.traits if record else frozenset()
-        small = bool(traits & _IDS)
-        if does is Effect.WRITES and not traits & _NO_EVENT:
-            self._happen(Event(op, name, signature, arguments))
-            return None if op.type is VOID else self.inputs.value(op.type, place, small=small)
+        model = find_model(operation_name(op), op)
+        model = model if model and model.is_external else None
+        message = _decoded(op, arguments) if model else None
+        is_known = bool(model and (message or "raw-send" not in traits))
+        if not is_known and any(map(self._is_private, op.arguments, arguments)):
+            self.escape = op
+        if (message.kind == "prefetch" if message else model and "prefetch" in name) and (
+            op.type is VOID
+        ):
+            return None
+        if effect(op) is Effect.WRITES and not traits & _NO_EVENT:
+            is_known |= isinstance(callee, InlineAsm) and "sideeffect" in callee.flags
+            event = Event(op, name, signature, arguments, None, is_known)
+            self._act(event, message, is_foreign=not (record or isinstance(callee, InlineAsm)))
+            return self._made_up(op, (signature, len(self.events)), traits)
         if op.type is VOID:
             return None
-        key = (place if does is Effect.READS else -1, digest(tuple(arguments)))
+        place = len(self.events) if effect(op) is Effect.READS and not traits & IDS else -1
+        key = (place, digest(tuple(arguments)))
         calls = self.pure.setdefault(signature, {})
         if key not in calls:
-            result = self._twin(signature, key[0], arguments)
+            result = self._twin(signature, place, arguments)
             if result is None and signature in (self._shaken or ()):
                 result = self.make_up(op.type, op.module.layout, name, key)
-            result = result or self.inputs.value(op.type, (name, key), small=small)
-            calls[key] = Event(op, name, signature, arguments, result)
+            if result is None and model and (signature, key) not in self.inputs.chosen:
+                result = self._answer(op, model, arguments, traits)
+            result = result or self._made_up(op, (signature, key), traits)
+            calls[key] = Event(op, name, signature, arguments, result, is_known)
+        self._source = (signature, key)
+        if traits & IDS:
+            self.ids |= {signature, self._source}
         return calls[key].result
+
+    def _answer(self, op: Call, model: Any, arguments: list[Any], traits: frozenset[str]) -> Any:
+        if traits & IDS:
+            found: Any = self.modelled(op, model, arguments)
+            return found if found and found.is_defined else None
+        if model.name.endswith("address.convert") and isinstance(arguments[0], Lanes):
+            index = self.inputs.surface_at(number(arguments[0]))
+            return None if index is None else fit(op.type, op.module.layout, [index])
+        return None
+
+    def _made_up(self, op: Call, key: Any, traits: frozenset[str]) -> Datum | None:
+        if op.type is VOID:
+            return None
+        self._source, is_foreign = key, not op.operation and not op.callee_name.startswith("llvm.")
+        return self.inputs.chosen.get(key) or self.inputs.result(
+            op.type,
+            (key[0][0], key[1]),
+            small=bool(traits & IDS),
+            may_be_poison=is_foreign and not isinstance(op.callee, InlineAsm),
+        )
+
+    def _is_private(self, value: Value, datum: Any) -> bool:
+        if not isinstance(value.type, PointerType):
+            return False
+        address = int(datum.value.array[0])
+        owner = self.argument_at(GLOBAL, address)
+        is_stack = any(s.base <= address < s.end for f in self.frames for s in f.allocations)
+        return is_stack or bool(owner and copied_type(owner))
+
+    def _act(self, event: Event, message: Any, *, is_foreign: bool) -> None:
+        op: Any = event.op
+        if message and message.fence and self.events and not self._since_event:
+            last = self.events[-1]  # the same fence twice is as good as one
+            if last.signature == event.signature and refines(*map(tuple, (last[3], event[3]))):
+                return
+        if message and message.barrier and op.has_trait("raw-send"):  # the rest of it is ignored
+            event = event._replace(arguments=_barrier_operands(op, event.arguments, message))
+        writes = is_foreign and not op.callee_name.startswith("llvm.")
+        writes = writes and all(op.attribute(word) is None for word in _LIMITS_MEMORY)
+        self._happen(event, writes or bool(message and message.barrier and message.barrier.waits))
+        if writes:
+            self.clock.calls.add(self.clock.epochs[-1])
+
+    def _happen(self, event: Event, lets_others_write: bool = False) -> None:
+        self.events.append(event)
+        self.effort += _ACCESS_COST
+        self.clock.epochs.append(self.clock.epochs[-1] + lets_others_write)
+        self._since_event = False
 
     def _note_convention(self, op: Instruction, callee: Value | None) -> None:
         if isinstance(op, Call) and isinstance(callee, Function) and not callee.intrinsic:
@@ -195,85 +249,109 @@ class Run(Surroundings):
 
     def _twin(self, signature: Hashable, place: int, arguments: list[Any]) -> Datum | None:
         """The result of BEFORE's call whose undefined operand lanes these ones define."""
-        calls = self._other.pure.get(signature, {}) if self._other and not self._is_before else {}
+        calls = self._before.pure.get(signature, {}) if self._before else {}
         if (place, digest(tuple(arguments))) not in calls:
             for (at, _), call in list(calls.items())[:256]:
                 if at == place and refines(tuple(call.arguments), tuple(arguments)):
                     return call.result
         return None
 
-    # What it does
-
-    def stored(self, op: Instruction, space: str, address: int, size: int) -> None:
-        self.stretches[-1].stores.append((op, (space, address, size)))
-        if isinstance(op, Store) and _has_spare_bits(op.value.type):
-            self.latitude = "BEFORE stores part of a byte, which leaves its other bits open"
-        if isinstance(op, Store) and not op.is_simple:
-            base = strip_casts(op.pointer, offsets=True)
-            if not (isinstance(base, GlobalVariable) and base.is_volatile):
-                self._happen(Event(op, "a volatile or atomic store", (space, address, size), []))
-
-    def _happen(self, event: Event) -> None:
-        self._close_stretch()
-        self.events.append(event)
-        self.stretches.append(Stretch())
-
-    def _close_stretch(self) -> None:
-        stretch, theirs = self.stretches[-1], self._other.stretches if self._other else []
-        watched = theirs[len(self.stretches) - 1 : len(self.stretches)]
-        self._is_watching = True
-        for _, span in [store for each in (stretch, *watched) for store in each.stores]:
-            if span not in stretch.memory and span[2]:
-                stretch.memory[span] = self.read(*span)
-        self._is_watching = False
+    # Each step
 
     def entered(self, block: Block) -> None:
-        if not self.blocks:  # so that a variable which this side never names still has its value
-            for variable in self.function.module.variables:
-                self._machine.constant(variable)
-        self.blocks[block] = None
-        function = block.function
-        if block is not function.entry:
-            self.edges[self._last_block[function], block] = None
-        self._last_block[function] = block
         self.steps += 1
+        frames, function = self.frames, block.function
+        if block is function.entry:
+            for argument in [a for a in function.arguments if a.attributes]:
+                given, said = frames[-1][argument], argument.attributes
+                frames[-1][argument] = self.duties.value(block.first, given, argument.type, said)
+        if len(frames) == 1:
+            self.blocks[block] = None
+            if self._room > 0:
+                self.trace.append(Step(block))
         if isinstance(block.last, Return):
             self._returned = function
-            self.last = block.last if function is self.function else self.last
+            self.last = block.last if len(frames) == 1 else self.last
 
-    def computed(self, op: Instruction, result: Datum | None) -> None:
+    def computed(self, op: Instruction, result: Any) -> None:
         self.steps += 1
-        self.first_values.setdefault(op, result)
-        if op.opcode == "call":  # which may have been recursive
-            self._last_block[op.function] = op.block
-            callee = strip_casts(op.operands[-1])
-            self._note_convention(op, callee if isinstance(callee, Function) else self._returned)
+        frames, given, opcode = self.frames, result, op.opcode
+        frame = frames[-1]
+        if opcode == "call" and self._returned:
+            self._note_convention(op, self._returned if frame.op is op else None)
             self._returned = None
-        if op.flags and not _FINITE.isdisjoint(op.flags):
-            self._assumed_finite = True
-        if not self._is_before or not isinstance(result, Lanes):
+        elif opcode == "freeze" and self._thaws:
+            result = _thawed(frame[op.operands[0]])
+            self.has_thawed |= not all(lanes.is_defined for lanes in leaves(result))
+        if self._variation and isinstance(result, Lanes):
+            result = self._variation(op, frame, result)
+        for check in self._checks[op]:
+            result = check(self.duties, frame, result)
+        if result is not given:
+            frame[op] = result
+        if self.clock.latest:
+            self._accessed(op, *self.clock.latest)
+        if self._room > 0 and len(frames) == 1:
+            self._room -= op.type.lanes + 16
+            self.trace.append(Step(op, result, self._source))
+        self._source = None
+
+    def _accessed(self, op: Instruction, pages: Any, access: Any) -> None:
+        self.clock.latest, self._since_event = None, True
+        self.accessors.add(op)
+        self.effort += _ACCESS_COST
+        first, last = (int(access.addresses[at]) % (1 << 64) for at in (0, -1))
+        if last - first + 1 == len(access.addresses):
+            self._source = (pages.name, first, last + 1)
+        if pages.name == GLOBAL and first < _NULL_PAGE and _goes_by_pointer(op):
+            self.duties.breach("null", op, "uses a null pointer")
+        variable = self.variable_at(pages.name, first)
+        if variable and variable.is_volatile:
+            if self._setting.has_registers and op.type is VOID:
+                follow_store(self.frames, lambda start, size: self.read(GLOBAL, start, size))
+                self.clock.latest = None
+        elif isinstance(op, MemoryAccess) and op.opcode in ("load", "store") and not op.is_simple:
+            name = f"a volatile or atomic {op.opcode}"
+            if op.is_volatile or op.opcode == "store":
+                self._happen(Event(op, name, (name, pages.name, first, last), []))
+        if op.opcode == "store":
+            self._leave_padding(op, pages)
+
+    def _leave_padding(self, store: Instruction, pages: Pages) -> None:
+        type, layout = store.operands[0].type, store.module.layout
+        if layout.store_size(type) * 8 == sum(
+            layout.bits(part) for part, _ in placed(type, layout)
+        ):
             return
-        if isinstance(op.type.scalar, FloatType) and has_special(result, op.type):
-            self._saw_special = True
-            moves = op.opcode in ("load", "phi", "select") or op.has_trait("moves-lanes")
-            self._made_nan |= not moves and has_special(result, op.type, nan=True)
-        # Arithmetic may give any NaN, and these show which.
-        if self._made_nan and op.operands and isinstance(op.operands[0].type.scalar, FloatType):
-            source = op.operands[0].type
-            shown = op.has_trait("sign-bit") and "b" in op.named_operands  # a copy of its sign
-            if op.opcode == "bitcast" and source.scalar is not op.type.scalar:
-                lanes = result.regroup(op.module.layout.bits(source.scalar))
-                shown = has_special(lanes, source, nan=True)
-            if shown:
-                self.latitude = "BEFORE looks at the bits of a NaN"
+        padding = np.ones(layout.store_size(type), bool)
+        for part, at in placed(type, layout):
+            padding[at : at + layout.store_size(part)] = False
+            if layout.bits(part) % 8:
+                self.latitude = "BEFORE stores part of a byte, which leaves its other bits open"
+        if len(offsets := np.flatnonzero(padding)):
+            start = locate(store.operands[1].type, self.frames[-1][store.operands[1]])[1]
+            pages.write(offsets + signed(start), False, undefined_bytes(len(offsets)))
+            self.clock.latest = None
 
 
-def _has_spare_bits(type: Type) -> bool:
-    if isinstance(type, (StructType, ArrayType)):
-        return any(
-            map(_has_spare_bits, type.fields if isinstance(type, StructType) else [type.element])
-        )
-    return isinstance(type.scalar, IntType) and type.scalar.bits * type.lanes % 8 != 0
+def _goes_by_pointer(op: Instruction) -> bool:
+    types = [value.type for value in getattr(op, "arguments", op.operands)]
+    is_valid = "null_pointer_is_valid" in op.function.attributes
+    return not is_valid and any(isinstance(type, PointerType) for type in types)
+
+
+def _decoded(op: Instruction, arguments: list[Any]) -> Any:
+    given = dict(zip(op.operands, arguments, strict=False))
+    return decode(op, lambda value: number(given[value]))
+
+
+def _barrier_operands(op: Call, arguments: list[Any], message: Any) -> list[Any]:
+    """A signal's payload says all in its third dword."""
+    at = op.arguments.index(message.barrier.id.value)
+    dwords = arguments[at].regroup(32)
+    ignored = of_numbers(1, [int(lane != 2) for lane in range(dwords.value.count)]).value
+    payload = Lanes(ignored).select(Lanes(dwords.value.like(0)), dwords)
+    return [*arguments[:at], payload.regroup(arguments[at].value.width), *arguments[at + 1 :]]
 
 
 def _name(callee: Value) -> str:

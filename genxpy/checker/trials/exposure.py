@@ -1,0 +1,279 @@
+"""Tells whether the trials could have shown a mistake in each changed instruction.
+
+A lane is *exposed* in a run if it leads to a store, a branch, a call or the result, and on the way
+is never undefined, a NaN, or left out by a mask. Each lane that can lead there has to be exposed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial, reduce
+from heapq import heapify, heappop, heappush
+from itertools import pairwise
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genxpy.analysis import memory_message, operand_demand, ranges, reverse_postorder
+from genxpy.analysis.lanes.masks import ALL
+from genxpy.analysis.lanes.moves import lane_map
+from genxpy.checker.trials.elements import is_move
+from genxpy.checker.trials.runs import Run
+from genxpy.ir import (
+    VOID,
+    Block,
+    Call,
+    Constant,
+    Effect,
+    FloatType,
+    Function,
+    Instruction,
+    MemoryAccess,
+    Phi,
+    Unreachable,
+    Value,
+    WrRegion,
+    effect,
+)
+from genxpy.runtime.values import leaves
+from genxpy.semantics.floats import infinity
+from genxpy.semantics.lanes import Lanes
+
+_MOST_SAMPLES = 4  # of an instruction's results in one run
+_IDLE = ("hint", "lifetime", "debug")
+
+
+class Gap(NamedTuple):
+    op: Instruction
+    why: str
+    """Completes "it"."""
+    is_unreached: bool = False
+
+
+class _Facts(NamedTuple):
+    """What one run did, or what any run may do."""
+
+    lanes: Callable[[Instruction], int]
+    """Those of a result that can carry a change."""
+    flags: Callable[[Value], tuple[int, int]]
+    """The lanes of a mask that are on at some time, and those that are off."""
+    edges: set[tuple[Block, Block]] | None
+
+
+class Exposure:
+    """Of one side."""
+
+    def __init__(
+        self, function: Function, changed: Iterable[Instruction], possible: set[Block] | None
+    ) -> None:
+        self._function = function
+        self.blocks = [b for b in reverse_postorder(function) if possible is None or b in possible]
+        places = enumerate(
+            op for block in reversed(self.blocks) for op in reversed(block.instructions)
+        )
+        self._places = {op: place for place, op in places}
+        self.changed = [op for op in changed if op in self._places]
+        self.downstream = set(self.changed)
+        """The instructions whose operands may depend on a change."""
+        for op in (pending := list(self.changed)):
+            users = [u for u in op.users if u in self._places and u not in self.downstream]
+            pending += dict.fromkeys(users)  # type: ignore[arg-type]
+            self.downstream.update(users)  # type: ignore[arg-type]
+        self._roots = [op for op in self.downstream if _is_seen(op)]
+        self._masks = list(filter(None, map(mask_of, self._places)))
+        self.visited: set[Block] = set()
+        self.edges: set[tuple[Block, Block]] = set()
+        self.flags: dict[Value, tuple[int, int]] = {}
+        """For each mask, its lanes that have been on, and those that have been off."""
+        self.fixed: dict[Value, tuple[int, int]] = {}
+        """Its lanes that can never be on, and those that can never be off."""
+        self._defined: dict[Instruction, int] = {}
+        self._exposed: dict[Instruction, int] = {}
+        self._gaps: list[Gap] | None = None
+
+    def add(self, run: Run) -> int:
+        """Gives the number of changed instructions that the run has exposed in some lane."""
+        self.visited.update(run.blocks)
+        values: dict[Any, list[Any]] = {}
+        for step in run.trace:
+            values.setdefault(step.unit, []).append(step.value)
+        edges = set(pairwise(step.unit for step in run.trace if isinstance(step.unit, Block)))
+        self.edges |= edges  # type: ignore[arg-type]
+        values |= {
+            a: [value] for a, value in zip(self._function.arguments, run.arguments, strict=True)
+        }
+
+        acted = {event.op for event in run.events}
+
+        @cache
+        def lanes(op: Instruction) -> int:
+            if op.is_terminator or op not in values:
+                return ALL * (op.is_terminator and op.block in values)
+            if op not in run.accessors and op not in acted and _must_access(op):
+                return 0
+            every = values[op][:: -(-len(values[op]) // _MOST_SAMPLES)] + values[op][1:][-1:]
+            return reduce(or_, [_telling(op, value) for value in every])
+
+        @cache
+        def flags(mask: Value) -> tuple[int, int]:
+            every = [x.value.array for x in values.get(mask, ()) if x.poison is None]
+            on, off = (_mask(np.any([x == bit for x in every], axis=0)) for bit in (1, 0))
+            old = self.flags.get(mask, (0, 0))
+            self.flags[mask] = old[0] | on, old[1] | off
+            return on, off
+
+        for op in self.downstream.intersection(values):
+            if (known := self._defined.get(op, 0)) != _all(op):
+                self._defined[op] = (
+                    known | _defined(op, values[op][-1]) | _defined(op, values[op][0])
+                )
+        exposed = self._reaching(_Facts(lanes, flags, edges))  # type: ignore[arg-type]
+        for mask in self._masks:  # any of them may be what lets a NaN or an undef in
+            if mask in values:
+                flags(mask)
+        for op in self.changed:
+            self._exposed[op] = self._exposed.get(op, 0) | exposed.get(op, 0)
+        self._gaps = None
+        return sum(bool(exposed.get(op)) + (op.block in values) for op in self.changed)
+
+    def gaps(self) -> list[Gap]:
+        if self._gaps is None:
+            facts = _Facts(lambda op: self._defined.get(op) or ALL, self.possible_flags, None)
+            wanted = self._reaching(facts)
+            self._gaps = list(
+                filter(None, [self._gap(op, wanted.get(op, 0)) for op in self.changed])
+            )
+        return self._gaps
+
+    def possible_flags(self, mask: Value) -> tuple[int, int]:
+        if mask not in self.fixed:
+            known = [each.constant for each in ranges(self._function).lanes(mask)]
+            never_on = sum((n == 0) << i for i, n in enumerate(known))
+            self.fixed[mask] = never_on, sum(bool(n) << i for i, n in enumerate(known))
+        never_on, never_off = self.fixed[mask]
+        return _all(mask) & ~never_on, _all(mask) & ~never_off
+
+    def rule_out(self, mask: Value, lanes: int, bit: int) -> None:
+        """Note that these lanes of a mask never have this value."""
+        never_on, never_off = self.fixed[mask]
+        self.fixed[mask], self._gaps = (never_on | lanes * bit, never_off | lanes * (1 - bit)), None
+
+    def _gap(self, op: Instruction, wanted: int) -> Gap | None:
+        may_fail = op.has_trait("division") or effect(op) is Effect.READS
+        if isinstance(op, Unreachable) or (not wanted and not may_fail):
+            return None
+        if op.block not in self.visited:
+            return Gap(op, "never ran", True)
+        for _, source in op.incoming if isinstance(op, Phi) else ():
+            if source.last in self._places and (source, op.block) not in self.edges:
+                return Gap(op, f"was never reached from {source.label}", True)
+        if hidden := wanted & ~self._exposed[op]:
+            lane = (hidden & -hidden).bit_length() - 1
+            what = f"lane {lane} of its result" if op.type.lanes > 1 else "its result"
+            if op.type is VOID:
+                return Gap(op, "ran only with all its lanes off")
+            return Gap(op, f"ran, but {what} was always undefined, a NaN, or unused")
+        return None
+
+    def _reaching(self, facts: _Facts) -> dict[Instruction, int]:
+        """The lanes of each instruction that lead to something that can be seen."""
+        masks = {op: lanes for op in self._roots if (lanes := facts.lanes(op) & _all(op))}
+        roots, order = set(masks), list(self._places)
+        heapify(heap := [self._places[op] for op in masks])
+        while heap:
+            place = heappop(heap)
+            if heap and heap[0] == place:
+                continue
+            op = order[place]
+            needs = _needs(op, facts) if op in roots else _passed_on(op, masks[op], facts)
+            for value, need in zip(op.operands, needs, strict=False):
+                if need and value in self.downstream:
+                    assert isinstance(value, Instruction)
+                    had = masks.get(value, 0)
+                    if new := need & facts.lanes(value) & _all(value) & ~had:
+                        masks[value] = had | new
+                        heappush(heap, self._places[value])
+        return masks
+
+
+def mask_of(op: Instruction) -> Value | None:
+    """The operand that chooses lanes, unless it is a constant."""
+    message = memory_message(op) if isinstance(op, Call) and op.type is VOID else None
+    mask = message.mask if message else op.operands[0] if op.opcode == "select" else None
+    mask = op.mask if isinstance(op, WrRegion) and op.is_well_formed else mask
+    return None if isinstance(mask, Constant) else mask
+
+
+def _is_seen(op: Instruction) -> bool:
+    if op.is_terminator:
+        return True
+    message = memory_message(op, all_kinds=True)
+    is_idle = any(map(op.has_trait, _IDLE)) or (message and message.kind == "prefetch")
+    return effect(op) is Effect.WRITES and (not is_idle or bool(op.operands[:-1] and _assumes(op)))
+
+
+def _assumes(op: Instruction) -> bool:
+    return bool(op.operation and op.operation.name == "llvm.assume")
+
+
+def _must_access(op: Instruction) -> bool:
+    message = None if isinstance(op, MemoryAccess) else memory_message(op)
+    return bool(message and message.kind in ("load", "store") and message.space != "private")
+
+
+def _needs(op: Instruction, facts: _Facts) -> Sequence[int]:
+    """Of what is seen itself."""
+    mask, message = mask_of(op), memory_message(op)
+    if mask is None or message is None or message.data is None or mask.type.lanes < message.lanes:
+        return (ALL,) * len(op.operands)
+    on, size = facts.flags(mask)[0], op.module.layout.size(message.data.type.scalar)
+    lanes = reduce(or_, [(on >> i & 1) << at // size for i, at, _ in message.spans], 0)
+    others = ~reduce(or_, [1 << at // size for _, at, _ in message.spans], 0)
+    return [lanes | others if value is message.data else ALL for value in op.operands]
+
+
+def _passed_on(op: Instruction, live: int, facts: _Facts) -> Sequence[int]:
+    if isinstance(op, Phi) and facts.edges is not None:
+        return [live * ((source, op.block) in facts.edges) for _, source in op.incoming]
+    needs = list(operand_demand(op, live))
+    if (mask := mask_of(op)) is None:
+        return needs
+    on, off = facts.flags(mask)
+    count = op.operands[1].type.lanes
+    if mask.type.lanes == 1:
+        on, off = -on, -off
+    if op.opcode == "select":
+        return needs[0], live & on, live & off
+    flags = tuple([None if on >> i & off >> i & 1 else bool(on >> i & 1) for i in range(count)])
+    if (moves := lane_map(op, None, flags)) and not moves.strays:
+        needs[:2] = map(partial(moves.backward(live).get), (0, 1))  # type: ignore[arg-type]
+    return needs
+
+
+def _all(value: Value) -> int:
+    return (1 << value.type.lanes) - 1
+
+
+def _mask(flags: Any) -> int:
+    return int.from_bytes(np.packbits(np.atleast_1d(flags), bitorder="little").tobytes(), "little")
+
+
+def _defined(op: Instruction, value: Any) -> int:
+    """A lane counts if some of its bits are defined."""
+    if not isinstance(value, Lanes):
+        return _all(op) * (value is None or any(x.is_defined for x in leaves(value)))
+    if value.is_defined:
+        return _all(op)
+    return _mask(((~value.undef_bits()).differs(0) & ~value.poison_lanes()).array)
+
+
+def _telling(op: Instruction, value: Any) -> int:
+    """The lanes of a result that would have been something else after a mistake."""
+    lanes, type = _defined(op, value), op.type.scalar
+    if not isinstance(type, FloatType) or all(isinstance(v, Constant) for v in op.operands):
+        return lanes
+    bits, computes = value.value.array, not is_move(op) and effect(op) is Effect.NONE
+    if computes and len(bits) > 1 and not bits.any():  # as from a load outside its image
+        return 0
+    return lanes & _mask(bits & (1 << type.bits - 1) - 1 < infinity(type) + (not computes))
