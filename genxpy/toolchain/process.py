@@ -6,10 +6,11 @@ import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from genxpy.diagnostics import GenxpyError
+from genxpy.toolchain.signals import signals_deferred
 
 DEFAULT_SECONDS = 600.0
 
@@ -31,31 +32,32 @@ def run(
 ) -> Finished:
     """`environment` adds to this process's own."""
     name = os.path.basename(command[0])
-    try:
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=folder,
-            env={**os.environ, **(environment or {})},
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise GenxpyError(f"cannot run {name}: {error.strerror}") from None
-    with process:
+    with ExitStack() as stack:
+        try:
+            with signals_deferred():
+                process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    cwd=folder,
+                    env={**os.environ, **(environment or {})},
+                    start_new_session=True,
+                )
+                stack.callback(_end, stack.enter_context(process))
+        except OSError as error:
+            raise GenxpyError(f"cannot run {name}: {error.strerror}") from None
         try:
             output, errors = process.communicate(stdin, timeout=seconds)
-        except BaseException as error:
-            _end(process)
-            if isinstance(error, subprocess.TimeoutExpired):
-                raise TimeoutError(f"{name} did not finish in {seconds:g} seconds") from None
-            raise
+        except subprocess.TimeoutExpired:
+            raise TimeoutError(f"{name} did not finish in {seconds:g} seconds") from None
     return Finished(process.returncode, output, errors.decode("utf-8", "replace"))
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     """A compiler driver has children of its own, which are in its group."""
+    if process.returncode is not None:
+        return
     with suppress(OSError):
         if hasattr(os, "killpg"):
             os.killpg(process.pid, signal.SIGKILL)

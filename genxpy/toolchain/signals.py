@@ -24,3 +24,18 @@ def unwinding_on_signals() -> Iterator[None]:
     finally:
         for number in taken:
             signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def signals_deferred() -> Iterator[None]:
+    """For the moment between starting a process and arranging its end."""
+    is_main, received = threading.current_thread() is threading.main_thread(), []
+    numbers = [n for n in (signal.SIGINT, *_ENDING) if is_main and callable(signal.getsignal(n))]
+    handlers = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in received:
+            signal.raise_signal(number)
