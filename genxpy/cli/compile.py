@@ -3,6 +3,7 @@
 examples:
   genxpy compile kernel.ll --device pvc
   genxpy compile kernel.ll -p default                     before and after, side by side
+  genxpy compile kernel.cpp --by-line                     what each line costs
   genxpy compile old.ll new.spv                           likewise
   genxpy compile kernel.cpp -o kernel.bin --dumps dump/
 """
@@ -14,16 +15,20 @@ import os
 import sys
 
 from genxpy import files
+from genxpy.analysis.source.demangle import demangle
+from genxpy.analysis.source.text import source_text
 from genxpy.batch.failures import failure_of
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
+from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.building import build_module, choose_device
+from genxpy.files.line_costs import costs_by_line
 from genxpy.formats.builtin import LITTLE_ENDIAN_SPIRV
 from genxpy.framework import PassError, run_passes
 from genxpy.framework.running.passes import build_passes
 from genxpy.ir import Module
 from genxpy.toolchain.ocloc import Build, find_ocloc
-from genxpy.view.costs import cost_table
+from genxpy.view.costs import cost_table, line_table
 from genxpy.view.terminal import show
 
 
@@ -38,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="write the device binary; the IR to a .ll, .bc or .spv",
     )
+    add("--by-line", action="store_true", help="also print the cost of each line of source")
     add("--dumps", metavar="DIR", help="keep ocloc's dumps here")
     add("--large-grf", action="store_true", help="use the large register file")
     add("--options", default="", metavar="TEXT", help="more build options, as --options=-g")
@@ -54,6 +60,8 @@ def main(args: argparse.Namespace) -> int:
         raise GenxpyError("-o takes one result, but there are several inputs")
     if not 0 < args.timeout <= 1e6:
         raise GenxpyError("--timeout takes a number of seconds above 0")
+    is_module = _writes_module(args)
+    check_outputs(args, args.output, inputs=[] if is_module else args.paths, is_module=is_module)
     find_ocloc()
     jobs = [args.paths] if paired else [[path] for path in args.paths]
     status = 0
@@ -69,6 +77,11 @@ def main(args: argparse.Namespace) -> int:
     return status
 
 
+def _writes_module(args: argparse.Namespace) -> bool:
+    format = plugins_of(args).formats.named_by(args.output or "")
+    return bool(format and format.write)
+
+
 def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: str) -> int:
     """Build one file, or one pair."""
     loaded = [_load(path, args) for path in paths]
@@ -76,7 +89,10 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
     device = _device(args.device, [module for module, _ in loaded])
     said: set[object] = set()
     # Both sides of a comparison take the same road to ocloc, so only the passes show in it.
-    builds = [_build(m, None if pipeline else spirv, device, args, said) for m, spirv in loaded]
+    by_line: list[list[str]] = []
+    builds = [
+        _build(m, None if pipeline else spirv, device, args, said, by_line) for m, spirv in loaded
+    ]
     title = " -> ".join(paths)
     if pipeline:
         run_passes(module, pipeline)
@@ -85,7 +101,7 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
         except GenxpyError as error:
             message = f"pipeline '{pipeline}' left the module invalid: {error.message}"
             raise PassError(message, error.diagnostic.location, error.diagnostic.excerpt) from error
-        builds.append(_build(module, None, device, args, said))
+        builds.append(_build(module, None, device, args, said, by_line))
         title += f", before and after {pipeline},"
     if args.dumps:
         for side, build in zip(
@@ -95,10 +111,12 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
     if any(build.kernels and not build.failure for build in builds):
         sides = [{} if build.failure else build.kernels for build in builds]
         show(cost_table(f"{title} on {device}", sides), sys.stdout)
+    for side, tables in zip(("before: ", "after: ") if builds[1:] else ("",), by_line, strict=True):
+        for table in tables:
+            show(f"\n{side}{table}", sys.stdout)
     if any(build.failure for build in builds):
         return 1
-    format = plugins_of(args).formats.named_by(args.output or "")
-    if format and format.write:
+    if _writes_module(args):
         files.save(loaded[-1][0], args.output)
         _tell(loaded[-1][0], [], said)
     elif args.output:
@@ -126,12 +144,32 @@ def _device(name: str | None, modules: list[Module]) -> str:
 
 
 def _build(
-    module: Module, spirv: bytes | None, device: str, args: argparse.Namespace, said: set[object]
+    module: Module,
+    spirv: bytes | None,
+    device: str,
+    args: argparse.Namespace,
+    said: set[object],
+    by_line: list[list[str]],
 ) -> Build:
     options = args.options + " -doubleGRF" * args.large_grf
-    build, messages = build_module(module, device, options, args.timeout, spirv)
+    places: dict[Location, int] | None = {} if args.by_line else None
+    given = None if args.by_line else spirv
+    build, messages = build_module(module, device, options, args.timeout, given, places)
     _tell(module, messages, said)
+    by_line.append(_line_tables(module, build, places) if places and not build.failure else [])
     return build
+
+
+def _line_tables(module: Module, build: Build, places: dict[Location, int]) -> list[str]:
+    def text_of(place: Location) -> str | None:
+        return module.source_line(place.line) if place.file == module.path else source_text(place)
+
+    has_source = any(place.file not in (module.path, None) for place in places)
+    kind = "by line of source" if has_source else "by line of IR, since it has no debug info"
+    return [
+        line_table(f"{demangle(kernel)}, {kind}", costs, text_of)
+        for kernel, costs in costs_by_line(build, places).items()
+    ]
 
 
 def _tell(module: Module, messages: list[Diagnostic], said: set[object]) -> None:

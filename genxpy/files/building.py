@@ -34,12 +34,20 @@ def choose_device(modules: Sequence[Module]) -> str:
 
 
 def build_module(
-    module: Module, device: str, options: str, seconds: float, spirv: bytes | None = None
+    module: Module,
+    device: str,
+    options: str,
+    seconds: float,
+    spirv: bytes | None = None,
+    places: dict[Location, int] | None = None,
 ) -> tuple[ocloc.Build, list[Diagnostic]]:
-    """The build, and what to tell the user of it. `spirv` is the module as it was read."""
+    """The build, and what to tell the user of it. `spirv` is the module as it was read.
+
+    `places` gets the lines of source, with the numbers by which the assembly names them.
+    """
     place = Location(module.path)
     compile = partial(ocloc.build, device=device, options=options, seconds=seconds)
-    build, suffix, missing, messages = _best_build(module, spirv, compile)
+    build, suffix, missing, messages = _best_build(module, spirv, compile, places)
     target = module.catalogue.find_target(device)
     # ocloc builds some messages for a device that lacks them, without a word.
     causes = _errors(module, target, None if build.failure else _TARGET_RULES)
@@ -63,10 +71,13 @@ def build_module(
 
 
 def _best_build(
-    module: Module, spirv: bytes | None, compile: Callable[[bytes, str], ocloc.Build]
+    module: Module,
+    spirv: bytes | None,
+    compile: Callable[[bytes, str], ocloc.Build],
+    places: dict[Location, int] | None,
 ) -> tuple[ocloc.Build, str, list[Function], list[Diagnostic]]:
     """Each further try mends what the last one showed. The functions are those still lacking."""
-    data, suffix = (spirv, ".spv") if spirv else _encoded(module)
+    data, suffix = (spirv, ".spv") if spirv else _encoded(module, places)
     build, given, messages = compile(data, suffix), module, []
     replaced: list[Function] = []
     is_stripped = not has_debug_info(module)
@@ -92,14 +103,14 @@ def _best_build(
             copy, _ = without(module, [], is_stripped)
         elif not is_stripped:
             copy, _ = without(module, replaced, is_stripped := True)
-            if (again := compile(*_encoded(copy))).failure == build.failure:
+            if (again := compile(*_encoded(copy, None))).failure == build.failure:
                 return build, suffix, missing, messages
             tell("note", "this ocloc rejects the debug info, so it got the module without")
             build, given = again, copy
             continue
         else:
             return build, suffix, missing, messages
-        data, suffix = _encoded(given := copy)
+        data, suffix = _encoded(given := copy, places)
         build = compile(data, suffix)
         module.warnings += copy.warnings if spirv else ()
 
@@ -116,8 +127,12 @@ def _unknown(function: Function, build: ocloc.Build) -> Diagnostic:
     return replace(found, notes=notes, origin=source_location(call))
 
 
-def _encoded(module: Module) -> tuple[bytes, str]:
+def _encoded(module: Module, places: dict[Location, int] | None) -> tuple[bytes, str]:
     """ocloc reads LLVM 14's bitcode, which needs no translation; anything else goes as SPIR-V."""
+    if places is not None:
+        from genxpy.formats.spirv.writer import write_numbered
+
+        return write_numbered(module, places), ".spv"
     if module.dialect.typed_pointers and _is_genx(module):
         with suppress(GenxpyError):
             return to_bytes(module, ".bc"), ".bc"

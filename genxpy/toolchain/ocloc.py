@@ -84,13 +84,13 @@ def build(data: bytes, suffix: str, device: str, options: str, seconds: float) -
     if several:
         raise GenxpyError(f"'{device}' stands for several devices, whose costs differ; name one")
     texts = {name: content.decode("latin-1") for name, content in dumps.items()}
-    kernels = dict(_cost(text) for name, text in texts.items() if name.endswith(".asm"))
+    listings = assemblies(dumps)
+    kernels = {name: _cost(text) for name, text in listings.items()}
     said = finished.output.decode("utf-8", "replace") + finished.errors
     log = tuple(row for row in said.splitlines() if row.strip() and not row.startswith(_NOISE))
     visa = "".join(text for name, text in texts.items() if name.endswith(".visaasm"))
     outside = tuple(sorted(set(_ADDRESSED.findall(visa)) - set(_DEFINED.findall(visa))))
-    assembly = "".join(text for name, text in texts.items() if name.endswith(".asm"))
-    failure = _failure(finished, kernels, outside, said + assembly)
+    failure = _failure(finished, kernels, outside, said + "".join(listings.values()))
     return Build(kernels, binary, dumps, log, failure, outside, bool(finished.status))
 
 
@@ -120,13 +120,19 @@ def _failure(
     return None
 
 
-def _cost(assembly: str) -> tuple[str, Cost]:
+def assemblies(dumps: dict[str, bytes]) -> dict[str, str]:
+    """Each kernel's assembly, by its name."""
+    texts = [data.decode("latin-1") for name, data in dumps.items() if name.endswith(".asm")]
+    names = [re.search(r"^//\.kernel (.*)", text, re.MULTILINE) for text in texts]
+    return {name[1].strip() if name else "?": t for name, t in zip(names, texts, strict=True)}
+
+
+def _cost(assembly: str) -> Cost:
     def figure(pattern: str) -> int:
         return sum(map(int, re.findall(pattern, assembly, re.MULTILINE)))
 
-    name = re.search(r"^//\.kernel (.*)", assembly, re.MULTILINE)
     file = re.search(r"numGRF=(\d+)", assembly)
-    return name[1].strip() if name else "?", Cost(
+    return Cost(
         figure(r"^//\.instCount (\d+)"),
         figure(r"^//\.spill size (\d+)"),
         _registers_used(assembly),

@@ -1,13 +1,16 @@
-"""The table of what kernels cost, alone or before and after."""
+"""The tables of what kernels cost: alone or before and after, and line by line."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from genxpy.analysis.source.demangle import demangle
-from genxpy.diagnostics import printable
+from genxpy.diagnostics import Location, printable
+from genxpy.toolchain.assembly import LineCost
 
 _HEADINGS = ("kernel", "instructions", "spill bytes", "registers")
+_LINE_HEADINGS = ("line", "instructions", "moves", "spills", "loop depth")
+_WIDEST_TEXT = 60
 
 
 def cost_table(title: str, sides: Sequence[Mapping[str, tuple[int, int, int, int]]]) -> str:
@@ -17,12 +20,29 @@ def cost_table(title: str, sides: Sequence[Mapping[str, tuple[int, int, int, int
         rows = [_row(" -> ".join(map(demangle, names)), [next(iter(s.values())) for s in sides])]
     else:
         rows = [_row(demangle(name), [side.get(name) for side in sides]) for name in names]
-    table = [_HEADINGS, *rows]
-    widths = [max(len(row[column]) for row in table) for column in range(len(_HEADINGS))]
+    return "\n".join(map(printable, [title, *_aligned([_HEADINGS, *rows])]))
+
+
+def line_table(
+    title: str, costs: Mapping[Location, LineCost], text_of: Callable[[Location], str | None]
+) -> str:
+    """The dearest line first."""
+    places = sorted(costs, key=lambda p: (-costs[p].instructions, p.file or "", p.line or 0))
+    rows = [(str(place) or "(no line)", *map(str, costs[place])) for place in places]
+    texts = ["", *(" ".join((text_of(place) or "").split()) for place in places)]
     lines = [
-        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table
+        f"{row}   {text[: _WIDEST_TEXT - 3] + '...' if len(text) > _WIDEST_TEXT else text}".rstrip()
+        for row, text in zip(_aligned([_LINE_HEADINGS, *rows]), texts, strict=True)
     ]
-    return "\n".join(map(printable, [title, *("  " + line for line in lines)]))
+    return "\n".join(map(printable, [title, *lines]))
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return [
+        "  " + "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in table
+    ]
 
 
 def _row(name: str, costs: list[tuple[int, int, int, int] | None]) -> tuple[str, ...]:

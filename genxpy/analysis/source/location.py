@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from genxpy.diagnostics import Location
 from genxpy.ir import CallSite, Function, Instruction, MDNode
@@ -33,6 +34,13 @@ def source_location(
     return own or next((frame for frame in frames if frame.line), None)
 
 
+def nearest_line(op: Instruction) -> Location | None:
+    """Its own line or, since hoisted and merged code loses that, the line of a neighbour."""
+    near = (v for v in chain([op], op.users, op.operands) if isinstance(v, Instruction))
+    places = filter(None, map(source_location, near))
+    return next((place for place in places if not is_header(place.file)), source_location(op))
+
+
 def place_of(op: Instruction) -> str:
     """`FILE:LINE`, in the source if debug info says, and else in the IR."""
     place = source_location(op) or op.location
@@ -54,26 +62,26 @@ def call_notes(op: Instruction, calls: Sequence[Instruction] = ()) -> list[str]:
 
 def is_own(node: MDNode) -> bool:
     """Whether a node of debug info, such as a variable, lies outside the compiler's headers."""
-    return not _is_header(_file(node))
+    return not is_header(_file(node))
 
 
 def _own_frames(op: Instruction, calls: Sequence[Instruction]) -> list[Location]:
     """Beyond `calls`, it follows a function's call if that has only one."""
-    chain = [op, *calls]
-    while "dbg" in op.metadata and len(chain) < _MOST_CALLS and chain[-1].function.use_count == 1:
-        user = next(iter(chain[-1].function.users))
+    path = [op, *calls]
+    while "dbg" in op.metadata and len(path) < _MOST_CALLS and path[-1].function.use_count == 1:
+        user = next(iter(path[-1].function.users))
         if not isinstance(user, CallSite) or user.is_erased:
             break
-        chain.append(user)
-    frames = [frame for each in chain for frame in _frames(each.metadata.get("dbg"))]
-    return [frame for frame in frames if frame.line and not _is_header(frame.file)]
+        path.append(user)
+    frames = [frame for each in path for frame in _frames(each.metadata.get("dbg"))]
+    return [frame for frame in frames if frame.line and not is_header(frame.file)]
 
 
 def _first_own(frames: list[Location]) -> Location | None:
-    return next((frame for frame in frames if frame.line and not _is_header(frame.file)), None)
+    return next((frame for frame in frames if frame.line and not is_header(frame.file)), None)
 
 
-def _is_header(file: str | None) -> bool:
+def is_header(file: str | None) -> bool:
     return bool(_HEADER.search((file or "").replace("\\", "/")))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -19,12 +20,17 @@ _SOURCE = re.compile(r"\.([ch](c|h|pp|xx|\+\+|u|uh|l|m)?|sycl|in[cl]|[it]pp|tcc)
 
 def source_text(place: Location | None) -> str | None:
     """The line at `place`, if its file is here."""
-    if place and place.file and place.line and _SOURCE.search(place.file):
-        with suppress(OSError, IndexError, ValueError):
-            if os.path.isfile(place.file):
-                lines = _lines(os.path.abspath(place.file), os.stat(place.file).st_mtime_ns)
-                return lines[place.line - 1].decode("utf-8", "replace").rstrip()
-    return None
+    lines = source_lines(place.file) if place and place.file else ()
+    return lines[place.line - 1] if place and place.line and place.line <= len(lines) else None
+
+
+def source_lines(file: str) -> Sequence[str]:
+    """Empty if the file is not here."""
+    if _SOURCE.search(file):
+        with suppress(OSError, ValueError):
+            if os.path.isfile(file):
+                return _lines(os.path.abspath(file), os.stat(file).st_mtime_ns)
+    return ()
 
 
 def in_source(finding: Diagnostic) -> Diagnostic:
@@ -36,8 +42,9 @@ def in_source(finding: Diagnostic) -> Diagnostic:
 
 
 @lru_cache(16)
-def _lines(path: str, version: int) -> list[bytes]:
-    return Path(path).read_bytes().split(b"\n")
+def _lines(path: str, version: int) -> list[str]:
+    text = Path(path).read_bytes().decode("utf-8-sig", "replace")
+    return [line.rstrip() for line in text.split("\n")]
 
 
 def ignores(line: str, comment_mark: str, rule: str | None) -> bool:

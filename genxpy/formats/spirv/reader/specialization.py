@@ -70,7 +70,7 @@ def _integer(index: Index, id: int, signed: bool = False) -> int | None:
         return None
     if not 0 < (width := _width(index, op)) <= 64:
         return None
-    value = words_number(words) % 2**width
+    value = words_number(words) & (1 << width) - 1
     return value - (value >> width - 1 << width) if signed else value
 
 

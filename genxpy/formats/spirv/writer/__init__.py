@@ -14,6 +14,7 @@ from genxpy.formats.spirv.writer.entry_points import entry_point, references
 from genxpy.formats.spirv.writer.expansions import expand_intrinsics
 from genxpy.formats.spirv.writer.flow import split_repeated_edges
 from genxpy.formats.spirv.writer.functions import FunctionWriter
+from genxpy.formats.spirv.writer.line_numbers import LineNumbers
 from genxpy.formats.spirv.writer.omissions import metadata_kind
 from genxpy.formats.spirv.writer.operations import translate
 from genxpy.formats.spirv.writer.parameters import parameters
@@ -45,12 +46,17 @@ _CAPABILITIES = ("Addresses", "Linkage", "Kernel", "VectorComputeINTEL", "Vector
 _KNOWN_METADATA = ("genx.kernel", "opencl.", "spirv.", "llvm.", "sycl-esimd-split-status")
 
 
-@paused()
 def write_spirv(module: Module) -> bytes:
     """The module as SPIR-V. It must be valid IR, and it does not change.
 
     What is left out on purpose is added to `module.warnings`, as one message.
     """
+    return write_numbered(module, None)
+
+
+@paused()
+def write_numbered(module: Module, places: dict[Location, int] | None) -> bytes:
+    """With `places`, the compiler's assembly names each line of source by its number there."""
     copy = copy_module(module)
     _inline_kernels(copy)
     expand_intrinsics(copy)
@@ -58,6 +64,7 @@ def write_spirv(module: Module) -> bytes:
         split_repeated_edges(function)
         structurize(function)
     unit = Unit(copy, translate)
+    unit.line_numbers = None if places is None else LineNumbers(unit.out, places)
     _ModuleWriter(unit, module).write()
     data = unit.out.to_bytes()
     if (message := unit.omissions.message()) and message not in module.warnings:

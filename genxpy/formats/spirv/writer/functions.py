@@ -128,7 +128,12 @@ class FunctionWriter:
         body, metadata = self._body, op.metadata
         if op.records:
             body.omit("variables", "debug")
-        if (metadata or self._position) and not isinstance(op, Phi):
+        if isinstance(op, Phi):
+            pass
+        elif numbers := self._unit.line_numbers:
+            id = self._unit.functions[self._function].id
+            self._position = numbers.locate(body.words, id, op, self._position)
+        elif metadata or self._position:
             self._locate(op, metadata.get("dbg"))
         first_id = body.out.bound
         result: Result | None = None

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from genxpy.formats.spirv.grammar import OPS
 from genxpy.formats.spirv.words import MAX_WORDS, number_words
 from genxpy.formats.spirv.writer.assembly import Assembly, Unwritable
+from genxpy.formats.spirv.writer.line_numbers import LineNumbers
 from genxpy.formats.spirv.writer.omissions import Kind, Omissions
 from genxpy.formats.spirv.writer.types import Types
 from genxpy.ir import (
@@ -64,6 +65,7 @@ class Unit:
         self.built_ins: dict[str, Result] = {}
         self.built_ins_read: dict[Value, list[int]] = {}
         self.alias_nodes: dict[object, int] = {}
+        self.line_numbers: LineNumbers | None = None
         self.constants = Scope(self)
         self.size_type = IntType(module.layout.pointer_bits())
 
