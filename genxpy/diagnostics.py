@@ -67,6 +67,8 @@ class Diagnostic:
     """The line of the kernel's own source, from debug info."""
     count: int = 1
     """How many repeats of the same fault this stands for."""
+    repeats: tuple[int, ...] = ()
+    """The further lines of the same file that they are on."""
 
     @property
     def file(self) -> str | None:

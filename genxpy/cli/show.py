@@ -4,6 +4,7 @@ examples:
   genxpy show kernel.ll                       kernels, groups, pressure and intrinsics
   genxpy show kernel.ll --line 14             the lanes of the region on that line
   genxpy show kernel.ll --html kernel.html    one page with the IR, findings and pictures
+  genxpy show kernel.cpp --report gpu.json --html kernel.html
   genxpy show kernel.ll --dot | dot -Tsvg -o kernel.svg
 """
 
@@ -12,6 +13,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
+from genxpy import files
 from genxpy.cli.inputs import add_input_options, load_input
 from genxpy.cli.outputs import check_outputs, write_output
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean, printable
@@ -23,6 +25,7 @@ from genxpy.ir.containers.collector import paused
 from genxpy.view.dot import dot_text
 from genxpy.view.grid import grid_text, picture
 from genxpy.view.page import page_html
+from genxpy.view.reports import read_report
 from genxpy.view.summary import register_bytes, summary_text, title
 
 
@@ -31,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", nargs="?", metavar="FILE", help="see `genxpy list formats`; - is stdin")
     add("--line", type=int, metavar="N", help="draw the lanes of the region on this line")
     add("--html", metavar="OUT", help="write one self-contained web page")
+    add("--report", metavar="JSON", help="put the findings of `exec --report` on the page too")
     add("--dot", nargs="?", const="-", metavar="OUT", help="write the control flow for Graphviz")
     add("--function", metavar="NAME", help="show only this function")
     add("--target", metavar="T", help="a platform or device; by default, the module's own")
@@ -41,10 +45,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.file is None and args.dot not in (None, "-"):  # `show --dot FILE`
         args.file, args.dot = args.dot, "-"
-    if args.file is None:
+    if args.report is None and (args.file or "").lower().endswith(".json"):
+        args.file, args.report = None, args.file
+    if args.file is None and args.report is None:
         raise GenxpyError("name a FILE to show", notes=["see `genxpy show --help`"])
-    check_outputs(args, args.html, args.dot, inputs=[args.file])
-    module = load_input(args.file, args)
+    if args.report is not None and args.html is None:
+        raise GenxpyError("a report is shown on the page; add --html OUT")
+    check_outputs(args, args.html, args.dot, inputs=[args.file, args.report])
+    reported = read_report(files.read_bytes(args.report), args.report) if args.report else []
+    module = reader.parse("", args.report) if args.file is None else load_input(args.file, args)
     if module.source_line(1) is None:  # it was not read from text, so it has no lines to point at
         module = reader.parse(str(module), module.path, module.host)
     target = module.catalogue.target(args.target) if args.target else None
@@ -56,9 +65,9 @@ def main(args: argparse.Namespace) -> int:
     if args.html is not None:
         findings = audit(module, target)
         if args.function:
-            names = {function.name for function in functions}
+            names = {name for f in functions for name in (f.name, title(f))}
             findings = [found for found in findings if found.function in names]
-        _write(args.html, page_html(module, functions, findings, target))
+        _write(args.html, page_html(module, functions, [*reported, *findings], target))
     if args.line is None and args.dot is None and args.html is None:
         _write("-", summary_text(module, functions, target))
     return 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from genxpy.analysis import cycles, post_dominators, uniformity
-from genxpy.ir import Block, Branch, Function
+from genxpy.ir import Block, Branch, CallSite, Function, Module, analysis
 
 
 class Shade(NamedTuple):
@@ -36,9 +36,8 @@ class Flow(NamedTuple):
 
 
 def flow(function: Function) -> Flow:
-    facts, order = uniformity(function), cycles(function).order
-    forks = [b for b in order if len(b.successors) > 1 and facts.has_divergent_terminator(b)]
-    shades = dict.fromkeys(order, UNIFORM)
+    forks, is_partial = _forks(function), function in _partly_called(function.module)
+    shades = dict.fromkeys(cycles(function).order, PARTIAL if is_partial else UNIFORM)
     shades |= dict.fromkeys(_before_meeting(function, forks), PARTIAL)
     shades |= dict.fromkeys(forks, DIVERGENT)
     shades |= {block: DEAD for block in function.blocks if block not in shades}
@@ -52,6 +51,25 @@ def flow(function: Function) -> Flow:
         for target, label in zip(targets, labels, strict=True):
             arrows.append(Arrow(block, target, label, place[target] <= place[block]))
     return Flow(shades, arrows)
+
+
+def _forks(function: Function) -> list[Block]:
+    facts, order = uniformity(function), cycles(function).order
+    return [b for b in order if len(b.successors) > 1 and facts.has_divergent_terminator(b)]
+
+
+@analysis("module")
+def _partly_called(module: Module) -> set[Function]:
+    """The functions that only some threads of a group may call."""
+    pending = [b for f in module.definitions for b in _before_meeting(f, _forks(f))]
+    found: set[Function] = set()
+    for block in pending:
+        for op in block.instructions:
+            callee = op.callee if isinstance(op, CallSite) else None
+            if isinstance(callee, Function) and callee not in found:
+                found.add(callee)
+                pending += callee.blocks
+    return found
 
 
 def _before_meeting(function: Function, forks: list[Block]) -> set[Block]:

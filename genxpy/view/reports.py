@@ -1,4 +1,4 @@
-"""Writes the findings of an audit as text or JSON, file by file, without keeping them."""
+"""Writes findings as text or JSON, file by file, without keeping them; and reads the JSON back."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
-from genxpy.diagnostics import Diagnostic, printable
+from genxpy.diagnostics import Diagnostic, GenxpyError, Location, printable
 from genxpy.view.terminal import show
 
 JSON_VERSION = 1
@@ -69,3 +69,48 @@ class JsonReport(Report):
     def closing(self, failures: Sequence[Diagnostic]) -> str:
         entries = [{"file": f.file, "line": f.line, "message": f.message} for f in failures]
         return f'], "failures": {json.dumps(entries)}}}\n'
+
+
+def read_report(data: bytes, path: str) -> list[Diagnostic]:
+    """The findings that `JsonReport` wrote."""
+    try:
+        content = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise GenxpyError(error.msg, Location(path, error.lineno, error.colno)) from None
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or not isinstance(content.get("findings"), list):
+        way_out = "`genxpy exec --report FILE.json` and `genxpy audit --format json` write one"
+        raise GenxpyError("this is no report in genxpy's JSON", Location(path), notes=[way_out])
+    if (version := content.get("version")) != JSON_VERSION:
+        message = f"this report has version {version!r}, and this genxpy reads {JSON_VERSION}"
+        raise GenxpyError(message, Location(path))
+    findings = []
+    for number, entry in enumerate(content["findings"], 1):
+        match entry:
+            case {
+                "severity": "error" | "warning" | "note" as severity,
+                "message": str(message),
+                "rule": str() | None as rule,
+                "function": str() | None as function,
+                "notes": list(notes),
+                "count": int(count),
+            }:
+                place, origin = _location(entry) or Location(path), _location(entry.get("source"))
+                rows = tuple(map(str, notes))
+                findings.append(
+                    Diagnostic(
+                        message=message, severity=severity, location=place, rule=rule,
+                        function=function, notes=rows, origin=origin, count=count,
+                    )
+                )  # fmt: skip
+            case _:
+                raise GenxpyError(f"finding {number} of the report is malformed", Location(path))
+    return findings
+
+
+def _location(entry: object) -> Location | None:
+    match entry:
+        case {"file": str(file), "line": int() | None as line, "column": int() | None as column}:
+            return Location(file, line if line and line > 0 else None, column)
+    return None

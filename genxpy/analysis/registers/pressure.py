@@ -67,6 +67,17 @@ def register_pressure(function: Function, target: Target | None = None) -> Regis
     return found._replace(grf_bytes=target.grf_bytes) if target else found
 
 
+def live_changes(function: Function) -> list[Instruction | tuple[Value, int]]:
+    """Pairs that say how many bytes of a value are now live, and the instructions they lead up to.
+
+    The pairs before an instruction in the list give all that is live just after it.
+    """
+    scan = _Scan(function, {})
+    changes = scan.log = [*_volatile_bytes(function.module).get(function, {}).items()]
+    scan.measure()
+    return changes
+
+
 @analysis("module")
 def _measured(module: Module) -> dict[Function, RegisterPressure]:
     return {}
@@ -144,6 +155,7 @@ class _Scan:
         self.live: dict[Value, None] = {}
         self.wanted: dict[Value, int] = {}
         self.total = 0
+        self.log: list[Instruction | tuple[Value, int]] | None = None
         self.uses: dict[Block, list[int]] = {block: [] for block in self.code}
         self.defined: dict[Block, list[int]] = {block: [] for block in self.code}
         self.is_final = _is_final(function.module)
@@ -180,6 +192,8 @@ class _Scan:
         before = self.wanted.get(storage, 0)
         after = self.wanted[storage] = before + sign * size
         self.total += (after if after < most else most) - (before if before < most else most)
+        if self.log is not None:
+            self.log.append((storage, min(after, most)))
         if sign > 0:
             self.live[value] = None
         else:
@@ -237,6 +251,8 @@ class _Scan:
         live, place, change, idle = self.live, self.place, self._change, self.idle
         for op in reversed(self.code[block]):
             after[op] = self.total
+            if self.log is not None:
+                self.log.append(op)
             if op in self.calls:
                 after[op] += max(self.calls[op][1] - (place[op][1] if op in live else 0), 0)
             if op in live:
@@ -270,7 +286,7 @@ class _Scan:
         at = max(after, key=after.__getitem__, default=None)
         if at is None:
             return RegisterPressure(0, None, (), after, _DEFAULT_GRF_BYTES, self.is_final)
-        self.live, self.wanted, self.total = {}, {}, 0
+        self.live, self.wanted, self.total, self.log = {}, {}, 0, None
         for value in self._live_after(at, [values[bit] for bit in _bits(live_out[at.block])]):
             self._change(value, 1)
         live = [

@@ -109,4 +109,5 @@ def _folded(module: Module, group: list[Report]) -> Diagnostic:
         notes=tuple(notes),
         origin=_origin_of(first.unit),
         count=len(group),
+        repeats=tuple(lines),
     )

@@ -182,8 +182,12 @@ class Module:
         """The target that the running pipeline was given, else the one its functions agree on."""
         if self._choice[0]:
             return self._chosen(None)
-        targets = {function.target for function in self.definitions} - {None}
-        return targets.pop() if len(targets) == 1 else None
+        known = self._analyses.get("target")  # each function's analyses ask
+        if known is None or known[0] != self.version:
+            targets = {function.target for function in self.definitions} - {None}
+            agreed = targets.pop() if len(targets) == 1 else None
+            known = self._analyses["target"] = (self.version, True, agreed)
+        return known[2]
 
     @property
     def has_registers_or_simd_flow(self) -> bool:
