@@ -176,3 +176,17 @@ def test_a_launch_goes_on_after_an_access_that_just_misses_its_allocation(gpu):
     assert "read of bytes -4..11 of shared allocation 1, which has 8" in gpu.errors[0].message
     assert "write of bytes 0..15 of shared local memory, which has 8" in gpu.errors[1].message
     assert out.data.view("i4").tolist() == [10, 11, 12]
+
+
+def test_a_buffer_starts_unwritten_until_the_host_has_mapped_it(gpu):
+    first, second, out = (gpu.allocate([0] * 4, "buffer") for _ in "abc")
+    gpu.copy(first, first, 16)
+    assert gpu.launch(COPY, first, out) == []
+    assert gpu.launch(COPY, second, out) == ["uninitialized-read at read"]
+
+
+def test_an_atomic_update_of_unwritten_bytes_leaves_them_unwritten(gpu):
+    total = gpu.allocate([0], "device")
+    gpu.launch(kernel("ptr %p", "atomicrmw add ptr %p, i32 1 monotonic ; add"), total, groups=2)
+    gpu.copy(None, total, 4)
+    assert gpu.found() == ["uninitialized-read at add"]

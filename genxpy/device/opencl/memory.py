@@ -165,6 +165,8 @@ def _create_part(gpu: Gpu, whole: Memory, flags: int, _: int, region: int) -> Me
         raise Failed(Error.MISALIGNED_SUB_BUFFER_OFFSET, reason)
     data, name = whole.segment.data[offset : offset + size], f"a part of {whole.segment.name}"
     part = Segment(name, Kind.BUFFER, whole.address(offset, size), data)
+    # Writes to a part as a surface would not reach the marks of the whole, so it counts as written.
+    gpu.heap.copy(part.base, part.base, size)
     whole.references += 1
     return Memory(whole.context, flags, part, whole.host and whole.host + offset, whole)
 

@@ -156,7 +156,6 @@ class Watcher:
         return self.survived < _MOST_SURVIVED
 
     def read(self, thread: Thread, request: Request, pieces: list[Piece], data: Vector) -> None:
-        self._add_rows(thread, request, pieces, None)
         masks: dict[Origin, Array] = {}
         for piece in pieces:
             for origin, mask in self._marks_in(thread, request, piece):
@@ -164,6 +163,7 @@ class Watcher:
                     masks[origin] = np.zeros(data.value.count, np.uint8)
                 masks[origin][piece.first : piece.last] |= mask
         self._loads.append((data.value, {o: ArrayBits(8, mask) for o, mask in masks.items()}))
+        self._add_rows(thread, request, pieces, None)  # last, as an update's write replaces it
 
     def _marks_in(
         self, thread: Thread, request: Request, piece: Piece

@@ -21,7 +21,7 @@ from genxpy.runtime.sanitizer import Launched
 EVENTS = frozenset(kind for kind in Event if kind <= Event.GROUP_END)
 _ROW_COST = 100
 """In Python, as that of so many bytes."""
-_WORTH_COMPILING = 3_000_000
+_WORTH_COMPILING = 1_000_000
 _DONE = ("read", "wrote", "atomically read", "atomically changed", "wrote")
 _NOUNS = ("read", "write", "atomic read", "atomic update", "write")
 
@@ -50,6 +50,8 @@ class HandOver(NamedTuple):
     """Whether the earlier side has its fence, so that the later side's is the missing one."""
     weak_fences: tuple[Instruction, ...]
     """Those that stand where the missing one should."""
+    thread: int
+    """The one that lacks the fence."""
 
 
 @dataclass
@@ -159,12 +161,13 @@ class Conflicts:
             sites[state.node_site[near[-1]]],
             bool(is_released),
             tuple(self._fences(near) if is_released else before),
+            state.node_thread[near[-1] if is_released else far[0]],
         )
 
     def _poll(self, earlier: Party, later: Party, facts: memoryview) -> HandOver:
         last = facts[shadow.LATER_NODE]
         fences = self._fences([last] * bool(last))
-        return HandOver(earlier.op, later.op, True, tuple(fences))
+        return HandOver(earlier.op, later.op, True, tuple(fences), later.thread)
 
     def _back(self, node: int, time: int) -> Iterator[int]:
         while (node := self._shadow.previous[node]) > time:

@@ -66,7 +66,8 @@ class History:
         narrow = ("node_site", "node_thread", "previous", "other")
         fences = ("local_fence", "group_fence", "device_fence")
         self.grow((*narrow, *fences, "visited"), self.now + count)
-        self.grow(["queue"], 4 * len(self.visited))
+        if len(self.queue) < 4 * len(self.visited):  # a search starts afresh, sooner than copy it
+            self.queue, self.start = zeros(4 * len(self.visited), np.int64), 0
 
     def reserve_slots(self, count: int) -> None:
         self.grow(["spare_slots"], count)

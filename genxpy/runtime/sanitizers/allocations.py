@@ -85,18 +85,22 @@ class UninitializedRead(Sanitizer):
     events = frozenset({Event.ORIGIN, Event.MARKED_STORE, Event.MARKED_USE})
 
     def __init__(self) -> None:
+        self._followed: set[Segment] = set()
         self._untouched: set[Segment] = set()
         """Those that need no marks yet. Most are soon filled whole, and never do."""
         self._held: dict[Segment, dict[object, _Held]] = {}
         """For each allocation that only the device can touch."""
 
     def on_allocate(self, allocation: Segment, kind: str) -> None:
-        if kind == "device":
+        if kind in ("device", "buffer"):  # the host writes to the others unseen
+            self._followed.add(allocation)
             self._untouched.add(allocation)
+        if kind == "device":
             self._held[allocation] = {}
 
     def on_free(self, allocation: Segment) -> None:
         self._untouched.discard(allocation)
+        self._followed.discard(allocation)
         self._held.pop(allocation, None)
         allocation.undef = None
 
@@ -107,30 +111,39 @@ class UninitializedRead(Sanitizer):
         return allocation.undef
 
     def on_copy(self, target: Span | None, source: Span | None) -> None:
-        marks = self._marks(source.allocation) if source else None
-        marks = marks[source.start :][: source.size] if source and marks is not None else None
-        held = self._held.get(source.allocation, {}) if source else {}
-        if target is None or target.allocation not in self._held:
-            for key, (report, start, end) in list(held.items()):
-                assert source is not None
-                low, high = (max(at - source.start, 0) for at in (start, end))
-                if marks is not None and marks[low:high].any():
-                    self._tell(report)
-                    del held[key]
+        """A copy of bytes to themselves stands for the host's writes to a mapped buffer."""
+        marks = None
+        if source and source != target and (whole := self._marks(source.allocation)) is not None:
+            marks = whole[source.start :][: source.size]
+            if marks.any():
+                self._pass_on(target, source, marks)
+            else:
+                marks = None
+        if target is None or target.allocation not in self._followed:
             return
         allocation, start, size = target
-        if marks is not None and marks.any():
-            assert source is not None
-            for key, (report, low, high) in list(held.items()):
-                shift = start - source.start
-                self._hold(allocation, key, _Held(report, low + shift, high + shift))
-            if self._marks(allocation) is None:
-                allocation.undef = np.zeros(len(allocation.data), np.uint8)
-        elif size == len(allocation.data):
+        if marks is None and size == len(allocation.data):
             self._untouched.discard(allocation)
-            allocation.undef, self._held[allocation] = None, {}
+            self._held.get(allocation, {}).clear()
+            allocation.undef = None
+        elif marks is not None and self._marks(allocation) is None:
+            allocation.undef = np.zeros(len(allocation.data), np.uint8)
         if (own := self._marks(allocation)) is not None:
             own[start : start + size] = 0 if marks is None else marks
+
+    def _pass_on(self, target: Span | None, source: Span, marks: Array) -> None:
+        """The findings go with the bytes: to the user, or to another allocation of the device."""
+        held = self._held.get(source.allocation, {})
+        for key, (report, start, end) in list(held.items()):
+            low, high = (min(max(at - source.start, 0), source.size) for at in (start, end))
+            if not marks[low:high].any():
+                continue
+            if target and target.allocation in self._held:
+                moved = _Held(report, target.start + low, target.start + high)
+                self._hold(target.allocation, key, moved)
+            else:
+                self._tell(report)
+                del held[key]
 
     def _hold(self, allocation: Segment, key: object, new: _Held) -> None:
         if old := self._held[allocation].get(key):

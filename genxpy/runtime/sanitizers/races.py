@@ -88,7 +88,7 @@ class MissingFence(_OnConflicts):
         earlier, later, hand_over = conflict.earlier, conflict.later, conflict.hand_over
         assert hand_over is not None
         giver, taker = self._position(earlier), self._position(later)
-        signal, observer, is_released, weak = hand_over
+        signal, observer, is_released, weak, thread = hand_over
         is_barrier = bool((message := decode(signal)) and message.barrier)
         if observer is later.op and site_of(observer).traits & POLLS:
             fact = f"this loop waits for {giver} to write {self._byte(conflict)}, but has no fence"
@@ -110,7 +110,8 @@ class MissingFence(_OnConflicts):
         notes += [note for fence in weak[:3] for note in self._too_weak(fence)]
         notes.append(f"put {_needed(conflict, giver.group != taker.group)} {where}")
         report = self._report(conflict.row, fact, "error", notes, 1)._replace(lane=None)
-        op, position = (observer, taker) if is_released else (signal, giver)
+        op = observer if is_released else signal
+        position = self._position(Party(op, thread, 0))
         return report._replace(op=op, position=position, others=(earlier.op, later.op))
 
     def _too_weak(self, op: Instruction) -> Iterator[str]:
