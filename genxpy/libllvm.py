@@ -17,6 +17,7 @@ from typing import Any
 from genxpy.diagnostics import GenxpyError, Location
 
 _PARSE_ERROR = re.compile(r"^<string>:(\d+):(\d+): error: (.*)", re.MULTILINE)
+_QUICK_PASSES = ("always_inliner", "sroa", "simplify_cfg", "instruction_combine", "simplify_cfg")
 _libraries: list[Any] = []
 _numbers = count()
 
@@ -98,7 +99,7 @@ def machine_code(text: str, optimized: bool, is_scalar: bool = False) -> bytes:
             builder.getModulePassManager().run(module, builder)
         elif optimized:
             passes = llvm.create_new_module_pass_manager()
-            for name in ("sroa", "simplify_cfg", "instruction_combine", "simplify_cfg"):
+            for name in _QUICK_PASSES:
                 getattr(passes, f"add_{name}_pass")()
             tuning = llvm.create_pipeline_tuning_options(speed_level=1)
             passes.run(module, llvm.create_pass_builder(machine, tuning))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from genxpy import libllvm
+from genxpy.analysis.cfg.cycles import cycles
 from genxpy.ir import Function, Module, analysis
 from genxpy.ir.containers.collector import paused
 from genxpy.native.code.loading import address_of
@@ -14,12 +15,18 @@ from genxpy.native.program import Program
 from genxpy.native.scheduler import work
 from genxpy.runtime.errors import NoModel
 
+_MOST_INLINED = 3000
+"""Instructions. Inlining takes LLVM a second for so many, and gains a third in a tight loop."""
+
 
 class Compiled:
     def __init__(self, kernel: Function, is_checked: bool) -> None:
         program = self.program = Program(kernel, is_checked)
+        has_loops = any(any(cycles(function)) for function in program.functions)
+        inlines = has_loops and not is_checked and len(program.sites) <= _MOST_INLINED
         try:
-            self.work, self.entry = address_of(work(is_checked)), address_of(entry_of(program))
+            self.work = address_of(work(is_checked))
+            self.entry = address_of(entry_of(program), inlines)
         except libllvm.Refusal as refusal:
             reason = f"LLVM cannot compile {kernel.label} for this CPU: {refusal.message}"
             raise NoModel(reason, notes=refusal.diagnostic.notes) from None

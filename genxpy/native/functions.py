@@ -57,7 +57,7 @@ def entry_of(program: Program) -> Routine:
     written: dict[Function, Routine] = {}
     for function in program.functions:
         describe = _Writer(program, function, written).describe
-        written[function] = Routine(write("function", describe, is_hot=False))
+        written[function] = Routine(write("function", describe, is_shared=False))
 
     def enter() -> None:
         thread, is_new = parameters(2)
@@ -73,7 +73,7 @@ def entry_of(program: Program) -> Routine:
                 offset += forms.total(argument.type)
         leave(written[kernel](thread))
 
-    return Routine(write("entry", enter, is_hot=False))
+    return Routine(write("entry", enter, is_shared=False))
 
 
 class _Writer:
@@ -139,13 +139,13 @@ class _Writer:
             self._copy(op.type, word(result), self._address(step.updates))
         operands = map(self._address, step.operands)
         waits = step.routine(self.base, site, result, *operands, *step.numbers)
-        if step.then is not Then.GO_ON:
+        if step.then:
             after = label()
-            if step.then is Then.POLL:
-                self._poll(op, after)
-            else:
+            if Then.WAIT in step.then:
                 with when(waits):
                     self._pause(after)
+            if Then.POLL in step.then:
+                self._poll(op, after)
             start(after)
 
     def _allocate(self, owner: Value, pointer: Code) -> None:

@@ -92,6 +92,8 @@ def move(
 
     With `lane_bytes`, a report counts lanes from `lane` on. `rows` repeats the access: so many
     times, so far apart in memory, and so far apart in the register.
+
+    After a fault it leaves the routine, since the interpreter has then run the whole instruction.
     """
     known, form = size if isinstance(size, int) else None, register.form
     arguments: list[Word] = [thread, site, *place, register.address + offset]
@@ -99,7 +101,21 @@ def move(
         arguments += [form.size, word(lane) + (lane_bytes << 16)]
     if known is None:
         arguments.append(size)
-    _move(access, known, form.planes > 1, rows is not None)(*arguments, *rows or ())
+    routine = _move(access, known, form.planes > 1, rows is not None)
+    with when(routine(*arguments, *rows or ()), rarely=True):
+        leave()
+
+
+def probe(thread: Code, site: Code, place: Place, size: int, writes: bool) -> None:
+    """Has the fault that `move` would have, and does nothing else."""
+    with when(_probe(writes)(thread, site, *place, size), rarely=True):
+        leave()
+
+
+@routine
+def _probe(writes: bool) -> None:
+    thread, site, space, address, size = parameters(5)
+    _find(thread, site, space, address, size, writes)
 
 
 @routine
@@ -273,7 +289,7 @@ def _holds(extent: Extent[Code], address: Code, size: Code, writes: Word) -> Cod
 def _find(
     thread: Code, site: Code, space: Code, address: Code, size: Code, writes: bool
 ) -> Extent[Code]:
-    """It leaves the routine if there is none."""
+    """If there is none, the routine gives 1."""
     group, run = Group(Thread(thread).group), Run(Thread(thread).run)
     found = Variable(load(group.cache + (site & CACHED - 1) * 8))
     with when(space.differs(GLOBAL)):
@@ -284,7 +300,7 @@ def _find(
     with when(~_holds(Extent(found.get()), address, size, int(writes)), rarely=True):
         found.set(_search()(thread, site, space, address, size, int(writes)))
         with when(found.get().equals(0)):
-            leave()
+            leave(1)
     if writes:
         with when(space.equals(LOCAL)):
             group.local_used = most(group.local_used, address + size, False)
@@ -327,13 +343,15 @@ def polls(address: Code) -> None:
 
 @contextmanager
 def alone(thread: Code, space: Word, is_needed: bool = True) -> Iterator[None]:
-    """No other core does the same meanwhile. A group's local memory has only one core."""
+    """No other core does the same meanwhile. Nothing inside may fault, unless the launch stops."""
     if not is_needed:
         yield
         return
-    lock, is_shared = Run(Thread(thread).run).lock, word(space).differs(LOCAL)
-    with when(is_shared), repeat() as taken, when(swap_if(lock, word(0), word(1))):
-        jump(taken)
+    run = Run(Thread(thread).run)
+    lock, is_shared = run.lock, word(space).differs(LOCAL)  # a group has one core
+    with when(is_shared), repeat() as taken:
+        with when(swap_if(lock, word(0), word(1)) | run.stop.differs(0)):
+            jump(taken)
     yield
     with when(is_shared):
         fence()

@@ -75,7 +75,7 @@ class Requests:
     def serve(self, thread: Thread[int], request: Request, site: int) -> bool:
         """Gives whether the interpreter ran the instruction."""
         if request is Request.FLUSH:
-            self._rows.flush()
+            self._rows.pass_on()
             return False
         op = self._rows.sites[site]
         if request is Request.SPECIALIZE and self._specialize(thread, op, site):
@@ -135,6 +135,8 @@ class Requests:
         finally:
             watcher.is_tracking = False
             watcher.log.flush()
+        if isinstance(result, groups.Phase):
+            raise NoModel("the native engine cannot make a thread wait here")
         if op.type is not VOID:
             data = packed(result, self._program.forms.of(op.type))
             self._bytes(thread, op, op)[:] = np.frombuffer(data, np.uint8)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import numpy as np
 
 from genxpy.interpreter.state.log import Log
 from genxpy.ir import Instruction
 from genxpy.native.program import Program
 from genxpy.native.state import Run
+from genxpy.runtime.array_bits import Array
 from genxpy.runtime.engine import Launch
 from genxpy.runtime.events import ROW, Batch, Event, Mark
 from genxpy.runtime.memory import Space
@@ -19,22 +22,44 @@ class Rows:
     def __init__(self, program: Program, run: Run[int], launch: Launch, memory: Space) -> None:
         self._run, self._launch, self._memory = run, launch, memory
         self.sites, self._numbers = list(program.sites), program.sites
-        self._rows, self._data = np.empty(_ROWS, ROW), np.empty(_DATA, np.uint8)
+        self._spare = np.empty(_ROWS, ROW), np.empty(_DATA, np.uint8)
+        self._use(np.empty(_ROWS, ROW), np.empty(_DATA, np.uint8))
+        self._listener = ThreadPoolExecutor(1)
+        self._listening: Future[object] | None = None
         self._tags = np.zeros(len(self.sites) * (len(Mark) + 1), np.uint8)
-        run.first_row = run.row = self._rows.ctypes.data
-        run.last_row = run.row + self._rows.nbytes
-        run.data, run.data_bytes = self._data.ctypes.data, _DATA
         run.site_tags = self._tags.ctypes.data
         run.logs = any(kind <= Event.OPERANDS for kind in launch.events)
 
-    def flush(self) -> None:
-        run = self._run
+    def _use(self, rows: Array, data: Array) -> None:
+        run, self._rows, self._data = self._run, rows, data
+        run.first_row = run.row = rows.ctypes.data
+        run.last_row = run.row + rows.nbytes
+        run.data, run.data_bytes, run.data_used = data.ctypes.data, len(data), 0
+
+    def _take(self) -> Batch | None:
+        """Once the checks are done with the last batch, whose buffers then take the next."""
+        listening, self._listening = self._listening, None
+        run, full = self._run, (self._rows, self._data)
         count, size = (run.row - run.first_row) // ROW.itemsize, run.data_used
-        run.row, run.data_used = run.first_row, 0
-        if count and self._launch.events:
-            self._launch.listen(
-                Batch(self._rows[:count], self._data[:size], self.sites, self._memory)
-            )
+        if listening and (error := listening.exception()):
+            run.row, run.data_used = run.first_row, 0
+            raise error
+        self._use(*self._spare)
+        self._spare, batch = full, Batch(full[0][:count], full[1][:size], self.sites, self._memory)
+        return batch if count and self._launch.events else None
+
+    def pass_on(self) -> None:
+        """The checks take these rows on another core, while the kernel goes on."""
+        if batch := self._take():
+            self._listening = self._listener.submit(self._launch.listen, batch)
+
+    def flush(self) -> None:
+        """It returns when the checks have had every row."""
+        if batch := self._take():
+            self._launch.listen(batch)
+
+    def close(self) -> None:
+        self._listener.shutdown()
 
     def interpreter_log(self) -> Log:
         """For the instructions that the interpreter runs. Its rows join these."""

@@ -111,6 +111,7 @@ class Running:
             self._run.stop = 1
             for helper in helpers:
                 helper.join()
+            self._rows.close()
             self._extents.copy_back()
             self._host = None  # type: ignore[assignment]
         if self._failure:

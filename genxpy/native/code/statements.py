@@ -12,6 +12,7 @@ from typing import NamedTuple, ParamSpec, TypeAlias
 
 from genxpy.native.code.bits import Code
 from genxpy.native.code.writer import Text, current, digest, emit, line, write
+from genxpy.runtime.errors import require
 from genxpy.semantics.bits import Bits
 
 Word: TypeAlias = Code | int
@@ -19,6 +20,7 @@ _P = ParamSpec("_P")
 VECTOR_BYTES = 64
 """How much a loop handles at a time. A load may read so far past the end of what it needs."""
 _UNROLLED = 4
+_LARGEST_SCRATCH = 1 << 18
 _RARELY = '!prof !{!"branch_weights", i32 1, i32 2000}'
 
 
@@ -186,6 +188,7 @@ class Variable:
 
 def scratch(size: int) -> Code:
     """The address of bytes that last until the routine returns."""
+    require(size <= _LARGEST_SCRATCH)
     place = _allocate(f"[{size + VECTOR_BYTES} x i8], align {VECTOR_BYTES}")
     return Code(64, 1, emit(f"ptrtoint ptr {place} to i64"))
 

@@ -18,10 +18,11 @@ class Text:
     name: str
     arity: int
     definition: str
+    """From its parameters on."""
     declarations: frozenset[str]
     callees: tuple[Text, ...]
-    is_hot: bool
-    """Whether to optimize it. A kernel's own functions are only long lists of calls."""
+    is_shared: bool
+    """If not, it is one of a kernel's own functions, which are only long lists of calls."""
 
 
 class Writer:
@@ -60,7 +61,7 @@ def digest(text: str) -> str:
     return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def write(title: str, describe: Callable[[], object], is_hot: bool = True) -> Text:
+def write(title: str, describe: Callable[[], object], is_shared: bool = True) -> Text:
     """Where it does not return anything else, it returns 0."""
     with LOCK:
         _open.append(writer := Writer())
@@ -73,5 +74,5 @@ def write(title: str, describe: Callable[[], object], is_hot: bool = True) -> Te
         [f"({parameters}) nounwind {{", *writer.allocas, *writer.lines, "ret i64 0\n}"]
     )
     name = f"{title.strip('_')}.{digest(body)}"
-    definition, declarations = f"define i64 @{name}{body}", frozenset(writer.declarations)
-    return Text(name, writer.arity, definition, declarations, tuple(writer.callees), is_hot)
+    declarations = frozenset(writer.declarations)
+    return Text(name, writer.arity, body, declarations, tuple(writer.callees), is_shared)

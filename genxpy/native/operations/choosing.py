@@ -96,7 +96,7 @@ def _modelled(op: Instruction, model: Model, forms: Forms) -> Step:
 def _undecoded(op: Instruction, model: Model, forms: Forms) -> Step:
     if model.run is nothing:
         return Step(None)
-    require(op.has_trait("raw-send") or is_dpas(op))
+    require(isinstance(op, Call) and inputs_of(op) == op.arguments)
     return late_step(op, forms)
 
 

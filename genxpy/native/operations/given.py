@@ -57,6 +57,8 @@ class Given:
         self.message, self.plan, self.forms = message, plan_of(message), forms
         self.thread, self.site, self.target = parameters(3)
         self.results = forms.of(op.type)
+        self.is_quiet = False
+        """Whether its undefined operands have been told of already."""
         self._slots = {value: Slot(forms.one(value), parameter()) for value in operands}
 
     def __getitem__(self, value: Value) -> Slot:
@@ -77,6 +79,11 @@ class Given:
         require(field.first + count <= slot.form.lanes)
         return slot
 
+    def _decided_by(self, slot: Slot, use: Use, at: Word, lane: Word = 0) -> Code:
+        if self.is_quiet:
+            return slot.bits(at, 1)
+        return decided_by(self.thread, self.site, slot, use, at, lane)
+
     def number(self, field: Field | None, use: Use | None = Use.OTHER) -> Code:
         if field is None:
             return word(0)
@@ -86,7 +93,7 @@ class Given:
         slot = self.lanes(field)
         if use is None:
             return word(slot.bits(field.first, 1))
-        return word(decided_by(self.thread, self.site, slot, use, field.first))
+        return word(self._decided_by(slot, use, field.first))
 
     @contextmanager
     def enabled(self, lane: Word = 0) -> Iterator[None]:
@@ -96,9 +103,7 @@ class Given:
         mask = self[self.message.mask]
         is_shared = mask.form.lanes == 1
         require(mask.form.width == 1 and (is_shared or mask.form.lanes >= self.message.lanes))
-        with when(
-            decided_by(self.thread, self.site, mask, Use.OTHER, lane * (not is_shared), lane)
-        ):
+        with when(self._decided_by(mask, Use.OTHER, lane * (not is_shared), lane)):
             yield
 
     def space(self) -> Word:
@@ -115,7 +120,7 @@ class Given:
         step = plan.layout.step
         offsets = self.lanes(field, 1 if step else message.lanes)
         at = (word(0) if step else lane) + field.first
-        offset = decided_by(self.thread, self.site, offsets, Use.ADDRESS, at, lane)
+        offset = self._decided_by(offsets, Use.ADDRESS, at, lane)
         if message.space == "generic":
             return pointed_at(getattr(field.value.type.scalar, "address_space", 0), offset).plus(
                 lane * step

@@ -23,7 +23,9 @@ from genxpy.native.state import Request, Run, Thread, ask
 
 def late_step(op: Instruction, forms: Forms) -> Step:
     assert isinstance(op, Call)
-    return Step(_dispatch(len(op.arguments)), op.arguments, then=Then.POLL, names_barriers=True)
+    return Step(
+        _dispatch(len(op.arguments)), op.arguments, then=Then.POLL | Then.WAIT, names_barriers=True
+    )
 
 
 @routine
@@ -33,14 +35,14 @@ def _dispatch(arity: int) -> None:
     run = Run(Thread(thread).run)
     with repeat():
         variant = load(run.variants + site * 8)
-        with when(variant), when(call_at(variant, thread, site, *values)):
-            leave()
+        with when(variant), when(answer := call_at(variant, thread, site, *values)):
+            leave(answer - 1)
         with when(ask(thread, Request.SPECIALIZE, site) | run.stop):
             leave()
 
 
 def guarded(op: Call, step: Step, forms: Forms, facts: Mapping[Field, int]) -> Routine:
-    """A variant: if each field has its number, it takes the step and gives 1."""
+    """A variant: if each field has its number, it gives 1 more than the step does. Else 0."""
     place = op.arguments.index
     guards = [
         (place(field.value), _form(field, forms), field.first, number)
@@ -61,6 +63,4 @@ def _guarded(
     for place, form, lane, number in guards:
         with when(Slot(form, values[place]).bits(lane, 1).differs(number)):
             leave(0)
-    if inner:
-        inner(thread, site, result, *[values[place] for place in places])
-    leave(1)
+    leave(inner(thread, site, result, *[values[place] for place in places]) + 1 if inner else 1)

@@ -8,7 +8,17 @@ from genxpy.interpreter.models.atomics import atomic_formula
 from genxpy.ir import FloatType
 from genxpy.native.code.bits import Code
 from genxpy.native.code.statements import each, scratch
-from genxpy.native.memory import ATOMIC_READ, ATOMIC_WRITE, READ, WRITE, Place, alone, move, polls
+from genxpy.native.memory import (
+    ATOMIC_READ,
+    ATOMIC_WRITE,
+    READ,
+    WRITE,
+    Place,
+    alone,
+    move,
+    polls,
+    probe,
+)
 from genxpy.native.operations.given import Given
 from genxpy.native.slots import Form, Slot, greatest, slots_at
 from genxpy.runtime.errors import require
@@ -64,6 +74,11 @@ def update_lanes(given: Given) -> None:
     require(form.is_packed)
     old, new = Slot(form, scratch(form.total)), Slot(form, scratch(form.total))
     polls(given.thread)
+    with each(count) as lane, given.enabled(lane):  # no lane may be updated twice
+        probe(
+            given.thread, given.site, given.place(lane), layout.size, given.message.atomic != "load"
+        )
+    given.is_quiet = True
     with alone(given.thread, given.space()), each(count) as lane, given.enabled(lane):
         parts = [(slot.read(lane + at, 1), slot.tags(lane + at, 1)) for slot, at in sources]
         operands = [lanes.move_bits(lambda bits: bits.resize(form.width)) for lanes, _ in parts]

@@ -28,6 +28,7 @@ from genxpy.native.memory import (
     move,
     pointed_at,
     polls,
+    probe,
 )
 from genxpy.native.operations.step import Step, Then
 from genxpy.native.slots import Form, Forms, Slot, greatest, slots_at
@@ -70,6 +71,8 @@ def _plain(
     place = pointed_at(space, decided_by(thread, site, Slot(pointer, address), Use.ADDRESS))
     if may_wait:
         polls(thread)
+    if access is ATOMIC_WRITE:
+        probe(thread, site, place, offsets[-1] + -(-forms[-1].width * forms[-1].lanes // 8), True)
     with alone(thread, place.space, access is ATOMIC_WRITE):
         for slot, offset in zip(slots_at(register, forms), offsets, strict=True):
             form, packed = slot.form, slot
@@ -125,8 +128,6 @@ def copy_bytes(
             if start is not None:
                 move(thread, site, READ, origin.plus(at * _PIECE), buffer, part)
             move(thread, site, WRITE._replace(padded=padded), place.plus(at * _PIECE), buffer, part)
-            with when(Run(Thread(thread).run).stop):
-                leave()
 
 
 @routine

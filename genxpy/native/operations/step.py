@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import Flag, auto
 from typing import NamedTuple
 
 from genxpy.ir import Value
 from genxpy.native.code.statements import Routine
 
 
-class Then(Enum):
-    GO_ON = auto()
+class Then(Flag):
+    GO_ON = 0
     POLL = auto()
     """The thread's turn may be over."""
     WAIT = auto()
