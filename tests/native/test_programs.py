@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 
 import genxpy
+from genxpy.interpreter.models import models
+from genxpy.semantics.table import table
 from genxpy.testing import random_program
+from tests.interpreter.test_odd_calls import random_call
 from tests.interpreter.test_random_programs import Program
 from tests.interpreter.test_samples import LAUNCHES
-from tests.native.engines import agree
+from tests.native.engines import agree, outcome
 from tests.semantics.test_regions import region_case
 from tests.support.places import SAMPLES
 
@@ -101,3 +104,17 @@ def test_random_llvm_programs_agree():
 
 def test_random_regions_agree():
     compare_regions(range(30))
+
+
+def compare_odd_calls(seeds):
+    """Types and operands that make no sense are refused alike, or computed alike."""
+    names = [name for name in (*table(), *models()) if name.startswith(("llvm.", "__", "genxpy"))]
+    for seed in seeds:
+        rng = random.Random(seed)
+        module = genxpy.parse(random_call(rng, rng.choice(names)))
+        wanted, got = (outcome(module, "f", [], engine=e) for e in ("interpreter", "native"))
+        assert got == wanted or got[0] == wanted[0] == "no-model", str(module)
+
+
+def test_odd_calls_agree():
+    compare_odd_calls(range(80))

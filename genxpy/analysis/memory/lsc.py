@@ -106,7 +106,7 @@ def block_2d(given: Operands) -> Message:
         names = "x", "y", "base", "surface_width", "surface_height", "surface_pitch"
         x, y, base, width, height, pitch = (Field(given[name]) for name in names)
         image = Image(x, y, (base, width, height, pitch), offsets["x_offset"], offsets["y_offset"])
-        element = 1 << given.number("size") >> 1
+        element = 1 << min(given.number("size"), 8) >> 1
     form = given.words[-1]
     shape = Shape(
         element,

@@ -69,7 +69,7 @@ def _modelled(op: Instruction, model: Model, forms: Forms) -> Step:
     record, name = op.operation, model.name
     if not isinstance(op, Call) or (record and decoder_of(record)) or is_dpas(op):
         return decoded_step(op, forms, as_int) or _undecoded(op, model, forms)
-    if model.run is nothing:
+    if model.run is nothing and op.type is VOID:
         return Step(None)
     if name in (GENX + "vload", GENX + "vstore"):
         return pointers.plain(op, forms, data=op.arguments[0] if op.type is VOID else None)
@@ -94,7 +94,7 @@ def _modelled(op: Instruction, model: Model, forms: Forms) -> Step:
 
 
 def _undecoded(op: Instruction, model: Model, forms: Forms) -> Step:
-    if model.run is nothing:
+    if model.run is nothing and op.type is VOID:
         return Step(None)
     require(isinstance(op, Call) and inputs_of(op) == op.arguments)
     return late_step(op, forms)
