@@ -7,8 +7,10 @@ from typing import NamedTuple, TypeAlias
 
 from genxpy.framework import Pass
 from genxpy.genx import Target
-from genxpy.ir import Function, Instruction, Module
+from genxpy.ir import Builder, Function, Instruction, Module, Value, zero
 from genxpy.passes.region_shapes import settle, unsettled_functions
+
+_MOST_ROUNDS = 8
 
 
 class Rewrite(NamedTuple):
@@ -20,6 +22,13 @@ class Rewrite(NamedTuple):
 
 
 Step: TypeAlias = Callable[[Function, Target], Iterable[Rewrite]]
+
+
+def opaque_copy(build: Builder, value: Value) -> Value:
+    """The same integers, by a GenX shift by 0. LLVM cannot see through it; it leaves no code."""
+    from genxpy.analysis.cost.operations import OPAQUE_COPY
+
+    return build.intrinsic(OPAQUE_COPY, value, zero(value.type), type=value.type)
 
 
 def _is_vector_code(function: Function) -> bool:
@@ -41,9 +50,6 @@ class GenPass(Pass):
     modules in which an instruction's place matters: those with SIMD control flow or registers.
     """
 
-    target: Target | None = None
-    """The platform whose costs decide. By default, the one that the IR names, or else XeHPC."""
-
     def steps(self) -> list[Step]:
         raise NotImplementedError
 
@@ -53,12 +59,13 @@ class GenPass(Pass):
         from genxpy.analysis.cost.operations import target_for
 
         for function in filter(_is_vector_code, unsettled_functions(module, self.name)):
-            target, version = target_for(function, self.target), None
-            while version != function.version:
+            for _ in range(_MOST_ROUNDS):
                 version = function.version
                 for step in self.steps():
-                    self._take(step, function, target)
-            settle(function, self.name)
+                    self._take(step, function, target_for(function))
+                if function.version == version:
+                    settle(function, self.name)
+                    break
 
     def _take(self, step: Step, function: Function, target: Target) -> None:
         from genxpy.framework.rewrite.driver import apply_patterns

@@ -23,6 +23,7 @@ from genxpy.ir.instructions.pinning import has_implicit_masks
 
 OFFSET_LIMIT = 1 << 15
 """An offset is a signed i16."""
+MOST_BYTES = 1 << 13
 
 
 def element_bytes(type: Type, module: Module) -> int | None:
@@ -33,6 +34,20 @@ def element_bytes(type: Type, module: Module) -> int | None:
     if isinstance(element, (IntType, FloatType)):
         return element.bits // 8 if element.bits in (8, 16, 32, 64) else None
     return module.layout.store_size(element) if isinstance(element, PointerType) else None
+
+
+def lane_bytes(type: Type) -> int:
+    """The size of a lane of numbers, in a vector that registers can hold; else 0."""
+    scalar = type.scalar
+    if not isinstance(scalar, (IntType, FloatType)) or scalar.bits not in (8, 16, 32, 64):
+        return 0
+    if isinstance(type, VectorType) and type.scalable:
+        return 0
+    return scalar.bits // 8 if scalar.bits // 8 * type.lanes <= MOST_BYTES else 0
+
+
+def total_bytes(type: Type) -> int:
+    return lane_bytes(type) * type.lanes
 
 
 @lru_cache(maxsize=1 << 14)

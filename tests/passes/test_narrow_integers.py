@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.gen_code import VECTOR_CODE, compared, edge_number, fired
 
-PASSES = "narrow-integers,shorten-arithmetic,keep-counters-narrow"
+PASSES = "narrow-integers,shorten-arithmetic,shield-indices"
 BINARY = ["add", "sub", "mul", "and", "or", "xor"]
 PREDICATES = ["slt", "sle", "sgt", "ult", "uge", "eq"]
 NUMBERS = [0, 1, -1, 7, -64, 255, 1 << 15, (1 << 31) - 1, 1 << 31, -(1 << 31), (1 << 32) - 1]
@@ -159,3 +159,30 @@ done:
 def test_a_counter_stays_in_sight_of_a_compiler_that_may_need_it(change):
     assert fired(COUNTER, PASSES)[0] == {"keep_counter_narrow"}
     assert not fired(COUNTER.replace(*change), PASSES)[0]
+
+
+OFFSETS = f"""define <4 x i32> @f0(<4 x i32> %x) {VECTOR_CODE} {{
+entry:
+  %offsets = add <4 x i32> %x, <i32 0, i32 8, i32 2048, i32 2056>
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %all = phi <4 x i32> [ %x, %entry ], [ %mixed, %loop ]
+  %one = insertelement <4 x i32> undef, i32 %i, i32 0
+  %each = shufflevector <4 x i32> %one, <4 x i32> undef, <4 x i32> zeroinitializer
+  %here = add <4 x i32> %offsets, %each
+  %mixed = xor <4 x i32> %all, %here
+  %next = add i32 %i, 64
+  %more = icmp ult i32 %next, 256
+  br i1 %more, label %loop, label %done
+done:
+  ret <4 x i32> %mixed
+}}"""
+
+
+def test_a_vector_of_offsets_is_shared_by_the_copies_of_an_unrolled_loop():
+    def inputs(rng, _):
+        return [[edge_number(rng, 32) for _ in range(4)]]
+
+    assert compared([OFFSETS], PASSES, inputs)["share_constant"] == 1
+    assert not fired(OFFSETS.replace("%next, 256", "%next, 256000"), PASSES)[0]

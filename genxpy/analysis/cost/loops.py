@@ -45,6 +45,7 @@ class Unrolling:
         self.trips: dict[Cycle, int] = {}
         self.copies: dict[Cycle, int] = {}
         self.sizes: dict[Cycle, int] = {}
+        self._too_large: set[Cycle] = set()
         bodies = dict.fromkeys(forest, 1)
         for block in forest.order if bodies else ():
             if (cycle := forest.innermost(block)) is not None:
@@ -56,6 +57,8 @@ class Unrolling:
             self.copies[cycle] = copies = _copies(cycle, known.get(cycle), bodies[cycle])
             if copies == known.get(cycle):
                 self.trips[cycle] = copies
+            elif cycle in known and (copies > 1 or self.sizes[cycle] < 2 * _UNASKED_LIMIT):
+                self._too_large.add(cycle)
             if cycle.parent:
                 bodies[cycle.parent] += bodies[cycle] * copies
         self.fixed = counters if len(known) == len(self.trips) else self._from_counters(self.trips)
@@ -67,6 +70,10 @@ class Unrolling:
             found.append(cycle)
             cycle = cycle.parent
         return found
+
+    def is_near_limit(self, block: Block) -> bool:
+        """Whether a loop around it stays only for its size, so that less code may become more."""
+        return not self._too_large.isdisjoint(self.around(block))
 
     def _from_counters(self, loops: Collection[Cycle]) -> set[Value]:
         headers = {cycle.header for cycle in loops}

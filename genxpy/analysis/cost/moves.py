@@ -16,9 +16,19 @@ def pieces(lanes: int, lane_bytes: int, target: Target, most: int = MOST_LANES) 
     return lanes // width + (lanes % width).bit_count()
 
 
-@lru_cache(maxsize=1 << 12)
-def move_count(to: tuple[int, ...], source: tuple[int, ...], size: int, grf_bytes: int) -> int:
+def copy_cost(to: tuple[int, ...], source: tuple[int, ...], size: int, target: Target) -> int:
     """The moves that copy the lanes `source` of one vector to the lanes `to` of another."""
+    count = _move_count(to, source, size, target.grf_bytes)
+    if target.grf_bytes > 32 and size < 4 and len(to) > 1:
+        if to[1] - to[0] == 1 and (source[1] - source[0]) * size > 4:
+            return 2 * count  # far lanes go to dwords first, and are packed from there
+        if to[1] - to[0] > 1 and size == 1:
+            return count + len(to) // 32 * 3  # half of each register goes in ever smaller parts
+    return count
+
+
+@lru_cache(maxsize=1 << 12)
+def _move_count(to: tuple[int, ...], source: tuple[int, ...], size: int, grf_bytes: int) -> int:
     done = count = 0
     while done < len(to):
         done += next(
@@ -52,4 +62,4 @@ def region_cost(region: Region, target: Target, *, write: bool = False) -> int:
     """
     lanes, packed = region.indices or region.pattern, tuple(range(region.count))
     to, source = (lanes, packed) if write else (packed, lanes)
-    return move_count(to, source, region.element_bytes, target.grf_bytes) + (not region.indices)
+    return copy_cost(to, source, region.element_bytes, target) + (not region.indices)

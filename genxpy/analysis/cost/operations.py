@@ -10,12 +10,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from genxpy.analysis.cost.loops import unrolling
-from genxpy.analysis.cost.moves import MOST_LANES, move_count, pieces
+from genxpy.analysis.cost.moves import MOST_LANES, copy_cost, pieces
 from genxpy.analysis.lanes.moves import lane_map
 from genxpy.analysis.memory.messages import decoder_of
 from genxpy.genx import Target
 from genxpy.ir import (
     I1,
+    I8,
     I16,
     Alloca,
     Call,
@@ -124,7 +125,7 @@ class CostModel:
             return Cost(count * (1 if op.type.lanes > 1 else 3))
         if size == 8 and (self._emulates_long or op.opcode in _BITWISE):
             return Cost(count * (2 if op.opcode in _BITWISE else 4))
-        if op.opcode in _BITWISE and size < 4 and _number(op.operands[1]) is not None:
+        if size < 4 and _masks_dwords(op):
             return Cost(pieces(-(-op.type.lanes * size // 4), 4, self.target) * size)
         if op.type.lanes == 1 and self._is_offset(op):
             return Cost()
@@ -197,14 +198,14 @@ class CostModel:
         return op.region.indices or op.region.pattern
 
     def _address(self, op: RegionCall) -> int:
-        return not self._is_constant(op.offset_operand)
+        return int(not self._is_constant(op.offset_operand))
 
     def _read(self, op: RdRegion) -> Cost:
         lanes, size, grf = self._lanes(op), op.region.element_bytes, self.target.grf_bytes
         count, address = len(lanes), self._address(op)
         if all(isinstance(user, WrRegion) and user.old is not op for user in op.users):
             return Cost(address)  # the write counts the move
-        moves = move_count(tuple(range(count)), lanes, size, grf)
+        moves = copy_cost(tuple(range(count)), lanes, size, self.target)
         is_packed = lanes[-1] - lanes[0] == count - 1 and not lanes[0] * size % grf
         if is_packed or lanes[0] == lanes[-1]:
             return Cost(address)
@@ -219,19 +220,17 @@ class CostModel:
         new, address = _before_casts(op.operands[1]), self._address(op)
         is_read = isinstance(new, RdRegion) and new.region.count == len(lanes)
         source = self._lanes(new) if isinstance(new, RdRegion) and is_read else range(len(lanes))
-        moves = move_count(lanes, tuple(source), size, grf)
+        moves = copy_cost(lanes, tuple(source), size, self.target)
         if isinstance(new, RdRegion) and _before_casts(new.source) is op.old and source == lanes:
             return Cost(address)
         is_packed = lanes[-1] - lanes[0] == len(lanes) - 1
         if isinstance(new, Instruction) and not is_read and new.use_count == 1:
-            if new.has_trait("lanewise") and (is_packed or isinstance(new.type.scalar, IntType)):
-                moves = max(moves - self._copy(op.operands[1].type), 0)
+            if is_made_in_place(new, is_packed):
+                moves = max(moves - self._copy(op.operands[1].type), 0) * (size > 1)
             elif isinstance(new, (Call, MemoryAccess)) and is_packed and not address:
                 moves *= bool(lanes[0] * size % grf)
         if op.is_masked and not self._is_constant(op.mask):  # a select
             return Cost(pieces(len(lanes), size, self.target, self._masked_lanes(op.type)))
-        if size == 1 and self._is_strict and not is_packed and moves:
-            moves += len(lanes) // 12  # the second half of each register goes in ever smaller parts
         moves += self._loaded(op.operands[0])
         return Cost(moves + address, moves)
 
@@ -251,10 +250,10 @@ class CostModel:
             return _moves(1)
         if len({(run.operand, run.start, run.length) for run in moves.runs}) == 1:
             return Cost()  # a broadcast or a slice, which is an operand's region
-        size, grf = self._bytes(op.type), self.target.grf_bytes
+        size = self._bytes(op.type)
         found = [list(moves.lanes(operand)) for operand in moves.sources]
         sides = [(tuple(p[0] for p in part), tuple(p[2] for p in part)) for part in found]
-        return _moves(sum(move_count(to, source, size, grf) for to, source in sides))
+        return _moves(sum(copy_cost(to, source, size, self.target) for to, source in sides))
 
     def _phi(self, op: Instruction) -> Cost:
         assert isinstance(op, Phi)
@@ -324,6 +323,21 @@ class CostModel:
 
 def _number(value: Value) -> int | None:
     return as_int(value.splat or value) if isinstance(value, Constant) else None
+
+
+def _masks_dwords(op: Instruction) -> bool:
+    """Logic on narrow lanes with a constant is done on dwords."""
+    return op.opcode in _BITWISE and _number(op.operands[1]) is not None
+
+
+def is_made_in_place(value: Value, is_packed: bool) -> bool:
+    """Whether the instruction that computes it can put it straight into a region."""
+    if not isinstance(value, Instruction) or value.use_count > 1 or not value.has_trait("lanewise"):
+        return False
+    scalar = value.type.scalar
+    return is_packed or (
+        isinstance(scalar, IntType) and not (scalar is I8 and _masks_dwords(value))
+    )
 
 
 def _before_casts(value: Value) -> Value:

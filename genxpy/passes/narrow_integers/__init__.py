@@ -28,12 +28,13 @@ class ShortenArithmetic(gen_code.GenPass):
         return [narrow_products, shorten_divisions]
 
 
-class KeepCountersNarrow(gen_code.GenPass):
-    """Keep Intel's compiler from widening a loop's counter, and its test, to 64 bits."""
+class ShieldIndices(gen_code.GenPass):
+    """Keep Intel's compiler from widening loop counters, and from multiplying constant vectors."""
 
-    name = "keep-counters-narrow"
+    name = "shield-indices"
 
     def steps(self) -> list[gen_code.Step]:
         from genxpy.passes.narrow_integers.counters import keep_counters_narrow
+        from genxpy.passes.narrow_integers.vector_constants import share_vector_constants
 
-        return [keep_counters_narrow]
+        return [keep_counters_narrow, share_vector_constants]

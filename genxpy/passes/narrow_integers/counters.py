@@ -2,8 +2,7 @@
 
 When a counter is extended to index an array, LLVM's induction variable pass makes the counter
 itself 64 bits wide. On Gen the extension was free, and the loop's test now takes 7 instructions.
-A shift by 0, written as a GenX intrinsic, hides the counter's step from that pass.
-It leaves no code.
+An opaque copy hides the counter's step from that pass.
 """
 
 from __future__ import annotations
@@ -13,21 +12,20 @@ from functools import partial
 
 from genxpy.analysis import cycles
 from genxpy.analysis.cost.loops import extended_counters, may_be_unrolled
-from genxpy.analysis.cost.operations import OPAQUE_COPY
 from genxpy.genx import Target
-from genxpy.ir import I32, BinaryOp, Builder, Function, constant
-from genxpy.passes.gen_code import Rewrite
+from genxpy.ir import Builder, Function, Instruction
+from genxpy.passes.gen_code import Rewrite, opaque_copy
 
 
 def keep_counters_narrow(function: Function, _: Target) -> Iterator[Rewrite]:
     for cycle in cycles(function):
         if cycle.is_reducible and not may_be_unrolled(cycle):
             for step in extended_counters(cycle):
-                yield Rewrite("keep_counter_narrow", step, partial(_hide, step))
+                yield Rewrite("keep_counter_narrow", step, partial(hide, step))
 
 
-def _hide(step: BinaryOp) -> None:
-    uses = list(step.uses)
-    hidden = Builder.after(step).intrinsic(OPAQUE_COPY, step, constant(I32, 0), type=I32)
+def hide(op: Instruction) -> None:
+    uses = list(op.uses)
+    hidden = opaque_copy(Builder.after(op), op)
     for use in uses:
         use.set(hidden)

@@ -37,7 +37,7 @@ def _stands_alone(op: Instruction) -> bool:
 
 def _unsigned(op: Instruction) -> None:
     """x / c -> x /u c, and x % c -> x %u c, when neither is negative."""
-    op.replace_with(Builder.before(op).binary("u" + op.opcode[1:], *op.operands))
+    op.replace_with(Builder.before(op).binary("u" + op.opcode[1:], op.operands[0], op.operands[1]))
 
 
 def _biased_shift(op: Instruction, divisor: int) -> None:

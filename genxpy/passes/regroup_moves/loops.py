@@ -1,0 +1,76 @@
+"""Unrolls the loops in which a chain of moves hides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from genxpy.analysis import Cycle, cycles
+from genxpy.analysis.cost.loops import unrolling
+from genxpy.analysis.cost.operations import CostModel
+from genxpy.analysis.integers.counters import exiting_blocks
+from genxpy.analysis.lanes.moves import lane_map
+from genxpy.genx import Target
+from genxpy.ir import (
+    BinaryOp,
+    Block,
+    Branch,
+    Cast,
+    Function,
+    Instruction,
+    IntType,
+    Phi,
+    Value,
+    WrRegion,
+    is_debug_intrinsic,
+)
+from genxpy.passes.gen_code import Rewrite
+from genxpy.passes.region_shapes import total_bytes
+from genxpy.transforms import unroll_loop
+
+_MOST_INSTRUCTIONS = 2048
+
+
+def unroll_moves(function: Function, target: Target) -> Iterator[Rewrite]:
+    """The outermost loop of each nest. What it holds is unrolled in the next round."""
+    model, chosen = CostModel(function, target), set[Cycle]()
+    for cycle in cycles(function):
+        if cycle.parent in chosen:
+            chosen.add(cycle)
+        elif _only_moves(cycle) and _moves_little(cycle, model):
+            chosen.add(cycle)
+            yield Rewrite("unroll_loop", cycle.header.terminator, partial(_unroll, cycle.header))
+
+
+def _unroll(header: Block) -> None:
+    cycle = cycles(header.function).innermost(header)
+    assert cycle is not None
+    unroll_loop(cycle)
+
+
+def _only_moves(cycle: Cycle) -> bool:
+    function = cycle.header.function
+    loops = unrolling(function)
+    if loops.sizes[cycle] > _MOST_INSTRUCTIONS or loops.is_near_limit(cycle.header):
+        return False
+    nest = {cycles(function).innermost(block) for block in cycle.blocks}
+    if not all(c in loops.trips and len(exiting_blocks(function)[c]) == 1 for c in nest):
+        return False
+    ops = [op for block in cycle.blocks for op in block.instructions if op not in loops.fixed]
+    return all(_is_part_of_move(op, loops.fixed) for op in ops)
+
+
+def _is_part_of_move(op: Instruction, fixed: set[Value]) -> bool:
+    if type(op) is Branch:
+        return op.condition is None or op.condition in fixed
+    if type(op) in (BinaryOp, Cast) and type(op.type) is IntType:  # an offset
+        return True
+    return type(op) is Phi or op.opcode == "bitcast" or is_debug_intrinsic(op) or bool(lane_map(op))
+
+
+def _moves_little(cycle: Cycle, model: CostModel) -> bool:
+    """Whether its moves carry no more than a quarter of a register each."""
+    writes = [op for block in cycle.blocks for op in block.instructions if type(op) is WrRegion]
+    moves = sum(model.cost(op).moves for op in writes)
+    carried = sum(total_bytes(op.new.type) for op in writes)
+    return 0 < 4 * carried <= moves * model.target.grf_bytes
