@@ -9,9 +9,13 @@ from genxpy.ir import Module
 
 _CLEAN_UP = ("canonicalize", "cse", "collapse-regions{once}", "dead-lanes", "dce")
 FOR_GEN_CODE = (
+    "promote-arrays",
+    "unroll-moves",
+    "regroup-moves",
+    "step-addresses",
     "narrow-integers",
     "shorten-arithmetic",
-    "keep-counters-narrow",  # last, since it hides a counter's range from the others too
+    "shield-indices",  # last, since it hides a counter's range from the others too
 )
 # Real files settle in under ten. Only a plugin's pattern that undoes a pass's work gets here.
 _MOST_ROUNDS = 100
