@@ -61,7 +61,9 @@ def _quotient_error(result: Bits, a: Bits, b: Bits) -> Bits:
 _SUMS: dict[str, _Error] = {
     "fadd": _sum_error,
     "fsub": lambda result, a, b: _sum_error(result, a, negated(b)),
-    **dict.fromkeys(["llvm.fma", "llvm.fmuladd", "__spirv_ocl_fma"], _fused_error),
+    "llvm.fma": _fused_error,
+    "llvm.fmuladd": _fused_error,
+    "__spirv_ocl_fma": _fused_error,
 }
 _ERRORS: dict[str, _Error] = {
     **_SUMS,

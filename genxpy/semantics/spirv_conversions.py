@@ -55,6 +55,6 @@ def entries() -> Iterator[Entry]:
         "SatConvertSToU": "su",
         "SatConvertUToS": "us",
     }
-    for name, (source, result) in signs.items():
-        build = lanewise("a:b", partial(_between_integers, source == "s", result == "s"))
+    for name, letters in signs.items():
+        build = lanewise("a:b", partial(_between_integers, letters[0] == "s", letters[1] == "s"))
         yield Entry(f"__spirv_{name}", summary, build)

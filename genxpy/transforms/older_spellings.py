@@ -84,7 +84,7 @@ def _block_2d(build: Builder, call: Call) -> Value | None:
     shape, header = message.shape, named["descriptor"]
     base = build.extract_element(build.bitcast(header, VectorType(I64, 8)), 0)
     width, height, pitch, x, y = (build.extract_element(header, dword) for dword in range(2, 7))
-    x, y = build.add(x, named["x_offset"]), build.add(y, named["y_offset"])
+    corner = build.add(x, named["x_offset"]), build.add(y, named["y_offset"])
     form = shape.element.bit_length(), 1 + shape.transposed, shape.blocks, shape.width, shape.height
     result = build.intrinsic(
         f"lsc.{message.kind}2d.stateless",
@@ -94,7 +94,7 @@ def _block_2d(build: Builder, call: Call) -> Value | None:
             *form,
             int(shape.vnni),
         ]
-        + [base, width, height, pitch, x, y]
+        + [base, width, height, pitch, *corner]
         + ([message.data] if message.data else []),
         type=call.type,
     )

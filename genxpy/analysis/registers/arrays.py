@@ -74,11 +74,12 @@ def live_bytes(array: PrivateArray) -> dict[Instruction, int]:
             stored[last] += size
         else:  # an unrolled loop uses it up as it goes, and any other needs it to its end
             loaded[first if all(cycle in loops.trips for cycle in own) else last] += size
-    found, written, wanted = {}, 0, loaded.total()
-    for number, op in enumerate(ops):
+    found: dict[Instruction, int] = {}
+    written, wanted = 0, loaded.total()
+    for number, at in enumerate(ops):
         written, wanted = written + stored[number], wanted - loaded[number]
         if written and wanted:
-            found[op] = min(array.size, written, wanted)
+            found[at] = min(array.size, written, wanted)
     return found
 
 
