@@ -58,7 +58,7 @@ def test_each_subject_names_an_operation():
     ("change", "message"),
     [
         ({"base": 4100}, "the surface's address is 0x1004, but must be a multiple of 64"),
-        ({"width": 39}, "the surface width is 40, but must be 64 to 16777216"),
+        ({"width": 39}, "the surface width is 40, but should be at least 64"),
         ({"pitch": 63}, "the surface pitch is 64, but should be at least 128"),
         ({"pitch": 135}, "the surface pitch is 136, but should be a multiple of 16"),
         ({"x": 2**32 - 1}, "x is -1, but must be a multiple of 2"),

@@ -44,7 +44,7 @@ BLOCK = kernel(
     [
         ((0, 63, 63, -2), None),
         ((4, 63, 63, 2), "the surface's address"),
-        ((0, 39, 63, 2), "the surface width is 40"),
+        ((0, 65, 127, 2), "the surface width is 66"),
         ((0, 63, 67, 2), "the surface pitch is 68"),
         ((0, 63, 63, 1), "x is 1, but must be a multiple of 2 (thread 0 of group 1)"),
     ],
