@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from genxpy.files.loading import load_bytes
@@ -14,6 +15,8 @@ from genxpy.transforms.older_spellings import respell
 
 _NOT_FOUND = "GenXIntrinsicID("
 """In the name of each function that asserts that an intrinsic is known."""
+_NOT_BUILT = re.compile(r"@([\w.]+)\([^@]*Unsupported intrinsic!")
+"""It knows the name, and has no instruction for it."""
 _EXTENSIONS = {
     "__spirv_ReadClockKHR": "unknown extension 'SPV_KHR_shader_clock",
     "__spirv_RoundFToTF32INTEL": "unknown extension 'SPV_INTEL_tensor_float32",
@@ -30,9 +33,10 @@ def lacking(module: Module, build: Build, compile: Callable[[bytes], Build]) -> 
     """The declarations that this build did not know. `compile` builds SPIR-V in the same way."""
     called = [f for f in module.functions if f.is_declaration and f.use_count]
     if _knows_all(build):
-        # The SPIR-V reader mangles a name afresh.
-        outside = {module.catalogue.operation(name) or name for name in build.outside}
         said = " ".join(build.log)
+        # The SPIR-V reader mangles a name afresh.
+        names = (*build.outside, *_NOT_BUILT.findall(said))
+        outside = {module.catalogue.operation(name) or name for name in names}
         outside |= {module.catalogue.operation(n) or n for n, e in _EXTENSIONS.items() if e in said}
         return [f for f in called if (f.operation or f.name) in outside]
     # It does not say which intrinsic it has not found, so it gets each in a kernel of its own.

@@ -112,6 +112,18 @@ def test_an_intrinsic_that_this_igc_aborts_on_is_named_with_its_line(folder):
     assert "k.ll:6:3: error: this IGC does not know llvm.genx.novel" in result.err
 
 
+def test_an_intrinsic_that_this_igc_has_no_instruction_for_is_named_with_its_line(folder):
+    call = "call i32 @llvm.genx.lane.id()"
+    text = TABLE.replace("fadd float %x, 3.0", "bitcast i32 %lane to float")
+    text = (
+        text.replace("  %x =", f"  %lane = {call}\n  %x =") + "declare i32 @llvm.genx.lane.id()\n"
+    )
+    (folder / "k.ll").write_text(text)
+    assert (
+        "k.ll:5:3: error: this IGC does not know llvm.genx.lane.id" in genxpy("compile", "k.ll").err
+    )
+
+
 def test_spirv_that_ocloc_rejects_for_its_debug_info_builds(folder):
     words = (SAMPLES / "esimd/vector_add.spv").read_bytes()
     start = 20
