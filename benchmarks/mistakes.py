@@ -2,8 +2,8 @@
 
     python benchmarks/mistakes.py FOLDER [--each N] [--seed N] [--results FILE [--again]]
 
-A mistake is planted only where a lane of the instruction is live. Some still change no result, such
-as `slt` for `ult` on a count, so the share that differs is a lower bound.
+A mistake is planted only where a lane is live, and not just for a prefetch. Some still change no
+result, such as `slt` for `ult` on a count, so the share that differs is a lower bound.
 """
 
 import argparse
@@ -16,10 +16,10 @@ from pathlib import Path
 from random import Random
 
 import genxpy
-from genxpy.analysis import live_lanes
+from genxpy.analysis import live_lanes, memory_message
 from genxpy.checker import check
 from genxpy.checker.verdicts import OUTCOMES, worst
-from genxpy.ir import Effect, effect
+from genxpy.ir import Effect, Instruction, effect
 
 _OPCODES = {
     "add": "sub", "sub": "add", "mul": "add", "and": "or", "or": "and", "xor": "or", "shl": "lshr",
@@ -84,14 +84,31 @@ KINDS = {
 }
 
 
+def _needed(module):
+    """What leads to any other effect than a prefetch."""
+    pending = [
+        op
+        for function in module.definitions
+        for op in function.instructions
+        if effect(op) is Effect.WRITES or op.is_terminator
+        if getattr(memory_message(op, all_kinds=True), "kind", "") != "prefetch"
+    ]
+    found = set(pending)
+    for op in pending:
+        pending += {value for value in op.operands if isinstance(value, Instruction)} - found
+        found.update(op.operands)
+    return found
+
+
 def mistakes(text, rng):
     """Endlessly, or until 200 attempts have failed: a kind, the new line, and the new module."""
     module, lines = genxpy.parse(text), text.split("\n")
+    needed = _needed(module)
     live = [
         op
         for function in module.definitions
         for op in function.instructions
-        if live_lanes(function).mask(op) or effect(op) is Effect.WRITES
+        if op in needed and (live_lanes(function).mask(op) or effect(op) is Effect.WRITES)
     ]
     for _ in range(200):
         kind = rng.choice(list(KINDS))

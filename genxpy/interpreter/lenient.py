@@ -133,7 +133,7 @@ class Surroundings:
 
     def pages(self, space: str) -> Pages:
         if space not in self.memory:
-            guide = self.guide and self.guide.pages(space)
+            guide = self.guide.pages(space) if self.guide else None
             self.memory[space] = Pages(space, self.clock, partial(self._page, space), guide)
         return self.memory[space]
 

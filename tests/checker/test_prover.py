@@ -169,7 +169,7 @@ WRONG = {
     "parent width invented": (
         result("%q = READ(%v, %o)", LANE),
         result("%q = call <4 x i32> @llvm.genx.rdregioni.a(<8 x i32> %v, i32 0, i32 4, i32 1, i16 %o, i32 4)", LANE),
-        "tested",
+        "differs",
     ),
     "register read after its store": (
         REGISTER + VLOAD + "%q = READ(%l, 0); " + VSTORE + "ret <4 x i32> %q; }",

@@ -135,6 +135,7 @@ HIDDEN = {
     "a branch": f"{RARE}; br i1 %t, label %a, label %b; a:; %w = OP i32 %y, 7; ret i32 %w; b:; ret i32 0",
     "a use behind a branch": f"{RARE}; %w = OP i32 %y, 7; br i1 %t, label %a, label %b; a:; ret i32 %w; b:; ret i32 0",
     "a select": f"{RARE}; %w = OP i32 %y, 7; %r = select i1 %t, i32 %w, i32 0; ret i32 %r",
+    "a select of constants": f"{RARE}; %r = select i1 %t, i32 ZERO, i32 %y; ret i32 %r",
     "a value in memory": f"{LOAD}; {RARE.replace('%x', '%r')}; %w = OP i32 %y, 7; %u = select i1 %t, i32 %w, i32 0; ret i32 %u",
     "one lane's mask": f"{RARE}; %m = insertelement <2 x i1> <i1 true, i1 true>, i1 %t, i32 1; %b = shufflevector <8 x i32> %v, <8 x i32> %v, <2 x i32> <i32 0, i32 1>; "
     "%w = OP <2 x i32> %b, <i32 0, i32 7>; %u = select <2 x i1> %m, <2 x i32> %w, <2 x i32> %b; store <2 x i32> %u, ptr %p, align 1; ret i32 0",
@@ -145,12 +146,21 @@ HIDDEN = {
 
 @pytest.mark.parametrize("name", HIDDEN)
 def test_a_hidden_change_is_undecided_until_z3_finds_its_input(name):
-    sides = [HIDDEN[name].replace("OP", opcode) for opcode in ("add", "sub")]
+    sides = [
+        HIDDEN[name].replace("OP", op).replace("ZERO", n) for op, n in (("add", "0"), ("sub", "1"))
+    ]
     found = tried(*sides, inputs=16)
     assert found.outcome == "undecided"
-    assert " sub " in found.places[0].excerpt or "fsub" in found.places[0].excerpt
+    assert "sub " in found.places[0].excerpt or "i32 1," in found.places[0].excerpt
     pytest.importorskip("z3")
     assert verdict(*sides, seconds=60).outcome == "differs"
+
+
+def test_a_value_that_always_equals_its_counterpart_need_not_reach_the_result():
+    sides = [
+        HIDDEN["a select"].replace("OP i32 %y, 7", op) for op in ("add i32 %y, 7", "sub i32 %y, -7")
+    ]
+    assert tried(*sides, inputs=8).outcome in ("tested", "proved")
 
 
 def test_z3_finds_the_one_input_on_which_two_compares_part():

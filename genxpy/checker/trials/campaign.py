@@ -9,15 +9,16 @@ from importlib.util import find_spec
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from genxpy.analysis import memory_message
 from genxpy.checker.interfaces import Interfaces
 from genxpy.checker.registers import stale_uses
+from genxpy.checker.trials.blind_spots import untestable
 from genxpy.checker.trials.changes import Changes
-from genxpy.checker.trials.differences import Difference, describe_input
-from genxpy.checker.trials.exposure import Exposure
+from genxpy.checker.trials.differences import Difference
+from genxpy.checker.trials.exposure import Exposures
 from genxpy.checker.trials.inputs import Inputs
 from genxpy.checker.trials.latitude import REGROUPING
 from genxpy.checker.trials.numbers import Numbers
+from genxpy.checker.trials.places import describe_input
 from genxpy.checker.trials.runs import Run
 from genxpy.checker.trials.witnesses import Inconclusive, Judge
 from genxpy.checker.trials.worlds import Setting
@@ -25,7 +26,7 @@ from genxpy.checker.verdicts import Verdict, name_of, note_at
 from genxpy.diagnostics import Diagnostic, GenxpyError
 from genxpy.interpreter import StepLimit
 from genxpy.interpreter.strict.emulation import hardware_shifts
-from genxpy.ir import I64, Block, Call, ConstantInt, Function, GlobalVariable
+from genxpy.ir import I64, Block, Function, GlobalVariable
 
 if TYPE_CHECKING:
     from genxpy.checker.trials.launches import BoundLaunch
@@ -67,13 +68,13 @@ class Campaign:
         self._judge = Judge(functions, setting, ulps, extras.added)
         self._max_steps = self._first_limit = _STEPS_A_RUN + 12 * len(before.instructions)
         self._changes = changes = Changes(before, after, interfaces.spelling)
-        self._judge.regroups = any(
-            not REGROUPING.isdisjoint(op.flags) for ops in changes.changed for op in ops
-        )
-        self._sides = [
-            Exposure(function, changes.changed[at], possible and possible[at])
-            for at, function in enumerate(functions)
-        ]
+        self._judge.regrouped = {
+            getattr(op.type.scalar, "bits", 0)
+            for op in (*changes.changed[0], *changes.changed[1])
+            if not REGROUPING.isdisjoint(op.flags)
+        }
+        self._exposures = Exposures(functions, changes, possible)
+        self._sides = self._exposures.sides
         self._inputs = self._every_input()
         self._steering: Steering | None = None
         self._guess: Inputs | None = None
@@ -90,11 +91,14 @@ class Campaign:
         if self._launch:
             yield from self._launch.threads(numbers, _LAUNCH_THREADS)
         takes_numbers = any(a.type.scalar is I64 for a in function.arguments)
-        general, realistic = count(), count()
+        general, realistic, fresh = count(), count(), count()
+        period, places = (3, (0, 2)) if function.is_kernel else (8, (2,))
         for turn in count():
-            if (best := self._best[1]) and turn > 3 and turn % (2 if self._has_gaps() else 4) == 1:
+            # Much of a kernel runs only on inputs that suit it, so one that does is worth more.
+            share = function.is_kernel + 1 + self._has_gaps()
+            if (best := self._best[1]) and turn > 3 and turn % 4 < share:
                 yield best.varied(turn)
-            elif turn % 3 != 1 if function.is_kernel else turn % 8 == 2:
+            elif next(fresh) % period in places:
                 yield Inputs.realistic(function, numbers, next(realistic))
             else:
                 number = next(general)
@@ -102,7 +106,7 @@ class Campaign:
                 yield Inputs.general(function, numbers, number, addresses=not as_numbers)
 
     def _has_gaps(self) -> bool:
-        return any(side.gaps() for side in self._sides)
+        return bool(self._exposures.gaps())
 
     def run(self, wanted: int, seconds: float) -> Verdict | None:
         """Go on until `wanted` inputs agree, or the steps are spent. Gives any difference.
@@ -144,7 +148,7 @@ class Campaign:
         if why.hint and not self._doubt:
             self._doubt = why
         self._too_long += isinstance(why.__cause__, StepLimit)
-        is_stuck = not self.agreed or any(g.is_unreached for s in self._sides for g in s.gaps())
+        is_stuck = not self.agreed or any(gap.is_unreached for gap, _ in self._exposures.gaps())
         if self._too_long >= 2 and is_stuck:  # its loops may be long on every input
             self._too_long, self._max_steps = 0, 4 * self._max_steps
 
@@ -157,13 +161,8 @@ class Campaign:
         self._real += inputs.is_real and inputs.float_seed == 0
         if op := runs[0].escape or runs[1].escape:
             self._escape = note_at(op, "it is passed here")
-        if self._has_gaps():
-            score = sum(side.add(run) for side, run in zip(self._sides, runs, strict=True))
-        else:
-            score = 0
-            for side, run in zip(self._sides, runs, strict=True):
-                side.visited.update(run.blocks)
-        if score > self._best[0] and not inputs.allows_poison:
+        score = self._exposures.add(runs)
+        if score and score >= self._best[0] and not inputs.allows_poison:
             self._best = score, inputs
         self._steer(inputs, runs)
         return None
@@ -173,7 +172,9 @@ class Campaign:
         is_due = self._trials >= 2 and not inputs.is_real and not inputs.allows_poison
         steering = self._steering if is_due else None
         if steering and steering.seconds > 0 and (chosen := steering.guess(runs)):
-            self._guess = replace(inputs, chosen={**inputs.chosen, **chosen})
+            self._guess = replace(
+                inputs, chosen={**inputs.chosen, **chosen}, is_steered=steering.has_floats
+            )
 
     def _places(self, found: Difference) -> tuple[Diagnostic, ...]:
         sides = zip(("BEFORE", "AFTER"), found[1:3], self._functions, strict=True)
@@ -205,12 +206,7 @@ class Campaign:
             return "no input could be tried: " + next(iter(self._skipped), "none was asked for"), ()
         if is_proved:
             return None
-        gaps = [
-            (gap, word)
-            for word, side in zip(("BEFORE", "AFTER"), self._sides, strict=True)
-            for gap in side.gaps()
-        ]
-        if gaps:
+        if gaps := self._exposures.gaps():
             gap, word = max(gaps, key=lambda pair: (pair[0].is_unreached, pair[1] == "AFTER"))
             how = "reached" if gap.is_unreached else "could show"
             reason = f"code that none of {self.agreed} inputs {how} has changed"
@@ -219,27 +215,9 @@ class Campaign:
             return "a call without a model gets private memory, which no trial sees", (
                 self._escape,
             )
-        for old, new, _ in self._changes.rivals:
-            if isinstance(old, Call) and isinstance(new, Call) and _differ_in_a_code(old, new):
-                reason = "an operand of a message has changed, in a way that no trial has shown"
-                return reason, (note_at(new, "AFTER has it here"),)
+        if found := untestable(self._changes):
+            return found[0], (note_at(found[1], "AFTER has it here"),)
         return None
-
-
-def _differ_in_a_code(old: Call, new: Call) -> bool:
-    """The model may pass over a field that the hardware reads. Cache hints change no result."""
-    mine, theirs = memory_message(old), memory_message(new)
-    if not mine or not theirs or old.operation is not new.operation or mine.kind == "prefetch":
-        return False
-    pairs = list(zip(old.arguments, new.arguments, strict=False))
-    if any(x.type is not y.type or type(x) is not type(y) for x, y in pairs):
-        return False
-    is_recoded = any(isinstance(x, ConstantInt) and x is not y for x, y in pairs)
-    return is_recoded and (mine.cache, mine.offset, mine.scale) == (
-        theirs.cache,
-        theirs.offset,
-        theirs.scale,
-    )
 
 
 def _is_shared(variable: GlobalVariable, interfaces: Interfaces) -> bool:

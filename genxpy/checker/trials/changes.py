@@ -15,6 +15,7 @@ from genxpy.ir import (
     Effect,
     Function,
     Instruction,
+    MemoryAccess,
     Value,
     effect,
     is_debug_intrinsic,
@@ -35,13 +36,17 @@ class Changes:
     """An instruction is unchanged if its counterpart says the same of counterparts."""
 
     def __init__(self, before: Function, after: Function, spelling: Spelling) -> None:
-        self._spelling = spelling
+        self.before, self._spelling = before, spelling
         old, new = _units(before), _units(after)
         self._partner: dict[Value, Value] = dict(
             zip(before.arguments, after.arguments, strict=True)
         )
         self._line_up(old, new)
         self.rivals: list[Rivals] = []
+        self.pairs: list[tuple[Instruction, Instruction]] = []
+        """The changed instructions that have a counterpart, with it."""
+        self.restated: set[Instruction] = set()
+        """Those of AFTER that only make other promises."""
         same: set[Value] = set()
         for mine in old:
             theirs = self._partner.get(mine)
@@ -49,13 +54,14 @@ class Changes:
                 continue
             pairs = list(zip(_inputs(mine), _inputs(theirs), strict=False))
             unlike = [at for at, (x, y) in enumerate(pairs) if not self._corresponds(x, y)]
-            is_alike = len(mine.operands) == len(theirs.operands)
-            if (
-                is_alike
-                and not unlike
-                and spelling.instruction(mine) == spelling.instruction(theirs)
-            ):
+            is_alike = len(mine.operands) == len(theirs.operands) and not unlike
+            if is_alike and spelling.instruction(mine) == spelling.instruction(theirs):
                 same |= {mine, theirs}
+                continue
+            self.pairs.append((mine, theirs))
+            if is_alike and self._gist(mine) == self._gist(theirs) and mine.flags == theirs.flags:
+                same.add(mine)
+                self.restated.add(theirs)
             elif effect(mine) is Effect.WRITES or mine.is_terminator:
                 self.rivals += [
                     Rivals(mine, theirs, at) for at in unlike if at < len(mine.operands)
@@ -67,6 +73,10 @@ class Changes:
             for units in (old, new)
         ]
         """Those of BEFORE, and those of AFTER."""
+
+    def identity(self, value: Value) -> Hashable:
+        """The same for a value of either side and for its counterpart."""
+        return self._spelling.key(self._partner.get(value, value))
 
     def _corresponds(self, mine: Value, theirs: Value) -> bool:
         if isinstance(mine, (Argument, Block, Instruction)):
@@ -80,7 +90,16 @@ class Changes:
         if unit.is_terminator or effect(unit) is Effect.WRITES:
             operands = operands[-1:] if isinstance(unit, CallSite) else ()
         fixed = [isinstance(v, Constant) and self._spelling.key(v) for v in operands]
-        return self._spelling.instruction(unit), *fixed
+        return self._gist(unit), *fixed
+
+    def _gist(self, op: Instruction) -> Hashable:
+        """What it computes, without what it promises."""
+        key = self._spelling.key
+        if isinstance(op, CallSite):
+            return key(op.type), op.detail.convention, op.detail.bundles
+        detail = None if op.opcode == "phi" else op.detail
+        detail = op.detail._replace(align=None) if isinstance(op, MemoryAccess) else detail
+        return op.opcode, key(op.type), key(detail), "volatile" in op.flags
 
     def _line_up(self, old: list[Any], new: list[Any]) -> None:
         numbers: dict[Hashable, int] = {}
@@ -108,12 +127,12 @@ class Changes:
         return self._spelling.key(unit.type), unit.is_terminator
 
 
-def _units(function: Function) -> list[Block | Instruction]:
+def _units(function: Function) -> list[Any]:
     return [
         unit
         for block in function.blocks
         for unit in (block, *block.instructions)
-        if isinstance(unit, Block) or not is_debug_intrinsic(unit)
+        if not (isinstance(unit, Instruction) and is_debug_intrinsic(unit))
     ]
 
 

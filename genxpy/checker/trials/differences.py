@@ -16,6 +16,7 @@ from genxpy.checker.trials.comparing import (
 )
 from genxpy.checker.trials.duties import allowed_uses
 from genxpy.checker.trials.elements import element_of, moved_type
+from genxpy.checker.trials.places import buffers, place_of
 from genxpy.checker.trials.runs import Event, Run
 from genxpy.interpreter import Trap, UndefinedBehavior
 from genxpy.interpreter.state.pages import PAGE, READ, WRITTEN, Access, lanes_of, signed
@@ -202,7 +203,7 @@ class Comparison(NamedTuple):
                     or (argument.name or "").endswith(_PRIVATE_BASE)
                     or any(word in argument.attributes for word in _DIES)
                 )
-                for argument, start in _buffers(before)
+                for argument, start in buffers(before)
                 if space == GLOBAL
             )
         # Only the module's own code sees an internal variable: later, or never if nothing reads it.
@@ -254,7 +255,7 @@ class Comparison(NamedTuple):
         if np.array_equal(wanted, valid) or not len(wanted := np.setdiff1d(wanted, valid)):
             return None
         # What lies between two bytes of a buffer is there too. So is its start.
-        starts = [signed(start) - 1 for _, start in _buffers(self.before)]
+        starts = [signed(start) - 1 for _, start in buffers(self.before)]
         lows = np.unique(np.concatenate([valid, np.array([-1 << 62, *starts], np.int64)]))
         highs = np.unique(np.append(valid, 1 << 62))
         above = highs[np.searchsorted(highs, wanted).clip(max=len(highs) - 1)]
@@ -326,46 +327,3 @@ def _element(store: Access) -> Type:
     if isinstance(stated, (IntType, FloatType)) and not isinstance(element, FloatType):
         element = stated if layout.bits(stated) == 8 * layout.size(stated) else I8
     return I8 if len(store.addresses) % layout.size(element) else element
-
-
-def _buffers(run: Run) -> Iterator[tuple[Any, int]]:
-    """The arguments that seem to be addresses."""
-    for argument, value in zip(run.function.arguments, run.arguments, strict=True):
-        if not isinstance(value, tuple) and value.value.width >= 32 and value.value.array[0] >> 20:
-            yield argument, int(value.value.array[0])
-
-
-def place_of(run: Run, space: str, address: int) -> str:
-    """An address, from the nearest argument or variable below it."""
-    address %= 1 << 64
-    bases = [(start, variable.label) for variable, start in run.variables.items()]
-    bases += [(start, argument.label) for argument, start in _buffers(run)]
-    near = [(address - start, name) for start, name in bases if 0 <= address - start < 1 << 20]
-    if near:
-        offset, name = min(near)
-        return f"{name} + {offset}" if offset else name
-    return f"{address:#x}" if space == GLOBAL else f"byte {address} of {space} memory"
-
-
-def describe_input(run: Run) -> tuple[str, ...]:
-    """The arguments, the thread, and then the start of the first pages that the run read."""
-    rows = [
-        f"{argument.label} = {value_text(value, argument.type)}"
-        for argument, value in zip(run.function.arguments, run.arguments, strict=True)
-    ]
-    if run.inputs.is_real:
-        rows.append(f"{run.position} of the launch")
-    asked = [
-        call
-        for signature in run.pure
-        if signature in run.ids
-        for call in run.pure[signature].values()
-    ]
-    for call in asked[:9]:
-        operands = ", ".join(map(value_text, call.arguments, [v.type for v in call.op.operands]))
-        name = call.op.operation.name if call.op.operation else call.name
-        rows.append(f"{name}({operands}) = {value_text(call.result, call.op.type)}")
-    for (space, address), data in run.read_pages.items():
-        words = " ".join(data[at : at + 4][::-1].hex() for at in range(0, min(len(data), 32), 4))
-        rows.append(f"dwords at {place_of(run, space, address)}: {words} ...")
-    return tuple(rows)

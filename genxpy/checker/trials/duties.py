@@ -12,6 +12,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from genxpy.analysis import memory_message
+from genxpy.analysis.memory.view import Shape
 from genxpy.diagnostics import GenxpyError
 from genxpy.ir import (
     Attribute,
@@ -23,6 +27,7 @@ from genxpy.ir import (
     Instruction,
     MemoryAccess,
     PointerType,
+    RegionCall,
     Type,
     analysis,
     as_int,
@@ -137,6 +142,10 @@ def _checks(op: Instruction) -> Iterator[Check]:
             yield partial(_access, op, op.align or op.module.layout.alignment(type))
     if isinstance(op, GetElementPtr) and op.flags and op.type.lanes == 1:
         yield partial(_address, op)
+    if isinstance(op, RegionCall) and op.is_well_formed and op.region.indices is None:
+        yield from [partial(_parent_width, op)] * (op.parent_width > 0)
+    if "descriptor" in op.named_operands and (message := memory_message(op)) and message.shape:
+        yield from [partial(_header, op, message.shape)] * (not op.has_trait("raw-send"))
     said = list(_from_metadata(op)) if op.metadata else []
     if isinstance(op, Call):
         callee = strip_casts(op.callee)
@@ -144,6 +153,8 @@ def _checks(op: Instruction) -> Iterator[Check]:
         said += callee.result_attributes if isinstance(callee, Function) else ()
         if op.attribute("noreturn") is not None and not op.operation:
             yield partial(_returns, op)
+        if op.operation and op.operation.name == "llvm.memcpy" and op.named_operands:
+            yield partial(_copy, op)
         if op.operation and op.operation.name == "llvm.assume":
             yield partial(_assumption, op)
         elif any(a.name != "immarg" for each in _of_operands(op) for a in each):
@@ -197,6 +208,32 @@ def _address(op: GetElementPtr, duties: Duties, frame: Any, result: Vector) -> A
     if "inbounds" in op.flags and is_plain and total and 0 in (base, base + total):
         is_wrong |= "null_pointer_is_valid" not in op.function.attributes
     return result.tainted(None, result.value.filled(1, 1, 1)) if is_wrong else result
+
+
+def _parent_width(op: RegionCall, duties: Duties, frame: Any, result: Any) -> Any:
+    region, offsets, width = op.region, frame[op.offset_operand], op.parent_width
+    starts = offsets.value.signed().astype(np.int64) // region.element_bytes
+    pattern = np.array(region.pattern).reshape(region.rows, -1)
+    lanes = starts[:, None] + (pattern[0] if len(starts) > 1 else pattern)
+    is_inside = offsets.is_defined and lanes.min() >= 0 and lanes.max() < op.whole_type.lanes
+    if is_inside and (lanes // width != lanes[:, :1] // width).any():
+        duties.breach("parent width", op, f"has a row that crosses its parent width, {width}")
+    return result
+
+
+def _header(op: Instruction, shape: Shape, duties: Duties, frame: Any, result: Any) -> Any:
+    """The hardware takes a block's sizes from its header, and the model from the operands."""
+    word = frame[op.operand("descriptor")].regroup(32).take((7,))
+    if not word.is_defined or shape.encoding(word.value.known()[0]) != shape:
+        duties.breach("header", op, "has other sizes in its header than in its operands")
+    return result
+
+
+def _copy(op: Call, duties: Duties, frame: Any, result: Any) -> Any:
+    target, source, size = (frame[value].value.known()[0] for value in op.arguments[:3])
+    if op.arguments[0].type is op.arguments[1].type and 0 < abs(target - source) < size:
+        duties.breach("overlap", op, "copies between ranges that overlap")
+    return result
 
 
 def _returns(op: Call, duties: Duties, frame: Any, result: Any) -> Any:

@@ -1,7 +1,10 @@
 """Tells whether the trials could have shown a mistake in each changed instruction.
 
 A lane is *exposed* in a run if it leads to a store, a branch, a call or the result, and on the way
-is never undefined, a NaN, or left out by a mask. Each lane that can lead there has to be exposed.
+is never undefined, a NaN, or left out by a mask or a maximum. It is enough if it leads to a value
+that has always equalled its counterpart on the other side.
+
+Each lane that can lead to something visible has to be exposed.
 """
 
 from __future__ import annotations
@@ -18,6 +21,8 @@ import numpy as np
 from genxpy.analysis import memory_message, operand_demand, ranges, reverse_postorder
 from genxpy.analysis.lanes.masks import ALL
 from genxpy.analysis.lanes.moves import lane_map
+from genxpy.checker.trials.changes import Changes
+from genxpy.checker.trials.comparing import wrong_lanes
 from genxpy.checker.trials.elements import is_move
 from genxpy.checker.trials.runs import Run
 from genxpy.ir import (
@@ -37,10 +42,12 @@ from genxpy.ir import (
     effect,
 )
 from genxpy.runtime.values import leaves
+from genxpy.semantics.entry import has_lanes
 from genxpy.semantics.floats import infinity
 from genxpy.semantics.lanes import Lanes
+from genxpy.semantics.table import operation_name
 
-_MOST_SAMPLES = 4  # of an instruction's results in one run
+_MOST_SAMPLES = 4
 _IDLE = ("hint", "lifetime", "debug")
 
 
@@ -59,14 +66,24 @@ class _Facts(NamedTuple):
     flags: Callable[[Value], tuple[int, int]]
     """The lanes of a mask that are on at some time, and those that are off."""
     edges: set[tuple[Block, Block]] | None
+    wins: dict[tuple[Instruction, Value], int]
+    """The lanes in which a float minimum or maximum has picked an operand."""
 
 
 class Exposure:
     """Of one side."""
 
     def __init__(
-        self, function: Function, changed: Iterable[Instruction], possible: set[Block] | None
+        self,
+        function: Function,
+        changed: Iterable[Instruction],
+        restated: set[Instruction],
+        possible: set[Block] | None,
     ) -> None:
+        """Those of `changed` that are just `restated` need only run."""
+        self._restated = restated
+        self.new_arms: dict[Instruction, list[int]] = {}
+        """The values of an instruction's mask that choose what the other side never chooses."""
         self._function = function
         self.blocks = [b for b in reverse_postorder(function) if possible is None or b in possible]
         places = enumerate(
@@ -78,9 +95,10 @@ class Exposure:
         """The instructions whose operands may depend on a change."""
         for op in (pending := list(self.changed)):
             users = [u for u in op.users if u in self._places and u not in self.downstream]
-            pending += dict.fromkeys(users)  # type: ignore[arg-type]
-            self.downstream.update(users)  # type: ignore[arg-type]
+            pending += dict.fromkeys(users)
+            self.downstream.update(users)
         self._roots = [op for op in self.downstream if _is_seen(op)]
+        self._extremes = set(filter(_is_extreme, self.downstream))
         self._masks = list(filter(None, map(mask_of, self._places)))
         self.visited: set[Block] = set()
         self.edges: set[tuple[Block, Block]] = set()
@@ -90,16 +108,30 @@ class Exposure:
         """Its lanes that can never be on, and those that can never be off."""
         self._defined: dict[Instruction, int] = {}
         self._exposed: dict[Instruction, int] = {}
+        self._compared: dict[Instruction, int] = {}
+        """As `_exposed`, by way of the values that have equalled their counterparts."""
         self._gaps: list[Gap] | None = None
 
-    def add(self, run: Run) -> int:
-        """Gives the number of changed instructions that the run has exposed in some lane."""
-        self.visited.update(run.blocks)
+    def forget_comparisons(self) -> None:
+        self._compared, self._gaps = {}, None
+
+    def add(self, run: Run, equal: dict[Instruction, int]) -> int:
+        """Gives a score: the changed instructions that ran, and their lanes that were exposed.
+
+        `equal` has the lanes that have always equalled their counterparts.
+        """
         values: dict[Any, list[Any]] = {}
-        for step in run.trace:
-            values.setdefault(step.unit, []).append(step.value)
+        wins: dict[tuple[Instruction, Value], int] = {}
+        for unit, value, _ in run.trace:
+            for operand in unit.operands[:2] if unit in self._extremes else ():
+                if given := values.get(operand):
+                    won = _mask(given[-1].value.array == value.value.array)
+                    wins[unit, operand] = wins.get((unit, operand), 0) | won
+            values.setdefault(unit, []).append(value)
+        if run.stop:  # a trap
+            values.setdefault(run.last, [None])
         edges = set(pairwise(step.unit for step in run.trace if isinstance(step.unit, Block)))
-        self.edges |= edges  # type: ignore[arg-type]
+        self.edges |= edges
         values |= {
             a: [value] for a, value in zip(self._function.arguments, run.arguments, strict=True)
         }
@@ -112,8 +144,7 @@ class Exposure:
                 return ALL * (op.is_terminator and op.block in values)
             if op not in run.accessors and op not in acted and _must_access(op):
                 return 0
-            every = values[op][:: -(-len(values[op]) // _MOST_SAMPLES)] + values[op][1:][-1:]
-            return reduce(or_, [_telling(op, value) for value in every])
+            return reduce(or_, [_telling(op, value) for value in _samples(values[op])])
 
         @cache
         def flags(mask: Value) -> tuple[int, int]:
@@ -128,18 +159,20 @@ class Exposure:
                 self._defined[op] = (
                     known | _defined(op, values[op][-1]) | _defined(op, values[op][0])
                 )
-        exposed = self._reaching(_Facts(lanes, flags, edges))  # type: ignore[arg-type]
+        facts = _Facts(lanes, flags, edges, wins)
+        exposed, compared = self._reaching(facts), self._reaching(facts, equal)
         for mask in self._masks:  # any of them may be what lets a NaN or an undef in
             if mask in values:
                 flags(mask)
         for op in self.changed:
             self._exposed[op] = self._exposed.get(op, 0) | exposed.get(op, 0)
+            self._compared[op] = self._compared.get(op, 0) | compared.get(op, 0)
         self._gaps = None
-        return sum(bool(exposed.get(op)) + (op.block in values) for op in self.changed)
+        return sum(exposed.get(op, 0).bit_count() + (op.block in values) for op in self.changed)
 
     def gaps(self) -> list[Gap]:
         if self._gaps is None:
-            facts = _Facts(lambda op: self._defined.get(op) or ALL, self.possible_flags, None)
+            facts = _Facts(lambda op: self._defined.get(op) or ALL, self.possible_flags, None, {})
             wanted = self._reaching(facts)
             self._gaps = list(
                 filter(None, [self._gap(op, wanted.get(op, 0)) for op in self.changed])
@@ -165,21 +198,34 @@ class Exposure:
             return None
         if op.block not in self.visited:
             return Gap(op, "never ran", True)
+        if op in self._restated:
+            return None
         for _, source in op.incoming if isinstance(op, Phi) else ():
             if source.last in self._places and (source, op.block) not in self.edges:
                 return Gap(op, f"was never reached from {source.label}", True)
-        if hidden := wanted & ~self._exposed[op]:
+        if hidden := wanted & ~self._exposed.get(op, 0) & ~self._compared.get(op, 0):
             lane = (hidden & -hidden).bit_length() - 1
             what = f"lane {lane} of its result" if op.type.lanes > 1 else "its result"
             if op.type is VOID:
                 return Gap(op, "ran only with all its lanes off")
             return Gap(op, f"ran, but {what} was always undefined, a NaN, or unused")
+        for bit in self.new_arms.get(op, ()):
+            mask: Any = mask_of(op)
+            if self.possible_flags(mask)[1 - bit] and not self.flags.get(mask, (0, 0))[1 - bit]:
+                return Gap(op, f"ran, but its mask was never {'on' if bit else 'off'}")
         return None
 
-    def _reaching(self, facts: _Facts) -> dict[Instruction, int]:
-        """The lanes of each instruction that lead to something that can be seen."""
-        masks = {op: lanes for op in self._roots if (lanes := facts.lanes(op) & _all(op))}
-        roots, order = set(masks), list(self._places)
+    def _reaching(
+        self, facts: _Facts, starts: dict[Instruction, int] | None = None
+    ) -> dict[Instruction, int]:
+        """The lanes of each instruction that lead to `starts`, or else to something visible."""
+        roots = set(self._roots if starts is None else ())
+        masks = {
+            op: lanes
+            for op, some in (dict.fromkeys(roots, ALL) if starts is None else starts).items()
+            if op in self.downstream and (lanes := some & facts.lanes(op) & _all(op))
+        }
+        order = list(self._places)
         heapify(heap := [self._places[op] for op in masks])
         while heap:
             place = heappop(heap)
@@ -197,12 +243,83 @@ class Exposure:
         return masks
 
 
+class Exposures:
+    """Of both sides."""
+
+    def __init__(
+        self, functions: Sequence[Function], changes: Changes, possible: Sequence[set[Block]] | None
+    ) -> None:
+        self.sides = [
+            Exposure(function, changes.changed[at], changes.restated, possible and possible[at])  # type: ignore[arg-type]
+            for at, function in enumerate(functions)
+        ]
+        arms = [
+            [(op, bit, changes.identity(arm)) for op in side.changed for bit, arm in _arms(op)]
+            for side in self.sides
+        ]
+        for side, mine, theirs in zip(self.sides, arms, reversed(arms), strict=True):
+            # A changed arm has to be exposed in its own right.
+            known = {arm for *_, arm in theirs} | set(map(changes.identity, side.changed))
+            for op, bit, arm in mine:
+                side.new_arms.setdefault(op, []).extend([bit] * (arm not in known))
+        self._equal = {
+            pair: _all(pair[0])
+            for pair in changes.pairs
+            if has_lanes(pair[0].type) and effect(pair[0]) is not Effect.WRITES
+        }
+
+    def gaps(self) -> list[tuple[Gap, str]]:
+        sides = zip(self.sides, ("BEFORE", "AFTER"), strict=True)
+        return [(gap, word) for side, word in sides for gap in side.gaps()]
+
+    def add(self, runs: Sequence[Run]) -> int:
+        """Gives a score for the input, or 0 once there is no gap."""
+        values: dict[Any, list[Any]] = {op: [] for pair in self._equal for op in pair}
+        for unit, value, _ in (*runs[0].trace, *runs[1].trace):
+            if unit in values:
+                values[unit].append(value)
+        for (old, new), lanes in list(self._equal.items()):
+            left = lanes * (len(values[old]) == len(values[new]))
+            for x, y in _samples(list(zip(values[old], values[new], strict=False))) if left else ():
+                left &= ~_mask(wrong_lanes(x, y, old.type.scalar).array)
+            if left != lanes:
+                self._equal[old, new] = left
+                for side in self.sides:
+                    side.forget_comparisons()
+            if not left:
+                del self._equal[old, new]
+        has_gaps, score = self.gaps(), 0
+        for at, (side, run) in enumerate(zip(self.sides, runs, strict=True)):
+            side.visited.update(run.blocks)
+            if has_gaps:
+                score += side.add(run, {pair[at]: lanes for pair, lanes in self._equal.items()})
+        return score
+
+
+def _samples(every: list[Any]) -> list[Any]:
+    """Some of an instruction's results in one run, with the first and the last."""
+    return every[:-1][:: len(every) // _MOST_SAMPLES + 1] + every[-1:]
+
+
 def mask_of(op: Instruction) -> Value | None:
     """The operand that chooses lanes, unless it is a constant."""
     message = memory_message(op) if isinstance(op, Call) and op.type is VOID else None
     mask = message.mask if message else op.operands[0] if op.opcode == "select" else None
     mask = op.mask if isinstance(op, WrRegion) and op.is_well_formed else mask
     return None if isinstance(mask, Constant) else mask
+
+
+def _arms(op: Instruction) -> list[tuple[int, Value]]:
+    """What its mask chooses where it is 0, and where it is 1."""
+    if op.type is VOID or mask_of(op) is None:
+        return []
+    return list(enumerate(op.operands[:0:-1] if op.opcode == "select" else op.operands[:2]))
+
+
+def _is_extreme(op: Instruction) -> bool:
+    name, is_float = operation_name(op), isinstance(op.type.scalar, FloatType)
+    is_binary = [value.type for value in getattr(op, "arguments", ())] == [op.type] * 2
+    return is_float and is_binary and ("min" in name or "max" in name)
 
 
 def _is_seen(op: Instruction) -> bool:
@@ -236,7 +353,8 @@ def _needs(op: Instruction, facts: _Facts) -> Sequence[int]:
 def _passed_on(op: Instruction, live: int, facts: _Facts) -> Sequence[int]:
     if isinstance(op, Phi) and facts.edges is not None:
         return [live * ((source, op.block) in facts.edges) for _, source in op.incoming]
-    needs = list(operand_demand(op, live))
+    pairs = zip(op.operands, operand_demand(op, live), strict=False)
+    needs = [need & facts.wins.get((op, value), ALL) for value, need in pairs]
     if (mask := mask_of(op)) is None:
         return needs
     on, off = facts.flags(mask)

@@ -47,7 +47,7 @@ _FLOATS = (
 _POINTERS = ("apart", "apart", "apart", "skewed", "apart", "poison", "variable", "aliased")
 # What real kernels are launched with: sizes, and floats whose sums and powers stay finite.
 _SIZES = ("large", "few", "sizes", "odd sizes", "sizes")
-_TAME = ("unit", "positive", "tiny", "wide")
+_TAME = ("unit", "positive", "tiny", "wide", "unit", "vast")
 _APART = ("noalias", "byval", "sret")
 _COUNTING = ("mul", "shl", "icmp", "trunc", "udiv", "sdiv", "urem", "srem", "ashr", "lshr")
 _FEW_LANES = 4
@@ -67,15 +67,18 @@ class Inputs:
     pointers: str = "apart"
     addresses: bool | None = True
     """Whether each `i64` argument is the address of a buffer; `None` goes by how it is used."""
-    chosen: Mapping[Hashable, Any] = field(default_factory=dict)
+    chosen: Mapping[Any, Any] = field(default_factory=dict)
     """What a solver asked for: by an argument's index, a call's key, or a space and an address."""
     is_real: bool = False
     """Whether a launch gave them."""
+    is_steered: bool = False
+    """Whether a solver chose some of the floats."""
 
     def __post_init__(self) -> None:
         self._layout = self.function.module.layout
         self._pages: dict[tuple[str, int, int], bytes] = {}
-        self._patches = [(key, data) for key, data in self.chosen.items() if type(data) is bytes]
+        self._patches: list[Any] = [item for item in self.chosen.items() if type(item[1]) is bytes]
+        self._variables: list[int] = []
         self.position = self._position()
 
     @classmethod
@@ -99,9 +102,9 @@ class Inputs:
         floats = rng.choice((*_TAME, *_TAME, *_FLOATS))
         return replace(self, floats=floats, float_seed=1000 + turn, chosen=chosen, pointers="apart")
 
-    @property
-    def is_wild(self) -> bool:
-        return self.floats in WILD or bool(self.chosen)
+    def is_wild(self, bits: int) -> bool:
+        """Whether sums and products of floats of this width may overflow or underflow."""
+        return self.floats in WILD or (bits <= 16 and self.floats == "vast") or self.is_steered
 
     def _position(self) -> Position:
         rng = Random(f"ids {self.seed}")
@@ -115,8 +118,15 @@ class Inputs:
 
     def arguments(self, address_of: Callable[[GlobalVariable], int]) -> list[Datum]:
         rng, parameters = Random(self.seed), self.function.arguments
+        if self.pointers == "variable" and not self.function.module.kernels:
+            variables = self.function.module.variables
+            self._variables = [
+                address_of(v)
+                for v in variables
+                if not (v.is_internal or v.is_constant or v.address_space)
+            ]
         found = [
-            build(argument.type, self._layout, partial(self._argument, rng, argument, address_of))
+            build(argument.type, self._layout, partial(self._argument, rng, argument))
             for argument in parameters
         ]
         for argument in parameters:
@@ -140,9 +150,7 @@ class Inputs:
             return not any(getattr(user, "opcode", "") in _COUNTING for user in argument.users)
         return self.addresses
 
-    def _argument(
-        self, rng: Random, argument: Argument, address_of: Any, type: Type, bits: int
-    ) -> Any:
+    def _argument(self, rng: Random, argument: Argument, type: Type, bits: int) -> Any:
         if (builtin := builtin_of(argument)) and type is argument.type:
             return fit(type, self._layout, self.position.builtin(builtin) or ())
         if not self._is_address(argument, type):
@@ -152,14 +160,8 @@ class Inputs:
         if any(word in each.attributes for each in function.arguments for word in _APART):
             mode = "apart"
         base = _buffer(0 if mode == "aliased" and rng.random() < 0.8 else argument.index, bits)
-        variables = [
-            variable
-            for variable in (function.module.variables if mode == "variable" else ())
-            if variable.address_space == getattr(type, "address_space", None)
-            and not (variable.is_internal or variable.is_constant or function.is_kernel)
-        ]
-        if variables:
-            base = address_of(rng.choice(variables))
+        if mode == "variable" and getattr(type, "address_space", 1) == 0 and self._variables:
+            base = rng.choice(self._variables)
         elif is_pointer and mode == "skewed":
             base += int(argument.attributes.get("align") or 1) << rng.randrange(3)
         elif is_pointer and self.style == "zero" and rng.random() < 0.5:
@@ -185,7 +187,7 @@ class Inputs:
         def leaf(part: Type, bits: int) -> Any:
             style = floats if isinstance(part.scalar, FloatType) else integers
             if isinstance(part.scalar, PointerType) and style != "zero":
-                lanes = [_buffer(rng.randrange(32, 64), bits) for _ in range(part.lanes)]
+                lanes = [self._pointer(rng, bits) for _ in range(part.lanes)]
             else:
                 lanes = [
                     self.numbers.draw(rng, style, part.scalar, bits) for _ in range(part.lanes)
@@ -193,6 +195,13 @@ class Inputs:
             return Lanes(ArrayBits.of(bits, lanes))
 
         return build(type, self._layout, leaf)
+
+    def _pointer(self, rng: Random, bits: int) -> int:
+        """One that is no argument."""
+        if self._variables:
+            return rng.choice(self._variables) % (1 << bits)
+        skew = (self.pointers == "skewed") << rng.randrange(4)
+        return (_buffer(rng.randrange(32, 64), bits) + skew) % (1 << bits)
 
     def result(self, type: Type, key: Hashable, *, small: bool, may_be_poison: bool) -> Datum:
         """Of a call that has no model."""
@@ -219,7 +228,7 @@ class Inputs:
                 style = ("odd sizes", "small", "few")[seed % 3] if is_few else "random"
             rng = Random(ascii((seed, key)))
             if isinstance(type, PointerType) and style != "zero":
-                lanes = [_buffer(rng.randrange(32, 64), bits) for _ in range(size * 8 // bits)]
+                lanes = [self._pointer(rng, bits) for _ in range(size * 8 // bits)]
                 data = ArrayBits.of(bits, lanes).array.tobytes()
             else:
                 data = self.numbers.page(rng, style, type, bits, size)
@@ -228,7 +237,7 @@ class Inputs:
 
     def patched(self, space: str, address: int, data: bytes) -> bytes:
         size = len(data)
-        for (where, start), patch in self._patches:  # type: ignore[misc]
+        for (where, start), patch in self._patches:
             if where == space and -len(patch) < (at := start - address) < size:
                 data = (data[: max(at, 0)] + patch[max(-at, 0) :] + data[at + len(patch) :])[:size]
         return data

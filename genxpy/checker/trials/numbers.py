@@ -24,7 +24,10 @@ from genxpy.semantics.floats import infinity
 
 _MOST_NAMED = 256
 _MIXED = ("small", "small", "random", "random", "edge", "named", "named")
-_SPANS = {"unit": (-1.0, 1.0), "positive": (0.05, 1.0), "wide": (-4.0, 4.0), "tiny": (-0.1, 0.1)}
+_SPANS = {
+    "unit": (-1.0, 1.0), "positive": (0.05, 1.0), "wide": (-4.0, 4.0), "tiny": (-0.1, 0.1),
+    "vast": (-100.0, 100.0),
+}  # fmt: skip
 WILD = ("random", "edge", "mixed")
 """The styles whose floats may be huge, denormal, infinite or NaN."""
 

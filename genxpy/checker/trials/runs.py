@@ -13,7 +13,7 @@ from genxpy.checker.trials.comparing import digest, refines
 from genxpy.checker.trials.duties import Duties, checks
 from genxpy.checker.trials.inputs import Inputs
 from genxpy.checker.trials.latitude import Variation
-from genxpy.checker.trials.worlds import IDS, Setting, World
+from genxpy.checker.trials.worlds import IDS, WIDE_STACK, Setting, World
 from genxpy.interpreter import ExecutionError, run_in
 from genxpy.interpreter.models import find_model
 from genxpy.interpreter.models.pointers import locate
@@ -68,7 +68,7 @@ class Event(NamedTuple):
 class Step(NamedTuple):
     """An instruction of the function itself that has run, or a block that was entered."""
 
-    unit: Instruction | Block
+    unit: Any
     value: Any = None
     source: Hashable = None
     """The key under which `Inputs.chosen` can set the value."""
@@ -305,6 +305,8 @@ class Run(World):
             self._source = (pages.name, first, last + 1)
         if pages.name == GLOBAL and first < _NULL_PAGE and _goes_by_pointer(op):
             self.duties.breach("null", op, "uses a null pointer")
+        if pages.name == GLOBAL and first >> 56 == WIDE_STACK >> 56:
+            self.duties.breach("stack", op, "uses private memory outside any alloca")
         variable = self.variable_at(pages.name, first)
         if variable and variable.is_volatile:
             if self._setting.has_registers and op.type is VOID:

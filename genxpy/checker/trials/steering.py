@@ -16,7 +16,7 @@ import z3
 from genxpy.checker.prover.solving.z3_bits import Z3Bits
 from genxpy.checker.trials.changes import Rivals
 from genxpy.checker.trials.comparing import wrong_lanes
-from genxpy.checker.trials.exposure import Exposure
+from genxpy.checker.trials.exposure import Exposure, mask_of
 from genxpy.checker.trials.inputs import builtin_of
 from genxpy.checker.trials.runs import Run
 from genxpy.interpreter import ArrayBits
@@ -76,7 +76,8 @@ class _Path:
         """Where each branch went."""
         self._latest: dict[Value, int] = {node.unit: at for at, node in enumerate(self.nodes)}
         stored: dict[tuple[int, object], dict[Value, int]] = {}
-        block, arriving = None, {}
+        arriving: dict[Phi, dict[Value, int]] = {}
+        block = None
         for unit, value, source in run.trace:
             if isinstance(unit, Block):
                 if block:
@@ -139,7 +140,13 @@ class _Question:
         if value in node.links:
             return self.term(path, node.links[value], depth)
         is_plain = isinstance(value, Constant) and value.type.lanes <= _WIDEST
-        return datum_of(value, Z3Bits, node.unit.module.layout) if is_plain else None  # type: ignore[arg-type]
+        layout = node.unit.module.layout
+
+        def address(variable: Any) -> Any:
+            found = None if self._is_general else path.run.variables.get(variable)
+            return found and Lanes(Z3Bits.of(layout.bits(variable.type), [found]))
+
+        return datum_of(value, Z3Bits, layout, address) if is_plain else None  # type: ignore[arg-type]
 
     def term(self, path: _Path, at: int, depth: int = 0) -> Any:
         node = path.nodes[at]
@@ -248,6 +255,8 @@ class Steering:
         self._exposures, self._rivals = exposures, rivals
         self.seconds = 0.0
         """The CPU time that is left."""
+        self.has_floats = False
+        """Whether the last guess sets any."""
         self._tried: dict[Hashable, set[Hashable]] = {}
         self._way: Hashable = None
 
@@ -271,14 +280,14 @@ class Steering:
                 for op, target in _untaken(exposure, runs[side]):
                     if self._is_new((op, target)):
                         yield self._turn(path(side), op, target)
-            for pair in reversed(self._rivals):
-                ran = all(op.block in run.blocks for op, run in zip(pair, runs, strict=False))
-                if ran and self._is_new(pair):
-                    yield self._part(path(0), path(1), pair)
             for side, exposure in enumerate(self._exposures):
                 for mask, lanes, bit in _unchosen(exposure, runs[side]):
                     if self._is_new((mask, lanes, bit)):
                         yield self._flip(path(side), exposure, mask, lanes, bit)
+            for pair in reversed(self._rivals):
+                ran = pair.before.block in runs[0].blocks and pair.after.block in runs[1].blocks
+                if ran and self._is_new(pair):
+                    yield self._part(path(0), path(1), pair)
 
         found = next(filter(None, answers()), None)
         self.seconds = self._end - process_time()
@@ -308,7 +317,7 @@ class Steering:
                     terms.append(question.operand(path, node, values[-1]))
             shapes = [(x.value.width, x.value.count) for x in terms if isinstance(x, Lanes)]
             if len(shapes) == 2 and shapes[0] == shapes[1]:
-                goal = wrong_lanes(*terms, values[0].type.scalar).any().lanes[0] == 1
+                goal = wrong_lanes(terms[0], terms[1], values[0].type.scalar).any().lanes[0] == 1
                 if _holds_already(question, goal):
                     continue
                 if found := self._ask(question, goal, old, ats[0]):
@@ -340,6 +349,7 @@ class Steering:
         for demands in attempts:
             answer, solver = self._solve([goal, *question.safe, *demands])
             if answer == z3.sat:
+                self.has_floats = not all(each.is_integer for each in question.unknowns.values())
                 return question.chosen(solver.model())
             if answer == z3.unknown:
                 break
@@ -390,7 +400,9 @@ def _untaken(exposure: Exposure, run: Run) -> Iterator[tuple[Instruction, Block]
 def _unchosen(exposure: Exposure, run: Run) -> Iterator[tuple[Value, int, int]]:
     """Each mask with lanes that have never been on, or off, while a change is still hidden."""
     ran = {step.unit for step in run.trace}
-    for mask, (on, off) in list(exposure.flags.items()) if exposure.gaps() else ():
+    near = {mask_of(op) for op in exposure.downstream}
+    for mask in sorted(exposure.flags if exposure.gaps() else (), key=lambda m: m not in near):
+        on, off = exposure.flags[mask]
         may = exposure.possible_flags(mask)
         for lanes, bit in ((may[0] & ~on, 1), (may[1] & ~off, 0)):
             if lanes and (mask in ran or isinstance(mask, Argument)):

@@ -19,6 +19,7 @@ from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.table import entry_of
 
 _JITTERS = 4
+_NEVER_EXCUSED = ("assume", "noreturn", "parent width")
 _WITHIN_FLAGS = "floats differ, but by no more than fast-math flags or approximate functions allow"
 
 
@@ -41,8 +42,8 @@ class Judge:
         self._has_run_sends = False
         self.steps = 0
         self.max_steps = 0
-        self.regroups = False
-        """Whether the change touches float arithmetic that may be done in another order."""
+        self.regrouped: set[int] = set()
+        """The widths of the changed float arithmetic that may be done in another order."""
 
     def run(self, inputs: Inputs, before: Run | None = None, **options: Any) -> Run:
         """Of AFTER if `before` is given."""
@@ -72,16 +73,10 @@ class Judge:
     def _require_defined(self, before: Run) -> None:
         """Front ends make promises that no launch keeps, so a kernel may break those."""
         inputs = before.inputs
-        is_excused = bool(before.function.module.kernels) and inputs.pointers in (
-            "apart",
-            "aliased",
-        )
+        is_excused = bool(before.function.module.kernels) and inputs.pointers != "skewed"
         for kind, (op, what) in before.duties.broken.items():
-            if (
-                not is_excused
-                or kind in ("assume", "noreturn")
-                or (kind == "null" and inputs.style == "zero")
-            ):
+            is_null = kind == "null" and inputs.style == "zero"
+            if kind != "header" and (not is_excused or is_null or kind in _NEVER_EXCUSED):
                 raise Inconclusive(f"BEFORE {what}" + (f" on line {op.line}" if op else ""))
 
     def _compare(self, before: Run, after: Run, **options: Any) -> Difference | None:
@@ -93,6 +88,8 @@ class Judge:
         if found is None and before.has_thawed:  # whatever `freeze` picks, it is defined
             frozen = self.run(inputs, thaws=False)
             found = None if frozen.stop else self._compare(frozen, after, only_undefined=True)
+            if found and found.is_of_values and (doubt := _unknown_calls(before, after, found)):
+                raise Inconclusive(doubt, found)
             return found if found and found.is_of_values else None
         if found is None:
             return None
@@ -116,6 +113,8 @@ class Judge:
                 continue
             if not call.is_known and call.name.startswith("llvm."):
                 reasons[signature] = _without_model(call)
+                if call.op.use_count and _shapes(before, signature) != _shapes(after, signature):
+                    raise Inconclusive(reasons[signature], found)
             elif _shapes(before, signature) != _shapes(after, signature):
                 reasons[signature] = (
                     f"a call of {call.name}, which has no model, was removed or reshaped"
@@ -142,7 +141,7 @@ class Judge:
         alike = all(_course(other) == _course(before) for other in others)
         takes_same_path = all(other.steps == before.steps for other in others)
         firm = self._compare(before, after, others=others) if alike else None
-        is_wild = self.regroups and rounds and before.inputs.is_wild
+        is_wild = rounds and any(map(before.inputs.is_wild, self.regrouped))
         if firm and (firm.is_of_values or takes_same_path) and not is_wild:
             return firm
         if not rounds:
@@ -150,7 +149,7 @@ class Judge:
         raise Inconclusive(f"{_WITHIN_FLAGS} (--ulps accepts that)", not is_wild and found)
 
 
-def _course(run: Run) -> Hashable:
+def _course(run: Run) -> object:
     return type(run.stop), [event.signature for event in run.events]
 
 

@@ -27,6 +27,8 @@ from genxpy.runtime.values import (
 
 IDS = frozenset({"local-id", "global-id", "group-id", "thread-id", "uniform"})
 """The traits of what asks for an id or a size. Those get small values."""
+WIDE_STACK = 1 << 57
+"""Where allocas lie, if pointers have 64 bits."""
 _UNSHARED = ("noalias", "byval", "sret")
 _NEAR = 1 << 19  # bytes from an argument that count as its buffer
 
@@ -156,5 +158,5 @@ class World(Surroundings):
         shake = 77 * self._is_shaken
         slot = self._stack[value] + crc32(ascii(function.label).encode()) + shake
         if function.module.layout.bits(value.type) > 32:
-            return (1 << 57) + (slot % (1 << 30) << 24)
+            return WIDE_STACK + (slot % (1 << 30) << 24)
         return (1 << 30) + (slot % (1 << 15) << 14)
