@@ -18,7 +18,7 @@ from genxpy.analysis.source.text import in_source
 from genxpy.cli.inputs import add_input_options, load_input
 from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import GenxpyError, Location, printable
-from genxpy.ir import VOID, Function, Instruction, Module
+from genxpy.ir import VOID, Function, Instruction
 from genxpy.view.terminal import counted, show
 
 _SHOWN = 64
@@ -58,6 +58,7 @@ def main(args: argparse.Namespace) -> int:
     from genxpy.launching import launch
     from genxpy.runtime.argument_words import files_in, parse_argument
     from genxpy.runtime.arguments import explicit_parameters
+    from genxpy.runtime.entries import choose_function
     from genxpy.runtime.expectations import difference
     from genxpy.runtime.launch_files import Launch, read_launch
     from genxpy.runtime.names import named
@@ -68,7 +69,7 @@ def main(args: argparse.Namespace) -> int:
     if words and not args.kernel and isinstance(module.symbol(words[0].lstrip("@")), Function):
         args.kernel = words.pop(0)
     given = read_launch(args.launch) if args.launch else Launch(list(map(parse_argument, words)))
-    function = _choose(module, args.kernel or given.kernel)
+    function = choose_function(module, args.kernel or given.kernel, "--kernel")
     buffers = given.buffers()
     outputs = _outputs(args, buffers, [*given.files, *(f for w in words for f in files_in(w))])
     before = {i: buffer.tobytes() for i, buffer in buffers.items()}
@@ -127,28 +128,6 @@ def _positive(text: str) -> int:
 
 def _sizes(text: str) -> tuple[int, ...]:
     return tuple(map(_positive, text.replace("x", ",").split(",")))
-
-
-def _choose(module: Module, name: str | None) -> Function:
-    from genxpy.analysis.source.demangle import demangle
-
-    if name is None:
-        found = [kernel.function for kernel in module.kernels] or module.definitions
-    else:
-        name = name.removeprefix("@")
-        names = {f: (f.name or "", demangle(f.name or "")) for f in module.definitions}
-        found = [f for f in names if name in names[f]]
-        found = found or [f for f in names if any(name in spelt for spelt in names[f])]
-        if not found or module.symbol(name):
-            return module.function(name)
-        found = [f for f in found if f.is_kernel] or found
-    if len(found) == 1:
-        return found[0]
-    if not found:
-        raise GenxpyError("the module defines no function", Location(module.path))
-    listed = [f.label for f in found[:8]] + ["..."] * (len(found) > 8)
-    reason = f"{len(found)} functions could be meant; choose one with --kernel"
-    raise GenxpyError(reason, Location(module.path), notes=listed)
 
 
 def _name(function: Function) -> str:

@@ -67,7 +67,7 @@ def _remember(progress: _Progress, module: Module) -> None:
 def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None:
     """Check all that happened since the last copy, and take a new one."""
     from genxpy.checker import check
-    from genxpy.checker.verdicts import OUTCOMES
+    from genxpy.checker.verdicts import OUTCOMES, about_callers, reports
 
     before = progress.copy
     if before is None or progress.text == str(module):
@@ -76,7 +76,8 @@ def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None
         raise error
     ulps = run.settings.get("ulps") or 0
     verdicts = check(before, module, ulps=ulps, changes_on_purpose=progress.declared)
-    for verdict in sorted(verdicts, key=lambda verdict: verdict.outcome != "differs"):
+    shown = {verdict.name: about_callers(callers) for verdict, callers in reports(verdicts)}
+    for verdict in sorted(verdicts, key=lambda v: (v.outcome != "differs", v.name not in shown)):
         name, outcome = verdict.name, verdict.outcome
         known = before.symbol(name)
         line = next((place.line for place in verdict.places), known.line if known else None)
@@ -84,9 +85,9 @@ def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None
         if outcome == "differs":
             message = f"pass '{culprit}' changed what @{name} computes: {verdict.reason}"
             raise PassError(message, location, notes=verdict.details)
-        if outcome == "undecided":
+        if outcome == "undecided" and name in shown:
             message = f"pass '{culprit}' on @{name} is undecided: {verdict.reason}"
-            notes = tuple(verdict.details)
+            notes = (*verdict.details, *shown[name])
             run.warn(
                 Diagnostic(
                     message=message,

@@ -17,7 +17,6 @@ from genxpy.semantics.casts import LOCAL_SPACE
 from genxpy.semantics.lanes import Lanes
 
 GLOBAL, LOCAL = "global", "local"
-PAGE = 256
 _LARGEST = 1 << 28
 
 Index: TypeAlias = "slice | Array"
@@ -106,13 +105,11 @@ class Segment:
 
 
 class Space:
-    """Segments by address. With `fill`, every other address is valid too, a page at a time."""
+    """Segments by address."""
 
-    def __init__(self, fill: Callable[[int, int], bytes] | None = None) -> None:
+    def __init__(self) -> None:
         self._bases: list[int] = []
         self._segments: list[Segment] = []
-        self._fill = fill
-        self._pages: dict[int, Segment] = {}
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self._segments)
@@ -132,13 +129,8 @@ class Space:
         return self._segments[at] if at >= 0 and address < self._segments[at].end else None
 
     def page(self, address: int) -> Segment | None:
-        if self._fill is None:
-            return None
-        base = address - address % PAGE
-        if base not in self._pages:
-            data = np.frombuffer(self._fill(base, PAGE), np.uint8).copy()
-            self._pages[base] = Segment("", Kind.VARIABLE, base, data)
-        return self._pages[base]
+        """What holds an address that no segment has, in a space where every address is valid."""
+        return None
 
     def neighbours(self, address: int) -> list[Segment]:
         at = bisect_right(self._bases, address)
