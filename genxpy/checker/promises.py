@@ -76,9 +76,9 @@ def declared_claims(function: Function) -> set[str]:
 
 
 def claims(op: Call) -> frozenset[str]:
-    """Those of the call and of its callee's declaration."""
+    """Those of the call. An operation may have several declarations, so its own counts too."""
     callee, found = op.callee, _unfounded(op.detail.attributes, op.operation)
-    if isinstance(callee, Function) and callee.is_declaration:
+    if isinstance(callee, Function) and op.operation:
         found |= declared_claims(callee)
     return frozenset(found)
 
