@@ -11,6 +11,7 @@ from math import lcm
 from typing import NamedTuple
 
 from genxpy.checker.initial_globals import InitialGlobals
+from genxpy.checker.prover.encoding.arrays import promoted_arrays
 from genxpy.checker.prover.encoding.numbering import Lessons, Numbering
 from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.solving.search import Lemmas, Search
@@ -83,7 +84,10 @@ class Proof:
         return f"other threads than in BEFORE may reach {min(moved)[0]}" if moved else None
 
     def by_numbering(self) -> bool:
+        before, after = self._functions
         try:
+            if not has_implicit_masks(before.module):  # or a store may be masked
+                self._lessons[0].arrays = promoted_arrays(before, after)
             for _ in range(_MOST_ROUNDS):
                 known, self._tried = sum(map(len, self._lessons)), []
                 self._tried = [numbered := self._number(eager=True)]

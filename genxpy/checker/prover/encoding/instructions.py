@@ -11,6 +11,7 @@ from itertools import repeat
 
 from genxpy.checker.initial_globals import InitialGlobals
 from genxpy.checker.promises import claims, is_cooperative
+from genxpy.checker.prover.encoding.arrays import Array, Arrays
 from genxpy.checker.prover.encoding.computations import ComputationTerms, is_restricted
 from genxpy.checker.prover.encoding.loads import Loads
 from genxpy.checker.prover.terms.algebra import Algebra
@@ -59,10 +60,16 @@ class InstructionTerms:
     """`state`, `guard` and `place` say where it is: after which effects, on what conditions."""
 
     def __init__(
-        self, function: Function, algebra: Algebra, spelling: Spelling, initial: InitialGlobals
+        self,
+        function: Function,
+        algebra: Algebra,
+        spelling: Spelling,
+        initial: InitialGlobals,
+        arrays: Sequence[Array],
     ) -> None:
         self._terms, self._spelling = algebra.terms, spelling
         self.lanes = ComputationTerms(algebra, spelling)
+        self.arrays = Arrays(self.lanes, arrays)
         self._loads = Loads(self.lanes, function.module, initial)
         self.hazards: dict[int, Instruction] = {}
         """Terms (what, guard, state) for each place where behaviour may be undefined."""
@@ -134,6 +141,8 @@ class InstructionTerms:
 
     def run(self, op: Instruction, operands: list[Row]) -> Row:
         terms = self._terms
+        if op in self.arrays.members:
+            return self.arrays.run(op, operands)
         does = Effect.NONE if isinstance(op, RegionCall) else effect(op)
         if does is not Effect.WRITES and isinstance(op, Call):
             cooperates = not isinstance(op, RegionCall) and is_cooperative(op)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import reduce
 
 from genxpy.checker.initial_globals import InitialGlobals
+from genxpy.checker.prover.encoding.arrays import Array
 from genxpy.checker.prover.encoding.flow import Choice, Flow, Route, Target
 from genxpy.checker.prover.encoding.instructions import InstructionTerms
 from genxpy.checker.prover.encoding.laps import Schedule
@@ -19,9 +20,11 @@ _DOUBTFUL = MAY_BE_UNDEF | MAY_BE_POISON
 
 
 class Lessons:
-    """What one numbering learned about loops too late to use."""
+    """What to know before a numbering starts. Of loops, an earlier one learned it too late."""
 
-    def __init__(self) -> None:
+    def __init__(self, arrays: Sequence[Array] = ()) -> None:
+        self.arrays = arrays
+        """The private arrays to take for values."""
         self.invariant: set[tuple[Visit, int]] = set()
         """Terms of a header's phis that keep the value they enter with."""
         self.closed: set[Visit] = set()
@@ -49,7 +52,7 @@ class Numbering:
         exact, self._algebra = algebras
         self._exact = exact
         self._terms, self._lessons = exact.terms, lessons
-        self.body = InstructionTerms(function, self._algebra, spelling, initial)
+        self.body = InstructionTerms(function, self._algebra, spelling, initial, lessons.arrays)
         self.lanes, self.schedule = self.body.lanes, Schedule(function, lessons.run)
         self.flow = flow = Flow(exact, len(function.blocks), reducible=self.schedule.is_reducible)
         self._edges: dict[tuple[Visit, Target], tuple[Row, Fact]] = {}
@@ -114,6 +117,7 @@ class Numbering:
             elif target in self._lessons.closed and target in self.flow.guards:
                 raise Unsupported("a loop's exit is constant in one reading and not in another")
             else:
+                row += body.arrays.contents
                 for phi in target.block.phis:
                     if phi not in self._incoming:
                         self._incoming[phi] = dict(zip(phi.blocks, phi.operands, strict=True))
@@ -136,7 +140,8 @@ class Numbering:
                 for part, term in enumerate(row)
             ])  # fmt: skip
             loop.state = row[0]
-        self.body.state, first = row[0], 1
+        self.body.state, first = row[0], 1 + len(self._lessons.arrays)
+        self.body.arrays.contents = list(row[1:first])
         for term in row:
             self.body.places.setdefault(term, self.body.place)
         for phi in visit.block.phis:

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from genxpy.checker.prover.encoding.numbering import Numbering
 from genxpy.checker.prover.solving.demand import needed_lanes
 from genxpy.checker.prover.terms.algebra import Algebra
-from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Kind, Unsupported
+from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Kind, Terms, Unsupported
 from genxpy.checker.prover.terms.places import Fact
 
 Goal: TypeAlias = tuple[Any, ...]
@@ -27,6 +27,7 @@ become anything. In an operation it may not become poison: `and undef, 0` is 0.
 """
 Attempt: TypeAlias = Generator[Goal, bool, bool]
 _Key: TypeAlias = tuple[int, int, bool, int, Fact]
+_MOST_CANDIDATES = 8
 
 
 class Goals:
@@ -127,3 +128,22 @@ def all_hold(pairs: Iterable[tuple[int, int]], computed: bool) -> Attempt:
         if b != a and not (yield b, a, computed):
             return False
     return True
+
+
+def refined_by(
+    terms: Terms, candidates: Iterable[int], term: int
+) -> Generator[Goal, bool, int | None]:
+    """One of the `candidates` of BEFORE that `term` refines. Only the likeliest few are tried."""
+    nodes, shapes = terms.nodes, terms.shapes
+    alike = [x for x in candidates if nodes[x][0].bits == nodes[term][0].bits]
+    alike.sort(
+        key=lambda x: (
+            x != term,
+            shapes[x] != shapes[term],
+            nodes[x][0].code != nodes[term][0].code,
+        )
+    )
+    for other in alike[:_MOST_CANDIDATES]:
+        if (yield other, term, True):
+            return other
+    return None

@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator
 from math import gcd
 from typing import NamedTuple
 
-from genxpy.checker.prover.solving.goals import Attempt, Goal
+from genxpy.checker.prover.solving.goals import Attempt, Goal, refined_by
 from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import Kind, Node
@@ -250,20 +250,13 @@ class OffsetCases:
         left = dict(mine.factors)
         for term, factor in theirs.factors.items():
             alike = [x for x, k in left.items() if (k * scale - factor) % (1 << bits) == 0]
-            if (other := (yield from self._refined_by(alike, term))) is None:
+            if (other := (yield from refined_by(terms, alike, term))) is None:
                 return None
             del left[other]
         for term in theirs.flagged:
-            if (yield from self._refined_by(list(mine.flagged), term)) is None:
+            if (yield from refined_by(terms, list(mine.flagged), term)) is None:
                 return None
         return _Link(scale, constant)
-
-    def _refined_by(self, candidates: list[int], term: int) -> Generator[Goal, bool, int | None]:
-        shapes = self._terms.shapes
-        for other in sorted(candidates, key=lambda x: shapes[x] != shapes[term]):
-            if (yield other, term, True):
-                return other
-        return None
 
     def _is_shift(self, offset: int, link: _Link, chosen: int) -> bool:
         return link.is_shift and self._terms.bits(offset) == self._terms.bits(chosen)

@@ -11,8 +11,10 @@ from genxpy.checker.prover.solving.demand import demands
 from genxpy.checker.prover.solving.goals import Attempt, Goals, all_hold
 from genxpy.checker.prover.solving.offsets import OffsetCases
 from genxpy.checker.prover.solving.origins import Origins
+from genxpy.checker.prover.solving.polynomials import Polynomials
 from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.solving.wholes import Wholes
+from genxpy.checker.prover.solving.wires import Wires
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import Kind, Node
 from genxpy.checker.prover.terms.identities import ALTERNATIVES, READINGS
@@ -41,6 +43,10 @@ class Search(Goals):
         self.partners: dict[object, object] = {}
         """Loops, their edges, allocas and freezes of either side, each with its counterpart."""
         self._levels: dict[int, int] = {}
+        self._wires = Wires(self.terms)
+        self._polynomials = Polynomials(
+            self.terms, self.ranges, self.partners, self._precedes, self.origins.may_be_undef
+        )
 
     def attempt(self, b: int, a: int, computed: bool, lanes: int, place: Fact) -> Attempt:
         nodes, algebra = self._nodes, self.algebra
@@ -91,6 +97,10 @@ class Search(Goals):
         for other in self._readings(before, a, place):
             if (yield b, other, computed):
                 return True
+        if not mine.count and (yield from self._wires.attempt(b, a)):
+            return True
+        if not mine.count and (yield from self._polynomials.attempt(b, a, place)):
+            return True
         if mine.kind is Kind.OPERATION or mine.kind is Kind.MOVE:
             # One step at the root first: AFTER may have kept what lies below it.
             simpler = algebra.refined(b)

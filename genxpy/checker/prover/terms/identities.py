@@ -68,6 +68,9 @@ def _equalities() -> Iterator[Rule]:
         when=lambda F, C, D, W: not F or C + D < 1 << W - 1,
     )
     yield Rule("llvm.genx.ssshl x 0", "x")
+    yield Rule(
+        "llvm.genx.uushl x:N C", "shl (zext x:N) C", when=lambda C, N, W: N < W and C < min(W, 32)
+    )
     for name, extend in (("ssmul", "sext"), ("uumul", "zext")):
         yield Rule(
             f"llvm.genx.{name} x:N y",

@@ -146,6 +146,19 @@ _WRAPPING: dict[str, Callable[[Span, Span], Span]] = {
     "sub": lambda x, y: _sum(x, Span(-y.high, -y.low, y.step)),
     "mul": _product,
 }
+
+
+def cannot_wrap(head: Head, x: Span, y: Span, *, signed: bool) -> bool:
+    """Whether the result is the exact sum, difference or product. An `or` must have no carry."""
+    bits = head.bits
+    if head.name == "or":
+        x, y = x.view(bits, False), y.view(bits, False)
+        return x.high < low_zeros(y, bits) or y.high < low_zeros(x, bits)
+    low, high = limits(bits, signed)
+    exact = _WRAPPING.get(head.name, _sum)(x.view(bits, signed), y.view(bits, signed))
+    return low <= exact.low and exact.high <= high
+
+
 BOUNDED = frozenset({
     *_WRAPPING, "and", "or", "xor", "shl", "lshr", "ashr", "udiv", "urem", "sdiv", "srem",
     "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax", "zext", "sext", "trunc", "slice",
