@@ -63,8 +63,8 @@ RIGHT_WITH_Z3 = {
         result("%r = add i32 %x, %y"),
     ),
     "in a loop": (
-        loop(step="mul i32 %s, 3"),
-        loop(step="add i32 %d, %s").replace("%t = ", "%d = shl i32 %s, 1; %t = "),
+        loop(step="xor i32 %s, %i"),
+        loop(step="sub i32 %d, %b").replace("%t = ", "%d = or i32 %s, %i; %b = and i32 %s, %i; %t = "),
     ),
     "float identity": (
         result("%g = fmul float %f, 2.0", "%r = fptosi float %g to i32"),

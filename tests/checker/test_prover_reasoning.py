@@ -93,6 +93,24 @@ BIASED = "%s = lshr i32 %x, 31; %b = call i32 @llvm.genx.ssmad.i32.i32(i32 %s, i
 ELEMENTS = "%o = trunc i32 %x to i16; %o4 = add i16 %o, 4; %a = RD(1, 64, %v, %o); %b = RD(1, 64, %v, %o4); %r = shufflevector <1 x i32> %a, <1 x i32> %b, <2 x i32> <i32 0, i32 1>"
 ELEMENTS = "%k = and i32 %x, 60; " + ELEMENTS.replace("%x", "%k")
 DEAD = "%a = WR(8, 64, {}, %u, 0); %b = mul <64 x i32> %a, %v; %r = RD(8, 64, %b, {})"
+BYTE = "%a = lshr i32 %x, 16; %b = and i32 %a, 255; %r = shl nuw i32 %b, 8"
+AS_BYTES = "%a = bitcast i32 %x to <4 x i8>; %b = extractelement <4 x i8> %a, i32 {}; %r = call i32 @llvm.genx.uushl.i32.i8(i8 %b, i8 8)"
+ROW_OF = "%m0 = add {} i32 %x, %i; %m1 = sext i32 %m0 to i64; %at = mul i64 %m1, %w; %g = getelementptr inbounds i8, ptr %p, i64 %at; store i8 0, ptr %g"
+STEPPED = (
+    "%x0 = sext i32 %x to i64; %at = mul i64 %x0, %w; %first = getelementptr i8, ptr %p, i64 %at; "
+    + loop(
+        "store i8 0, ptr %g; %next = getelementptr {} i8, ptr %g, i64 {}",
+        phi="%g = phi ptr [%first, %entry], [%next, %b]; ",
+    )
+)
+ARRAY = (
+    "%a = alloca [8 x <8 x i32>]; store <64 x i32> %v, ptr %a; {}%g = getelementptr <8 x i32>, ptr %a, i32 %x; "
+    "store <8 x i32> %u, ptr %g; call void @sink(i32 0); "
+    + kept("<64 x i32>", "%r = load <64 x i32>, ptr %a")
+)
+IN_A_VALUE = "{}%h = trunc i32 %x to i16; %o = shl i16 %h, {}; call void @sink(i32 0); " + kept(
+    "<64 x i32>", "%r = WR(8, 64, %v, %u, %o)"
+)
 
 
 def ids(variable):
@@ -140,6 +158,19 @@ TWINS = {
     "reads of neighbours are one read": tuple(
         (kept("<2 x i32>", ELEMENTS), kept("<2 x i32>", "%k = and i32 %x, 60; %o = trunc i32 %k to i16; %o4 = add i16 %o, 4", f"%r = RD(2, 64, %v, {offset})"))
         for offset in ("%o", "%o4")
+    ),
+    "masks and shifts move bytes": tuple((kept("i32", BYTE), kept("i32", AS_BYTES.format(n))) for n in (2, 1)),
+    "a mask does not hide poison": tuple(
+        (f"%l = load i32, ptr %q; {kept('i32', '%r = and i32 %x, 255')}", kept("i32", f"%l = load i32, ptr %q; %a = and i32 %x, 255; %b = shl i32 {other}, 16; %d = and i32 %b, 65280; %r = or i32 %a, %d"))
+        for other in ("%y", "%l")
+    ),
+    "an address steps from row to row": tuple((loop(ROW_OF.format("nsw")), STEPPED.format("", step)) for step in ("%w", "%x0")),
+    "an index that may wrap does not step": tuple((loop(ROW_OF.format(flag)), STEPPED.format("", "%w")) for flag in ("nsw", "nuw")),
+    "a step promises nothing": tuple((loop(ROW_OF.format("nsw")), STEPPED.format(flag, "%w")) for flag in ("", "inbounds")),
+    "a private array becomes a value": tuple((ARRAY.format(""), IN_A_VALUE.format("", n)) for n in (5, 4)),
+    "an array that escapes does not": (
+        (ARRAY.format("store ptr %p, ptr %q; "), IN_A_VALUE.format("store ptr %p, ptr %q; ", 5)),
+        (ARRAY.format("store ptr %a, ptr %q; "), IN_A_VALUE.format("%a = alloca [8 x <8 x i32>]; store ptr %a, ptr %q; ", 5)),
     ),
     "lanes that nothing reads may change": tuple((kept("<8 x i32>", DEAD.format("%v", n)), kept("<8 x i32>", DEAD.format("undef", n))) for n in (0, 4)),
 }  # fmt: skip

@@ -64,7 +64,7 @@ class Proof:
         """The blocks of each side that constant conditions do not rule out."""
         if not self._tried:
             return None
-        before, after = ({v.block for v in side.flow.choices} for side in self._tried[0].sides)
+        before, after = ({v.block for v in side.flow.choices} for side in self._tried[-1].sides)
         return before, after
 
     def unseen(self) -> str | None:
@@ -73,7 +73,7 @@ class Proof:
             return "code changed that `simdcf.any` may mask"
         if not self._tried:
             return None
-        algebra, sides, _ = self._tried[0]
+        algebra, sides, _ = self._tried[-1]
         old, new = (side.body.cooperative for side in sides)
         if not (old or new):
             return None
@@ -88,26 +88,31 @@ class Proof:
         try:
             if not has_implicit_masks(before.module):  # or a store may be masked
                 self._lessons[0].arrays = promoted_arrays(before, after)
-            for _ in range(_MOST_ROUNDS):
-                known, self._tried = sum(map(len, self._lessons)), []
-                self._tried = [numbered := self._number(eager=True)]
-                if self._run_unrolled_loops(numbered):
-                    continue
-                if self._search(numbered, None):
-                    return True
-                if known == sum(map(len, self._lessons)):
-                    break
-            if numbered.is_simplified:  # BEFORE may have been simplified further than AFTER was
-                self._tried.append(self._number(eager=False))
-                return self._search(self._tried[-1], None)
+            # Simplifying BEFORE at once can settle branches, but may go further than AFTER went.
+            return self._in_rounds(eager=False) or self._in_rounds(eager=True)
         except (Unsupported, GenxpyError) as reason:  # the latter for a type without a size
             self.obstacle, self._tried = getattr(reason, "message", str(reason)), []
-        self.obstacle = self.obstacle or "its loops do not correspond"
+        return False
+
+    def _in_rounds(self, *, eager: bool) -> bool:
+        kept = self._tried[:]
+        for _ in range(_MOST_ROUNDS):
+            known, self._tried = sum(map(len, self._lessons)), kept[:]
+            numbered = self._number(eager=eager)
+            if eager and not numbered.is_simplified and known == sum(map(len, self._lessons)):
+                break
+            self._tried.append(numbered)
+            if self._run_unrolled_loops(numbered):
+                self.obstacle = "its loops do not correspond"
+            elif self._search(numbered, None):
+                return True
+            elif known == sum(map(len, self._lessons)):
+                break
         return False
 
     def by_lemmas(self, quick: Lemmas, thorough: Lemmas) -> bool:
         """After `by_numbering` failed."""
-        tries = [(numbered, quick) for numbered in reversed(self._tried)]
+        tries = [(numbered, quick) for numbered in self._tried]
         try:
             return any(
                 self._search(*each) for each in tries + [(n, thorough) for n, _ in tries[:1]]

@@ -56,21 +56,6 @@ class ComputationTerms:
         self.vectors = Vectors(algebra)
         self._parts: dict[Type, tuple[Part, ...]] = {}
         self._heads: dict[Hashable, Head | None] = {}
-        self._rules: dict[str, Callable[[Any, Sequence[Row]], Row | None]] = {
-            "select": self._select,
-            "bitcast": self._bitcast,
-            "shufflevector": self._shuffle,
-            "extractelement": self._element,
-            "insertelement": self._element,
-            "extractvalue": self._member,
-            "insertvalue": self._member,
-            "getelementptr": self._address,
-            "ptrtoint": self._as_number,
-            "inttoptr": self._as_number,
-            "addrspacecast": self._change_space,
-            "llvm.genx.rdpredregion": self._predicate_region,
-            "llvm.genx.wrpredregion": self._predicate_region,
-        }
 
     def parts(self, type: Type) -> tuple[Part, ...]:
         """One for each term of a value. A vector of one lane is a scalar."""
@@ -143,8 +128,8 @@ class ComputationTerms:
         if isinstance(op, Instruction) and is_restricted(op):
             return None
         name = operation_name(op)
-        rule = self._rules.get(name)
-        return rule(op, operands) if rule else self._lanewise(op, name, operands)
+        rule = _MOVES.get(name)
+        return rule(self, op, operands) if rule else self._lanewise(op, name, operands)
 
     def flags(self, op: Computation) -> frozenset[Hashable]:
         """What `op` promises, in words, attributes or metadata."""
@@ -240,13 +225,13 @@ class ComputationTerms:
         unit, positions = region.element_bytes, region.indices
         if not op.is_well_formed or unit & unit - 1 or self.flags(op) or op.has_trait("pinned"):
             return None
-        named = _by_name(op, operands)
-        whole, offsets = named["source" if reads else "old"], vectors.all(named["offset"])
-        one = len(offsets) == 1
+        whole, one = operands[0][0], op.offset_operand.type.lanes == 1
         if positions is not None and reads:
             return (vectors.read(whole, positions, from_start=one),)
+        named = _by_name(op, operands)
         if positions is not None:
             return (vectors.write(whole, named["new"], named["mask"], positions),)
+        offsets = vectors.all(named["offset"])
         width = region.count // len(offsets)
         window = Window(unit, region.pattern[:width], self.terms.count(whole), False, reads and one)
         span = (region.width - 1) * region.stride
@@ -297,6 +282,23 @@ class ComputationTerms:
                 offset = a.with_number("mul", wide, scale, () if wraps else ["nsw"])
             address = a.make((head, address, offset))
         return (terms.spread(address, op.type.lanes),)
+
+
+_MOVES: dict[str, Callable[[ComputationTerms, Any, Sequence[Row]], Row | None]] = {
+    "select": ComputationTerms._select,
+    "bitcast": ComputationTerms._bitcast,
+    "shufflevector": ComputationTerms._shuffle,
+    "extractelement": ComputationTerms._element,
+    "insertelement": ComputationTerms._element,
+    "extractvalue": ComputationTerms._member,
+    "insertvalue": ComputationTerms._member,
+    "getelementptr": ComputationTerms._address,
+    "ptrtoint": ComputationTerms._as_number,
+    "inttoptr": ComputationTerms._as_number,
+    "addrspacecast": ComputationTerms._change_space,
+    "llvm.genx.rdpredregion": ComputationTerms._predicate_region,
+    "llvm.genx.wrpredregion": ComputationTerms._predicate_region,
+}
 
 
 def is_restricted(op: Instruction) -> bool:

@@ -17,7 +17,6 @@ from genxpy.checker.prover.terms.graph import Kind, Node
 from genxpy.checker.prover.terms.places import Fact
 from genxpy.checker.prover.terms.spans import Span, low_zeros
 from genxpy.checker.prover.terms.vectors import POISON, Vectors, Window
-from genxpy.semantics.lanes import signed_value
 
 _MOST_TERMS = 16  # of one offset's arithmetic
 _MOST_MOVES = 2000  # that are made anew for each case
@@ -58,8 +57,28 @@ class OffsetCases:
         self, b: int, a: int, computed: bool, lanes: int, place: Fact, seed: int
     ) -> Attempt:
         """`seed` is a `pick` or a `put` within `b`."""
-        terms, chosen = self._terms, self._nodes[seed][1]
-        mine, theirs = self._moves(b), self._moves(a)
+        mine, theirs, own = self._moves(b), self._moves(a), self._nodes[seed][1]
+        if seed not in mine:
+            return False
+        # AFTER may have kept only the one of several offsets that is least often poison.
+        alike = [self._nodes[x][1] for x in mine if self._varies(x)]
+        alike = [x for x in alike if self._sum(x).factors == self._sum(own).factors]
+        plainest = min([own, *alike], key=lambda offset: len(self._sum(offset).flagged))
+        for chosen in dict.fromkeys((plainest, own)):
+            if (yield from self._by(chosen, (b, mine), (a, theirs), computed, lanes, place)):
+                return True
+        return False
+
+    def _by(
+        self,
+        chosen: int,
+        before: tuple[int, list[int]],
+        after: tuple[int, list[int]],
+        computed: bool,
+        lanes: int,
+        place: Fact,
+    ) -> Attempt:
+        terms, (b, mine), (a, theirs) = self._terms, before, after
         if (fixed := self._algebra.simplest(chosen)) in terms.numbers:
             simpler = self._remade(b, self._affected(mine, {chosen}), {chosen: fixed})
             if simpler != b and (yield simpler, a, computed, lanes):
@@ -78,7 +97,7 @@ class OffsetCases:
         ]
         span = self._span(chosen, links[1], place)
         numbers, outside = self._cases(span, terms.bits(chosen), users)
-        if seed not in mine or len(numbers) > _MOST_CASES:
+        if len(numbers) > _MOST_CASES:
             return False
         cases = [tuple([self._at(found, n) for found in links]) for n in numbers]
         if outside is not None:  # what is not a mere shift may then be anywhere
@@ -311,10 +330,8 @@ class OffsetCases:
 
 def _among(reach: range, constant: int, span: Span, bits: int) -> Iterator[int]:
     """The values in `span` that come within reach once `constant` is added."""
-    step = gcd(span.step, 1 << bits)
+    step, possible, half = gcd(span.step, 1 << bits), span.numbers, 1 << bits - 1
     for offset in reach[(span.low + constant - reach.start) % step :: step]:
         number = (offset - constant) % (1 << bits)
-        if signed_value(offset % (1 << bits), bits) == offset:
-            lifted = span.low + (number - span.low) % (1 << bits)
-            if lifted in span.numbers:
-                yield number
+        if -half <= offset < half and span.low + (number - span.low) % (1 << bits) in possible:
+            yield number

@@ -7,13 +7,14 @@ each lap is its start plus that amount times the number of the lap.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, NamedTuple, TypeAlias
 
 from genxpy.checker.prover.solving.goals import Attempt, refined_by
+from genxpy.checker.prover.solving.origins import Origins
 from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Node, Terms
-from genxpy.checker.prover.terms.places import Fact, Loop
+from genxpy.checker.prover.terms.places import Fact, Levels, Loop
 from genxpy.checker.prover.terms.spans import cannot_wrap, limits
 from genxpy.semantics.lanes import signed_value
 
@@ -41,11 +42,11 @@ class Polynomials:
         terms: Terms,
         ranges: Ranges,
         partners: dict[object, object],
-        precedes: Callable[[int, Loop], bool],
-        may_be_undef: Callable[[int], bool],
+        levels: Levels,
+        origins: Origins,
     ) -> None:
         self._terms, self._ranges, self._partners = terms, ranges, partners
-        self._precedes, self._may_be_undef = precedes, may_be_undef
+        self._levels, self._origins = levels, origins
         self._known: dict[Hashable, _Form] = {}
         self._stepping: frozenset[int] = frozenset()
 
@@ -66,7 +67,9 @@ class Polynomials:
                 x for x, s in known if s is signed and isinstance(x, int) and (x, term) != (b, a)
             ]
             other = yield from refined_by(terms, others, term)
-            if other is None or self._may_be_undef(term):  # which each use may see differently
+            if other is None or self._origins.may_be_undef(
+                term
+            ):  # which each use may see differently
                 return False
             same[factor] = other, signed
         renamed = {frozenset([(same[f], n) for f, n in key]): c for key, c in theirs.sum.items()}
@@ -134,7 +137,7 @@ class Polynomials:
 
     def _in_laps(self, phi: int, bits: int, signed: bool | None, depth: int) -> _Form | None:
         loop, which = self._terms.nodes[phi][0].detail
-        if len(loop.ways) != 2 or not self._precedes(self._terms.true, loop):
+        if len(loop.ways) != 2 or not self._levels.is_reducible:
             return None
         first, later = loop.incoming[which]
         outer, self._stepping = self._stepping, self._stepping | {phi}
@@ -143,12 +146,16 @@ class Polynomials:
         self._stepping = outer
         step = _reduced(_added(following.sum, itself.sum, -1), bits)
         for term, _ in _factors(step):
-            if term.rank >= loop.rank if isinstance(term, Loop) else not self._precedes(term, loop):
+            if (
+                term.rank >= loop.rank
+                if isinstance(term, Loop)
+                else not self._levels.precedes(term, loop)
+            ):
                 return None
         start = self._of(first, bits, signed, loop.places[0], depth)
         total = _added(start.sum, _product(step, _single((loop, None))), 1)
         needs = following.needs - {phi}
-        if not all(self._precedes(term, loop) for term in needs):  # a flag in the step
+        if not all(self._levels.precedes(term, loop) for term in needs):  # a flag in the step
             return _Form(_reduced(total, bits), frozenset([phi]), frozenset())
         return _Form(_reduced(total, bits), start.needs | needs, frozenset())
 

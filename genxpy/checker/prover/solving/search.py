@@ -18,7 +18,7 @@ from genxpy.checker.prover.solving.wires import Wires
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import Kind, Node
 from genxpy.checker.prover.terms.identities import ALTERNATIVES, READINGS
-from genxpy.checker.prover.terms.places import Fact, Loop
+from genxpy.checker.prover.terms.places import Fact, Levels
 from genxpy.checker.prover.terms.rules import build
 from genxpy.checker.prover.terms.vectors import Vectors
 
@@ -35,17 +35,17 @@ class Search(Goals):
         self, algebra: Algebra, sides: tuple[Numbering, Numbering], lemmas: Lemmas | None
     ) -> None:
         super().__init__(algebra, sides[1])
-        self._lemmas, self._reducible = lemmas, all(side.schedule.is_reducible for side in sides)
+        self._lemmas = lemmas
         self.ranges, self.origins = Ranges(algebra, sides), Origins(self.terms)
         self._vectors = vectors = Vectors(algebra)
         self._cases = cases = OffsetCases(algebra, vectors, self.ranges, self.origin)
         self._wholes = Wholes(self.terms, vectors, self.origins, cases, solver=lemmas is not None)
         self.partners: dict[object, object] = {}
         """Loops, their edges, allocas and freezes of either side, each with its counterpart."""
-        self._levels: dict[int, int] = {}
+        self._levels = Levels(self.terms, all(side.schedule.is_reducible for side in sides))
         self._wires = Wires(self.terms)
         self._polynomials = Polynomials(
-            self.terms, self.ranges, self.partners, self._precedes, self.origins.may_be_undef
+            self.terms, self.ranges, self.partners, self._levels, self.origins
         )
 
     def attempt(self, b: int, a: int, computed: bool, lanes: int, place: Fact) -> Attempt:
@@ -212,9 +212,11 @@ class Search(Goals):
                 else:
                     return True
         # A phi may equal a value from before its loop.
-        if mine.name == "phi" and self._precedes(a, self.partners.get(mine.detail[0])):
+        if mine.name == "phi" and self._levels.precedes(a, self.partners.get(mine.detail[0])):
             pairs = [(x, a) for x in mine.detail[0].incoming[mine.detail[1]]]
-        elif after[0].name == "phi" and self._precedes(b, self.partners.get(theirs.detail[0])):
+        elif after[0].name == "phi" and self._levels.precedes(
+            b, self.partners.get(theirs.detail[0])
+        ):
             pairs = [(b, y) for y in theirs.detail[0].incoming[theirs.detail[1]]]
         else:
             return False
@@ -222,17 +224,6 @@ class Search(Goals):
             if not (yield x, y, computed, None, self.origin):
                 return False
         return True
-
-    def _precedes(self, term: int, loop: object) -> bool:
-        """Whether `term` stays the same while `loop` runs."""
-        if not (self._reducible and isinstance(loop, Loop)):
-            return False
-        return self.terms.fold(term, self._levels, self._level) < loop.rank
-
-    def _level(self, _: int, node: Node) -> int:
-        if node[0].kind is Kind.LOOP:
-            return int(node[0].detail[0].rank)
-        return max([self._levels[operand] for operand in node[1:]], default=-1)
 
     # Selects and parts
 

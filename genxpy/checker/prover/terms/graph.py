@@ -212,6 +212,8 @@ class Terms:
                 for operand in node[1:]:
                     doubt |= doubts[operand]
         found = self._terms[node] = len(shapes)
+        if head.kind <= Kind.POISON:
+            self._literals.add(found)
         self.nodes.append(node)
         shapes.append(shape)
         doubts.append(doubt | head.doubt)
@@ -268,8 +270,7 @@ class Terms:
 
     def are_literal(self, terms: Iterable[int]) -> bool:
         """Whether each lane of each is a constant, undef or poison."""
-        nodes, literals = self.nodes, self._literals
-        return all(x in literals or nodes[x][0].kind <= Kind.POISON for x in terms)
+        return self._literals.issuperset(terms)
 
     def count(self, term: int) -> int:
         count: int = self.nodes[term][0].count

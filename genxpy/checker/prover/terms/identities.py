@@ -69,7 +69,7 @@ def _equalities() -> Iterator[Rule]:
     )
     yield Rule("llvm.genx.ssshl x 0", "x")
     yield Rule(
-        "llvm.genx.uushl x:N C", "shl (zext x:N) C", when=lambda C, N, W: N < W and C < min(W, 32)
+        "llvm.genx.uushl x:N C", "shl (zext x:N) C", when=lambda C, N, W: N < W and min(W, 32) > C
     )
     for name, extend in (("ssmul", "sext"), ("uumul", "zext")):
         yield Rule(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from genxpy.checker.prover.terms.graph import Kind, Node, Terms
 from genxpy.ir import Block
 
 
@@ -61,3 +62,21 @@ class Loop:
         """For each of `phis`, the term that comes by each way."""
         self.state = self.next = -1
         """The memory on arrival, and where control goes from here."""
+
+
+class Levels:
+    """The last loop that each term depends on."""
+
+    def __init__(self, terms: Terms, is_reducible: bool) -> None:
+        self._terms, self.is_reducible, self._levels = terms, is_reducible, dict[int, int]()
+
+    def precedes(self, term: int, loop: object) -> bool:
+        """Whether `term` stays the same while `loop` runs."""
+        if not (self.is_reducible and isinstance(loop, Loop)):
+            return False
+        return self._terms.fold(term, self._levels, self._level) < loop.rank
+
+    def _level(self, _: int, node: Node) -> int:
+        if node[0].kind is Kind.LOOP:
+            return int(node[0].detail[0].rank)
+        return max([self._levels[operand] for operand in node[1:]], default=-1)
