@@ -64,7 +64,9 @@ RIGHT_WITH_Z3 = {
     ),
     "in a loop": (
         loop(step="xor i32 %s, %i"),
-        loop(step="sub i32 %d, %b").replace("%t = ", "%d = or i32 %s, %i; %b = and i32 %s, %i; %t = "),
+        loop(step="sub i32 %d, %b").replace(
+            "%t = ", "%d = or i32 %s, %i; %b = and i32 %s, %i; %t = "
+        ),
     ),
     "float identity": (
         result("%g = fmul float %f, 2.0", "%r = fptosi float %g to i32"),
