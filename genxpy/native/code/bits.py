@@ -87,6 +87,12 @@ class Code(Bits):
             other = traps.select(other.like(1), other)
         return self._made(f"{name} {self}, {other.text}")
 
+    def __add__(self, other: Self | int) -> Self:
+        """An address plus a number is most of what a kernel's own functions hold."""
+        if type(other) is int and 0 < other < 1 << self.width and self.count == 1 and not self.values:
+            return self._made(f"add i{self.width} {self.text}, {other}")
+        return super().__add__(other)
+
     def __rmul__(self, other: int) -> Self:
         return self * other
 
