@@ -3,47 +3,16 @@
     python benchmarks/sanitizer_cost.py FOLDER [SCALE ...]
 
 FOLDER holds SYCL programs, built or as sources. Each takes a scale, and prints
-`kernel SECONDS reference SECONDS`. This file is also the plugin that measures inside the device.
+`kernel SECONDS reference SECONDS`.
 """
 
-import re
-import resource
-import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import geometric_mean
 
-import genxpy
+from launch_meter import measure
 
 MB = 1 << 20
-
-
-class Meter(genxpy.Sanitizer):
-    name = "meter"
-    allocated = 0
-
-    def on_allocate(self, allocation, kind):
-        self.allocated += len(allocation.data)
-
-    def on_launch(self):
-        self.start = time.process_time()
-
-    def on_end(self):
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
-        print(f"meter {time.process_time() - self.start} {self.allocated} {peak}", flush=True)
-
-
-@genxpy.hookimpl
-def genxpy_sanitizers():
-    return [Meter]
-
-
-def measure(program, scale):
-    command = [sys.executable, "-m", "genxpy", "exec", "--plugin", __file__, program, scale]
-    said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    kernel, loop = map(float, re.search(r"kernel (\S+) reference (\S+)", said).groups())
-    return kernel, loop, *map(float, re.findall(r"meter (\S+) (\d+) (\d+)", said)[-1])
 
 
 def main(folder, *scales):
@@ -51,7 +20,7 @@ def main(folder, *scales):
     for scale in scales or ("1", "4"):
         ratios = []
         for program in sorted(Path(folder).resolve().iterdir()):
-            kernel, loop, cpu, buffers, peak = measure(program, scale)
+            kernel, loop, _, cpu, buffers, peak = measure(program, scale)
             ratios.append(kernel / loop)
             print(
                 f"{program.stem:14}{scale:>5}{kernel:10.2f}{cpu:7.2f}{loop:8.2f}{ratios[-1]:7.1f}"

@@ -15,6 +15,7 @@ from genxpy.interpreter.models.ids import ASKED
 from genxpy.interpreter.models.model import GENX, nothing
 from genxpy.interpreter.models.plugins import PluginModels
 from genxpy.interpreter.strict.device import Device
+from genxpy.interpreter.strict.emulation import hardware_shifts
 from genxpy.interpreter.strict.rounding import mode_dependent
 from genxpy.ir import VOID, Call, Instruction, Load, Store, Value, as_int
 from genxpy.ir.values.types import LABEL, METADATA
@@ -54,8 +55,11 @@ def step_of(op: Instruction, forms: Forms, device: Device) -> Step:
 
 
 def _overridden(op: Instruction, forms: Forms) -> Step:
-    """Only a float mode that is known in advance is compiled; not a plugin's model, for one."""
+    """The hardware's shifts are compiled, and a float mode that is known in advance."""
     found, mode = meaning(op), mode_of(op)
+    if found and (shift := hardware_shifts(op.module).get(op)):
+        masked = found._replace(apply=lambda *lanes: shift(None, op, list(lanes)))  # type: ignore[arg-type]
+        return compute(op, masked, forms, shift)
     require(op in mode_dependent(op.module) and mode.control is not None)
     require(not PluginModels(op.module).find(op))
     if (there := found and in_mode(op, found, mode)) is None:

@@ -37,7 +37,6 @@ from genxpy.runtime.errors import require
 from genxpy.runtime.events import Use
 from genxpy.runtime.values import leaves, members
 from genxpy.semantics.entry import Meaning
-from genxpy.semantics.float_modes import DEFAULT, FloatMode
 from genxpy.semantics.lanes import Lanes
 
 _MOST_AT_ONCE = 1024
@@ -45,8 +44,9 @@ _MOST_AT_ONCE = 1024
 _changes_nothing: dict[Hashable, bool] = {}
 
 
-def compute(op: Instruction, found: Meaning, forms: Forms, mode: FloatMode = DEFAULT) -> Step:
-    key = _key(op, found, forms), mode
+def compute(op: Instruction, found: Meaning, forms: Forms, variant: Hashable = None) -> Step:
+    """`variant` names a meaning that is not the table's own."""
+    key = _key(op, found, forms), variant
     if len(found.operands) == 1 and _is_copy(op, found, forms, key):
         return Step(None, same_as=found.operands[0])
     overlaps = forms.planes == 1 and found.is_lanewise and not found.hazard
