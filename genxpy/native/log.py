@@ -7,6 +7,7 @@ from genxpy.native.code.statements import (
     Word,
     leave,
     load,
+    over_bytes,
     parameter,
     parameters,
     routine,
@@ -14,16 +15,17 @@ from genxpy.native.code.statements import (
     when,
     word,
 )
-from genxpy.native.slots import Slot
+from genxpy.native.slots import TAGS, UNDEF, Slot
 from genxpy.native.state import Group, Request, Run, Thread, ask
 from genxpy.runtime.events import ROW, Event, Mark, Use
 from genxpy.semantics.bits import Bits
 
 _GIVEN = ("kind", "site", "address", "size", "lane", "local", "rows", "pitch", "data")
 TAG_RANGES = {
-    Mark.INFINITY: range(1, 64),
-    Mark.NAN: range(64, 128),
-    Mark.UNWRITTEN: range(128, 256),
+    Mark.INFINITY: range(1, 48),
+    Mark.NAN: range(48, 96),
+    Mark.UNDEFINED: range(96, 176),
+    Mark.UNWRITTEN: range(176, 256),
 }
 """A greater mark has greater tags. The last of a range serves all further sites."""
 
@@ -73,13 +75,14 @@ def origin_of(thread: Code, tag: Bits) -> Code:
     return load(Run(Thread(thread).run).origins + word(tag) * 8)
 
 
-def mark_of(tag: Bits, is_undefined: Bits) -> Code:
-    """Of a byte with this tag; 0 if it has none. A tag can outlast the marks of some bytes."""
-    tag, unwritten = word(tag), ~tag.below(TAG_RANGES[Mark.UNWRITTEN].start)
-    infinity = tag.differs(0).select(word(Mark.INFINITY), word(0))
-    special = tag.below(TAG_RANGES[Mark.NAN].start).select(infinity, word(Mark.NAN))
-    undefined = unwritten.select(word(Mark.UNWRITTEN), word(Mark.UNDEFINED))
-    return word(is_undefined.select(undefined, unwritten.select(word(0), special)))
+def mark_of(tag: Code, is_undefined: Code) -> tuple[Code, Code]:
+    """A byte's mark or 0, and its tag if that is of the same kind: one can outlast its mark."""
+    tagged = word(0)
+    for mark, tags in TAG_RANGES.items():
+        tagged = tag.below(tags.start).select(tagged, word(mark))
+    fits = ~(is_undefined ^ ~tagged.below(Mark.UNDEFINED))
+    plain = is_undefined.select(word(Mark.UNDEFINED), word(0))
+    return fits.select(tagged, plain), fits.select(word(tag), word(0))
 
 
 def known_tag(thread: Code, site: Code, mark: Mark) -> Code:
@@ -100,6 +103,30 @@ def tag_for(mark: Mark) -> None:
     leave(load(cell, 8))
 
 
+def begin_marks(thread: Code, site: Code, slot: Slot) -> None:
+    """Its undefined bytes that have no origin yet begin here."""
+    if slot.form.planes > 1:
+        tag_new(Mark.UNDEFINED)(thread, site, slot.at(UNDEF), slot.at(TAGS), slot.form.size)
+
+
+@routine
+def tag_new(mark: Mark) -> None:
+    thread, site, undef, tags, size = parameters(5)
+    tag = tag_for(mark)(thread, site).resize(8)
+
+    def piece(first: Code, count: int) -> None:
+        old = load(tags + first, 8, count)
+        is_new = load(undef + first, 8, count).differs(0) & is_untagged(old)
+        store(tags + first, is_new.select(tag.spread(count), old))
+
+    over_bytes(size, piece)
+
+
+def is_untagged(tags: Code) -> Code:
+    """Of undefined bytes."""
+    return tags.below(TAG_RANGES[Mark.UNDEFINED].start)
+
+
 def decided_by(
     thread: Code, site: Code, slot: Slot, use: Use, at: Word = 0, lane: Word = 0
 ) -> Code:
@@ -114,6 +141,6 @@ def decided_by(
 @routine
 def marked_use() -> None:
     thread, site, tag, lane, use = parameters(5)
-    mark = mark_of(tag, Code.filled(1, 1, 1))
-    origin = origin_of(thread, mark.equals(Mark.UNWRITTEN).select(tag, word(0)))
+    mark, tag = mark_of(tag, Code.filled(1, 1, 1))
+    origin = origin_of(thread, tag)
     log(thread, Event.MARKED_USE, site, rows=mark, pitch=origin, lane=lane, size=use)

@@ -16,7 +16,6 @@ from genxpy.native.code.statements import (
     fence,
     fill,
     jump,
-    label,
     leave,
     load,
     over_bytes,
@@ -24,13 +23,12 @@ from genxpy.native.code.statements import (
     parameters,
     repeat,
     routine,
-    start,
     store,
     swap_if,
     when,
     word,
 )
-from genxpy.native.log import known_tag, log, mark_of, origin_of, reserve, tag_for
+from genxpy.native.log import is_untagged, known_tag, log, mark_of, origin_of, reserve, tag_new
 from genxpy.native.slots import TAGS, UNDEF, Slot
 from genxpy.native.state import CACHED, Extent, Group, Is, Request, Run, Thread, ask
 from genxpy.runtime.events import Event, Mark
@@ -153,7 +151,7 @@ def _move(access: Access, known: int | None, is_checked: bool, has_rows: bool) -
             if access.writes:
                 _write_marks(access, extent, theirs, ours, plane, size, keeps, slow)
             else:
-                _read_marks(extent, theirs, ours, plane, size, keeps, slow)
+                _read_marks(extent, theirs, ours, plane, size, slow)
 
 
 def _compare(changes: Code, new: Code, old: Code, old_marks: Code, size: Word) -> None:
@@ -177,15 +175,14 @@ def _read_marks(
     ours: Code,
     plane: Code,
     size: Word,
-    keeps: Code,
     slow: tuple[Word, ...],
 ) -> None:
     for number, marks in ((TAGS, extent.tags), (UNDEF, extent.undef)):
         with when(marks) as branch:
             copy(ours + plane * number, marks + theirs, size)
             if number == UNDEF:
-                with when(~keeps & any_set(size, marks + theirs), rarely=True):
-                    _unwritten()(*slow)
+                with when(any_set(size, marks + theirs), rarely=True):
+                    _marked_load()(*slow)
             branch.otherwise()
             fill(ours + plane * number, 0, size)
 
@@ -217,31 +214,23 @@ def _lane_of(lanes: Code, byte: Code) -> Code:
 
 
 @routine
-def _unwritten() -> None:
-    """Undefined bytes that have no tag yet get that of this load."""
+def _marked_load() -> None:
+    """Undefined bytes that have no origin yet get this load. An `ORIGIN` row tells of the first."""
     thread, site, address, offset, register, plane, size, lanes = parameters(8)
     extent, undef, tags = Extent(address), register + plane * UNDEF, register + plane * TAGS
-    with when(Run(Thread(thread).run).tags_unwritten.equals(0)):
-        leave()
-    cell, found = known_tag(thread, site, Mark.UNWRITTEN), label()
-    with when(load(cell, 8).equals(0)), each(size) as byte:
-        with when(load(undef + byte, 8).differs(0) & load(tags + byte, 8).equals(0)):
-            tag_for(Mark.UNWRITTEN)(thread, site)
+    is_plain = Run(Thread(thread).run).tags_unwritten.equals(0)
+    with when(is_plain | (extent.flags & Is.KEEPS_MARKS).differs(0)):
+        leave(tag_new(Mark.UNDEFINED)(thread, site, undef, tags, size))
+    with when(load(known_tag(thread, site, Mark.UNWRITTEN), 8)):
+        leave(tag_new(Mark.UNWRITTEN)(thread, site, undef, tags, size))
+    with each(size) as byte:
+        with when(load(undef + byte, 8).differs(0) & is_untagged(load(tags + byte, 8))):
             log(
                 thread, Event.ORIGIN, site, rows=Mark.UNWRITTEN, pitch=-1,
                 lane=_lane_of(lanes, byte), address=extent.reported + offset + byte,
                 local=(extent.flags & Is.LOCAL).differs(0),
             )  # fmt: skip
-            jump(found)
-    start(found)
-    tag = load(cell, 8)
-
-    def piece(first: Code, count: int) -> None:
-        old = load(tags + first, 8, count)
-        is_new = load(undef + first, 8, count).differs(0) & old.equals(0)
-        store(tags + first, is_new.select(tag.spread(count), old))
-
-    over_bytes(size, piece)
+            leave(tag_new(Mark.UNWRITTEN)(thread, site, undef, tags, size))
 
 
 @routine
@@ -262,7 +251,7 @@ def _marked_store(padded: bool) -> None:
 
     with each(size) as byte:
         undef, tag = (load(register + plane * number + byte, 8) for number in (UNDEF, TAGS))
-        mark = mark_of(tag, undef.differs(0))
+        mark, own_tag = mark_of(tag, undef.differs(0))
         is_undefined = mark.equals(Mark.UNDEFINED)
         with when(mark):
             with when(mark.equals(Mark.UNWRITTEN) & extent.undef.differs(0)):
@@ -270,7 +259,7 @@ def _marked_store(padded: bool) -> None:
             with when(local & ~is_undefined):
                 store(extent.tags + offset + byte, tag)
             is_told = is_undefined.select(local.like(not padded), ~local)
-            this = mark << 8 | is_undefined.select(word(0), word(tag))
+            this = mark << 8 | own_tag
             with when(is_told):
                 with when(this.differs(kind.get())):
                     tell()

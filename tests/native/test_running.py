@@ -283,3 +283,23 @@ def test_run_takes_an_engine(tmp_path):
     assert (refused.status, "only the interpreter can trace" in refused.err) == (2, True)
     with pytest.raises(genxpy.GenxpyError, match="'interpreter' or 'native', not 'jit'"):
         genxpy.execute(genxpy.load(path), "f", 0, engine="jit")
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        "%x = shl i32 1, %n",
+        "%own = alloca i32\n%x = load i32, ptr %own",
+        "%x = call i32 @llvm.genx.rdregioni.i32.v4i32.i32(<4 x i32> zeroinitializer, i32 0, i32 1, "
+        "i32 1, i32 %n, i32 0)",
+        "%at = inttoptr i32 %n to ptr\n%v = call <1 x i32> @llvm.genx.svm.gather.v1i32.v1i1.v1i64("
+        "<1 x i1> zeroinitializer, i32 0, <1 x i64> zeroinitializer, <1 x i32> undef)\n"
+        "%x = extractelement <1 x i32> %v, i32 0",
+    ],
+    ids=["poison", "alloca", "region", "gather"],
+)
+def test_an_undefined_lane_is_traced_to_where_it_began(origin):
+    parsed = module("ptr %out, i32 %n", f"{origin}\n%y = add i32 %x, 1\nstore i32 %y, ptr %out")
+    line = origin.count("\n") + 2 - ("gather" in origin)
+    with pytest.raises(ExecutionError, match=rf"undefined lanes.* is at <string>:{line}\b"):
+        natively(parsed, np.zeros(1, np.int32), 40, sanitize="undefined-store")

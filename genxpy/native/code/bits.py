@@ -89,7 +89,8 @@ class Code(Bits):
 
     def __add__(self, other: Self | int) -> Self:
         """An address plus a number is most of what a kernel's own functions hold."""
-        if type(other) is int and 0 < other < 1 << self.width and self.count == 1 and not self.values:
+        is_plain = type(other) is int and 0 < other < 1 << self.width
+        if is_plain and self.count == 1 and not self.values:
             return self._made(f"add i{self.width} {self.text}, {other}")
         return super().__add__(other)
 

@@ -28,7 +28,7 @@ from genxpy.native.code.statements import (
     when,
 )
 from genxpy.native.code.writer import write
-from genxpy.native.log import marked_use
+from genxpy.native.log import begin_marks, marked_use
 from genxpy.native.operations.non_finite import float_type, is_non_finite, originate
 from genxpy.native.operations.step import Step
 from genxpy.native.slots import Form, Forms, Vector, greatest, slots_at
@@ -108,6 +108,7 @@ class _Computation:
         ) and self._have_the_lanes()
         self.type = float_type(op, op.type)
         self.is_special = Variable(Code.filled(1, 1, 0))
+        self.is_poison, self.makes_poison = Variable(Code.filled(1, 1, 0)), False
 
     def _have_the_lanes(self) -> bool:
         """A scalar operand serves all lanes."""
@@ -122,6 +123,9 @@ class _Computation:
             self._piece(0, 0)
             return
         in_pieces(self.count, max(VECTOR_BYTES // max(form.lane for form in every), 1), self._piece)
+        if self.makes_poison:
+            with when(self.is_poison.get(), rarely=True):
+                begin_marks(self.thread, self.site, self.results[0])
         if self.forms.planes > 1 and self.type and not isinstance(self.op, Select):
             types = [float_type(self.op, value.type) for value in self.found.operands]
             given = [(s, type) for s, type in zip(self.sources, types, strict=False) if type]
@@ -147,6 +151,9 @@ class _Computation:
                 == (slot.form.width, count or slot.form.lanes)
             )
             slot.write(lanes, self._tags(slot.form, lanes, parts, tags), first)
+            if lanes.poison and self.forms.planes > 1:
+                self.is_poison.set(self.is_poison.get() | lanes.poison.any())
+                self.makes_poison = True
 
     def _nested(self, type: Type, parts: Iterator[Vector]) -> Any:
         inside = members(type, self.forms.layout)

@@ -17,7 +17,7 @@ from genxpy.native.code.statements import (
     when,
     word,
 )
-from genxpy.native.log import decided_by, log, reserve
+from genxpy.native.log import begin_marks, decided_by, log, reserve
 from genxpy.native.memory import GLOBAL, LOCAL, Place, pointed_at
 from genxpy.native.operations.step import Step
 from genxpy.native.slots import Forms, Slot
@@ -139,6 +139,8 @@ class Given:
             result.take(old)
         elif self.results:
             Slot(self.results[0], self.target).clear(undefined=True)
+            if self.message.mask:
+                begin_marks(self.thread, self.site, Slot(self.results[0], self.target))
 
     @contextmanager
     def logging(self) -> Iterator[None]:

@@ -36,7 +36,7 @@ from genxpy.native.code.statements import (
     when,
     word,
 )
-from genxpy.native.log import log
+from genxpy.native.log import begin_marks, log
 from genxpy.native.operations.computing import chosen_tags
 from genxpy.native.operations.shuffling import UNDEFINED, gather
 from genxpy.native.operations.step import Step
@@ -217,6 +217,9 @@ class _Mover(NamedTuple):
                     is_told.set(1)
                     address = word(offset.value, signed=True)
                     log(thread, Event.REGION, site, lane=lane, address=address, size=is_inside)
+        if not move.writes and part.form.planes > 1:
+            with when(is_told.get()):
+                begin_marks(thread, site, part)
         if move.writes and whole.form.planes > 1:
             with when(doubt.get().differs(-1)), each(count) as lane:
                 value, tags = whole.bits(lane, 1), doubt.get().resize(8)
