@@ -35,11 +35,13 @@ _FREED_KEPT = 1 << 14
 class Allocation(Segment):
     """One object for the whole of its life, and for a while after."""
 
-    __slots__ = ("is_freed", "origin")
+    __slots__ = ("is_freed", "origin", "pages")
 
-    def __init__(self, name: str, origin: Origin, base: int, data: Array) -> None:
-        super().__init__(name, Kind.BUFFER, base, data)
+    def __init__(self, name: str, origin: Origin, base: int, size: int, pages: Array) -> None:
+        super().__init__(name, Kind.BUFFER, base, pages[:size])
         self.origin, self.is_freed = origin, False
+        self.pages = Segment(f"the pages of {name}", Kind.BUFFER, base, pages)
+        """With the room after it, which a real GPU lets a kernel use."""
 
 
 class Heap:
@@ -79,8 +81,9 @@ class Heap:
         base = self._place(origin in ("device", "variable"), size, max(alignment, mmap.PAGESIZE))
         self._numbers[origin] += 1
         noun = origin if origin in ("buffer", "image") else f"{origin} allocation"
-        data = self._bytes[base - self._base :][:size]
-        new = self.live[base] = Allocation(f"{noun} {self._numbers[origin]}", origin, base, data)
+        pages = self._bytes[base - self._base :][: round_up(size, mmap.PAGESIZE)]
+        name = f"{noun} {self._numbers[origin]}"
+        new = self.live[base] = Allocation(name, origin, base, size, pages)
         self._space.add(new)
         for sanitizer in self._watch.sanitizers:
             sanitizer.on_allocate(new, origin)
@@ -106,7 +109,7 @@ class Heap:
             sanitizer.on_free(allocation)
         allocation.is_freed = True
         del self.live[allocation.base]
-        size = round_up(len(allocation.data), mmap.PAGESIZE)
+        size = len(allocation.pages.data)
         self._map.madvise(mmap.MADV_REMOVE, allocation.base - self._base, size)
         self.freed.append(allocation)
         if len(self.freed) > _FREED_KEPT:
@@ -142,7 +145,8 @@ class Heap:
             to.reshape(-1, len(pattern))[:] = np.frombuffer(pattern, np.uint8)
 
     def _span(self, address: int, size: int) -> Span | None:
-        return (found := self.find(address)) and Span(found, address - found.base, size)
+        found = self.find(address)
+        return Span(found, address - found.base, size) if found else None
 
     def _view(self, address: int, size: int, action: str) -> Array | None:
         """`None` for the program's own memory."""

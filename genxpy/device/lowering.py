@@ -1,4 +1,4 @@
-"""Spells out, in plain IR, what a GPU's driver supplies: surfaces, `assert` and collectives.
+"""Spells out, in plain IR, what a GPU's driver supplies, such as `assert` and collectives.
 
 So no engine has to know them, and a recorded module runs as it did.
 """
@@ -32,7 +32,7 @@ from genxpy.ir import (
     constant,
 )
 from genxpy.semantics.casts import LOCAL_SPACE
-from genxpy.transforms import inline_call
+from genxpy.transforms import add_parameter, inline_call
 
 MOST_WORK_ITEMS = 1024
 FAILED_ASSERTION = re.compile(
@@ -43,7 +43,7 @@ _ASSERTION = (
     b"%s:%d: %s: global id: [%lu,%lu,%lu], local id: [%lu,%lu,%lu] Assertion `%s` failed.\n"
 )
 _WORK_GROUP = 2  # SPIR-V's scope
-_GROUP = "__spirv_Group"
+_GROUP, _SIMT = "__spirv_Group", "VCSIMTCall"
 _REDUCE, _INCLUSIVE, _EXCLUSIVE = range(3)
 _ORDERS_ALL_MEMORY = 0x310
 # The instruction or the intrinsic that joins two values, and its identity.
@@ -65,6 +65,8 @@ def lower_for_device(module: Module) -> None:
     for function in module.functions:
         name = plain_name(function.name or "")
         calls = [op for op in function.users if isinstance(op, Call) and op.callee is function]
+        if (width := function.attributes.get(_SIMT) or "").isdigit():
+            _lower_lanes(function, calls, int(width))
         for call in calls:
             if name in ("__assert_fail", "__devicelib_assert_fail") and len(call.arguments) >= 4:
                 _lower_assertion(call)
@@ -77,6 +79,20 @@ def _lower_surfaces(module: Module) -> None:
     for op in [op for function in module.definitions for op in function.instructions]:
         if op.opcode == "ptrtoint" and op.type is I32 and typed_surface(op.operands[0].type):
             op.replace_with(Builder.before(op).intrinsic(CONVERT, op.operands[0], type=I32))
+
+
+def _lower_lanes(function: Function, calls: list[Call], width: int) -> None:
+    """Scalar code that the compiler would run in each lane, as in `sycl::exp` of a `simd`."""
+    if function.return_type is not VOID or function.is_declaration or not 0 < width <= 32:
+        return
+    lane = add_parameter(function, I32, "lane", value=0)
+    for op in function.instructions:
+        if isinstance(op, Call) and op.callee_name == "llvm.genx.lane.id":
+            op.replace_with(lane)
+    for call in calls:
+        for number in reversed(range(1, width)):
+            Builder.after(call).call(function, [*call.arguments[:-1], number])
+    function.attributes = function.attributes.without(_SIMT)
 
 
 def _lower_assertion(call: Call) -> None:

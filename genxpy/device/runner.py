@@ -110,6 +110,8 @@ class Runner:
             self.settings.shuffle,
         )
         launch.events, launch.listen = watch.events, watch.listen
+        if not watch.sanitizers:
+            launch.memory = [getattr(segment, "pages", segment) for segment in launch.memory]
         try:
             with watch.launch(kernel, launch.grid, self.settings.target, launch.arguments):
                 prepared.launch(launch)

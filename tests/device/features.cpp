@@ -1,4 +1,5 @@
 // What a SYCL program asks of its GPU. `features NAME...` runs those cases, and prints their results.
+#include <sycl/builtins_esimd.hpp>
 #include <sycl/ext/intel/esimd.hpp>
 #include <sycl/sycl.hpp>
 
@@ -183,6 +184,14 @@ void libraries(queue &q) {
   show(data, 3);
 }
 
+void lanewise_math(queue &q) {
+  int *data = counting(q, 8);
+  q.single_task<class Math>([=]() SYCL_ESIMD_KERNEL {
+     simd<int, 8>(sycl::exp(simd<float, 8>(simd<int, 8>(data)))).copy_to(data);
+   }).wait();
+  show(data, 8);
+}
+
 void printing(queue &q) {
   printf("before\n");
   q.single_task<class Print>([]() SYCL_ESIMD_KERNEL { oneapi::printf("%d %s %.1f\n", -3, "and", 2.5f); }).wait();
@@ -240,6 +249,8 @@ void overrun(queue &q) {
   for (int i = 0; i < 3; i++) add(q, data, data, 1, 2);
 }
 
+void wild(queue &q) { add(q, (int *)0x10000000, counting(q, 4), 1); }
+
 void forever(queue &q) {
   volatile int *data = counting(q, 1);
   printf("launching\n"), fflush(stdout);
@@ -266,7 +277,7 @@ int main(int, char **names) {
       CASE(collectives), CASE(group_copies), CASE(reductions), CASE(images), CASE(constants),
       CASE(libraries), CASE(printing), CASE(events), CASE(threads), CASE(variables), CASE(describe),
       CASE(assertion), CASE(overrun), CASE(forever), CASE(sub_groups), CASE(wide_group),
-      CASE(crash)};
+      CASE(wild), CASE(lanewise_math), CASE(crash)};
   queue q;
   while (*++names) {
     printf("# %s\n", *names);

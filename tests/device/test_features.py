@@ -22,6 +22,7 @@ RESULTS = {
     "images": "40 41 42 43 4 5\n56 57 58 59 20 21",
     "constants": "15 8\n25 8",
     "libraries": "-5 20 256",
+    "lanewise_math": "1 2 7 20 54 148 403 1096",
     "printing": "before\n-3 and 2.5\nstream 42",
     "events": "21 1",
     "threads": "0 1 2 3 104 105 106 107 208 209 210 211 312 313 314 315",
@@ -40,7 +41,11 @@ def line_of(text):
     return next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if text in line)
 
 
-@pytest.mark.parametrize("options", [["-p", "default"], ["--sanitize", "none"]], ids=" ".join)
+@pytest.mark.parametrize(
+    "options",
+    [["-p", "default"], ["--engine", "native"], ["--engine=interpreter", "--sanitize=none"]],
+    ids=" ".join,
+)
 def test_every_feature_gives_its_result(features, options):
     result = genxpy_process("exec", *options, features, *RESULTS)
     assert (result.err, by_case(result.out), result.status) == ("", RESULTS, 0)
@@ -50,7 +55,7 @@ def test_each_recorded_launch_runs_again_to_the_same_buffers(features):
     cases = [name for name in RESULTS if name != "threads"]
     assert genxpy_process("exec", "--record", "new/launches", features, *cases).status == 0
     launches = sorted(Path("new/launches").glob("*.json"))
-    assert [int(path.name[:4]) for path in launches] == list(range(1, 20))
+    assert [int(path.name[:4]) for path in launches] == list(range(1, 21))
     for launch in launches:
         result = genxpy("run", launch.with_suffix(".ll"), "--launch", launch)
         assert result.status == 0 and "as expected" in result.err, result.err
@@ -62,10 +67,10 @@ def test_each_recorded_launch_runs_again_to_the_same_buffers(features):
 def test_processes_share_a_record_and_a_later_run_adds_to_it(features):
     Path("r").mkdir()
     Path("r/0007-old.json").write_text("mine")
-    both = f"{features} overrun & {features} pointers; wait"
+    both = f"{features} wild & {features} pointers; wait"
     assert genxpy_process("exec", "--record", "r", "sh", "-c", both).status == 1
     new = sorted(Path("r").glob("*.json"))[1:]
-    assert [int(path.name[:4]) for path in new] == [8, 9, 10, 11]
+    assert [int(path.name[:4]) for path in new] == [8, 9]
     assert Path("r/0007-old.json").read_text() == "mine" and not [*Path("r").glob(".*")]
     failed = next(path for path in new if "Add" in path.name)
     assert "after" not in json.loads(failed.read_text())
@@ -109,9 +114,18 @@ def test_a_finding_is_shown_once_with_its_source_line_and_counted_across_process
     result = genxpy_process("exec", "--report", "r.json", "--", "sh", "-c", twice)
     assert result.status == 1 and result.err.count("[out-of-bounds]") == 1
     (finding,) = json.loads(Path("r.json").read_text())["findings"]
-    assert (finding["rule"], finding["count"]) == ("out-of-bounds", 6)
+    assert (finding["rule"], finding["count"]) == ("out-of-bounds", 12)  # reads and writes
     assert finding["source"]["line"] == line_of("+ amount).copy_to")
     assert Path(finding["source"]["file"]).samefile(SOURCE)
+
+
+@pytest.mark.parametrize("engine", ["native", "interpreter"])
+def test_with_the_checks_off_only_an_access_beyond_its_pages_is_reported(features, engine):
+    result = genxpy_process(
+        "exec", "--sanitize=none", "--engine", engine, features, "overrun", "wild"
+    )
+    assert result.status == 1 and result.err.count("[out-of-bounds]") == 1
+    assert f"{0x10000000:#x}" in result.err
 
 
 def test_a_failed_assertion_aborts_the_program_and_reaches_the_sarif_report(features):

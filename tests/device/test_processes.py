@@ -100,7 +100,7 @@ def test_a_source_is_built_in_a_folder_that_goes_away():
     tool("icpx")
     Path("-a b.cpp").write_text("int main(int count, char **) { return count + EXTRA; }")
     result = genxpy_process("exec", "--cxxflags", "-DEXTRA=40", "--", "-a b.cpp", "one")
-    assert (result.status, os.listdir("tmp")) == (42, [])
+    assert (result, os.listdir("tmp")) == ((42, "", ""), [])
     failed = genxpy_process("exec", "--", "-a b.cpp")
     assert failed.status == 2 and "'EXTRA'" in failed.err and os.listdir("tmp") == []
 

@@ -63,7 +63,8 @@ def build_program(path: str, flags: Sequence[str], folder: Path) -> tuple[Path, 
     runtime = f"-Wl,-rpath,{Path(icpx).resolve().parent.parent / 'lib'}"
     given = f"./{path}" if path.startswith("-") else path
     # Libraries in the flags have to follow the source.
-    command = [icpx, *_own_flags(flags), runtime, "-x", "c++", given, "-x", "none", *flags]
+    source = ["-x", "c++", given, "-x", "none", "-Wno-unused-command-line-argument"]
+    command = [icpx, *_own_flags(flags), runtime, *source, *flags]
     return program, _step([*command, "-o", str(program)], folder, path)
 
 
