@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from genxpy.analysis import footprint
 from genxpy.framework.rewrite.driver import Rewriter, pattern
-from genxpy.ir import Cast, Constant, RdRegion, Type, Value, VectorType, WrRegion
+from genxpy.ir import (
+    I32,
+    Cast,
+    Constant,
+    ExtractElement,
+    RdRegion,
+    Type,
+    Value,
+    VectorType,
+    WrRegion,
+)
 from genxpy.passes.collapse_regions.lifetimes import within_reach
 from genxpy.passes.collapse_regions.origins import Origins, Place
 from genxpy.passes.collapse_regions.reshaping import reread
 from genxpy.passes.region_shapes import all_lanes, element_bytes, read_lanes, region_for
 
 _MOVES = (RdRegion, WrRegion, Cast)
+_HEADER = VectorType(I32, 16)
 
 
 @pattern(RdRegion)
@@ -24,7 +35,7 @@ def read_from_origin(op: RdRegion, rewrite: Rewriter) -> Value | None:
         return read_lanes(rewrite, source, lanes, size, op.type)
     if len(lanes) == source.type.lanes and lanes == all_lanes(len(lanes)):
         return rewrite.bitcast(source, op.type)
-    if type(source) not in _MOVES:
+    if type(source) not in _MOVES or _counts_in_place(op):
         return None
     origins = Origins.of(rewrite)
     trail = origins.trail(Place(source, lanes, size))
@@ -46,6 +57,15 @@ def read_from_origin(op: RdRegion, rewrite: Rewriter) -> Value | None:
         if found := _read(op, place, size, rewrite):
             return found
     return None
+
+
+def _counts_in_place(op: RdRegion) -> bool:
+    """Whether it reads a field of a message's header for scalar arithmetic.
+
+    The hardware reads and updates the field where it is. A copy outside would have to be moved in.
+    """
+    is_field = op.type.lanes == 1 and op.source.type is _HEADER
+    return is_field and any(type(user) is ExtractElement for user in op.users)
 
 
 def _is_cast_by(place: Place, later: list[Place], type: Type) -> bool:
