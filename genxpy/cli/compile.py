@@ -3,8 +3,9 @@
 examples:
   genxpy compile kernel.ll --device pvc
   genxpy compile kernel.ll -p default                     before and after, side by side
-  genxpy compile kernel.cpp --by-line                     what each line costs
   genxpy compile old.ll new.spv                           likewise
+  genxpy compile kernel.ll --tune -o best.spv             the cheapest of several pipelines
+  genxpy compile kernel.cpp --by-line                     what each line costs
   genxpy compile kernel.cpp -o kernel.bin --dumps dump/
 """
 
@@ -19,6 +20,7 @@ from genxpy.analysis.source.demangle import demangle
 from genxpy.analysis.source.text import source_text
 from genxpy.batch.failures import failure_of
 from genxpy.cli.inputs import add_input_options, cxxflags_of, plugins_of
+from genxpy.cli.many_files import job_count
 from genxpy.cli.outputs import check_outputs
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.files.building import build_module, choose_device
@@ -43,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="write the device binary; the IR to a .ll, .bc or .spv",
     )
+    add("--tune", action="store_true", help="try several pipelines, and keep the cheapest result")
+    add("--tune-seconds", type=float, default=60.0, metavar="N", help="for its search (60)")
+    add("-j", "--jobs", type=job_count, default="auto", metavar="N", help="its builds at a time")
     add("--by-line", action="store_true", help="also print the cost of each line of source")
     add("--dumps", metavar="DIR", help="keep ocloc's dumps here")
     add("--large-grf", action="store_true", help="use the large register file")
@@ -55,11 +60,12 @@ def main(args: argparse.Namespace) -> int:
     pipeline = ",".join(args.passes or ())
     if pipeline:
         build_passes(pipeline, plugins_of(args))
-    paired = len(args.paths) == 2 and not pipeline
+    paired = len(args.paths) == 2 and not pipeline and not args.tune
     if args.output and len(args.paths) > 1 + paired:
         raise GenxpyError("-o takes one result, but there are several inputs")
-    if not 0 < args.timeout <= 1e6:
-        raise GenxpyError("--timeout takes a number of seconds above 0")
+    for flag, seconds in ("--timeout", args.timeout), ("--tune-seconds", args.tune_seconds):
+        if not 0 < seconds <= 1e6:
+            raise GenxpyError(f"{flag} takes a number of seconds above 0")
     is_module = _writes_module(args)
     check_outputs(args, args.output, inputs=[] if is_module else args.paths, is_module=is_module)
     find_ocloc()
@@ -95,7 +101,7 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
     ]
     title = " -> ".join(paths)
     if pipeline:
-        run_passes(module, pipeline)
+        run_passes(module, pipeline, settings={"target": module.catalogue.find_target(device)})
         try:
             files.verify(module)
         except GenxpyError as error:
@@ -103,6 +109,17 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
             raise PassError(message, error.diagnostic.location, error.diagnostic.excerpt) from error
         builds.append(_build(module, None, device, args, said, by_line))
         title += f", before and after {pipeline},"
+    result, as_read, notes = loaded[-1][0], None, []
+    if args.tune and not builds[-1].failure:
+        from genxpy.files.tuning import tune
+
+        tuned = tune(module, builds[-1], device, _options(args), args.tune_seconds, args.jobs)
+        result, notes = tuned.module, tuned.notes
+        as_read = loaded[0][1] if result is module and not pipeline else None
+        if args.by_line:
+            _build(result, None, device, args, said, by_line)
+        builds[1:], by_line[1:] = [tuned.build], by_line[-1:]
+        title = f"{paths[0]}, before and after {pipeline}{' and ' * bool(pipeline)}tuning,"
     if args.dumps:
         for side, build in zip(
             ("before", "after") if len(builds) > 1 else ("",), builds, strict=True
@@ -111,14 +128,18 @@ def _job(paths: list[str], pipeline: str, args: argparse.Namespace, subfolder: s
     if any(build.kernels and not build.failure for build in builds):
         sides = [{} if build.failure else build.kernels for build in builds]
         show(cost_table(f"{title} on {device}", sides), sys.stdout)
+    for note in notes:
+        show(f"  {note}", sys.stdout)
     for side, tables in zip(("before: ", "after: ") if builds[1:] else ("",), by_line, strict=True):
         for table in tables:
             show(f"\n{side}{table}", sys.stdout)
     if any(build.failure for build in builds):
         return 1
-    if _writes_module(args):
-        files.save(loaded[-1][0], args.output)
-        _tell(loaded[-1][0], [], said)
+    if as_read and (args.output or "").endswith(".spv"):  # our writer's version may cost more
+        files.write_atomically(args.output, as_read)
+    elif _writes_module(args):
+        files.save(result, args.output)
+        _tell(result, [], said)
     elif args.output:
         files.write_atomically(args.output, builds[-1].binary)
     return 0
@@ -143,6 +164,10 @@ def _device(name: str | None, modules: list[Module]) -> str:
     )
 
 
+def _options(args: argparse.Namespace) -> str:
+    return f"{args.options}{' -doubleGRF' * args.large_grf}"
+
+
 def _build(
     module: Module,
     spirv: bytes | None,
@@ -151,10 +176,9 @@ def _build(
     said: set[object],
     by_line: list[list[str]],
 ) -> Build:
-    options = args.options + " -doubleGRF" * args.large_grf
     places: dict[Location, int] | None = {} if args.by_line else None
     given = None if args.by_line else spirv
-    build, messages = build_module(module, device, options, args.timeout, given, places)
+    build, messages = build_module(module, device, _options(args), args.timeout, given, places)
     _tell(module, messages, said)
     by_line.append(_line_tables(module, build, places) if places and not build.failure else [])
     return build

@@ -20,7 +20,12 @@ _TIMEOUT = 600.0
 def add_batch_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("many files")
     group.add_argument(
-        "-j", "--jobs", type=_jobs, default=1, metavar="N", help="worker processes; 0 is one a core"
+        "-j",
+        "--jobs",
+        type=job_count,
+        default=1,
+        metavar="N",
+        help="worker processes; 0 is one a core",
     )
     group.add_argument(
         "--timeout",
@@ -31,7 +36,7 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster")
 
 
-def _jobs(text: str) -> int:
+def job_count(text: str) -> int:
     if text not in ("auto", "0") and not (text.isascii() and text.isdigit() and int(text)):
         raise argparse.ArgumentTypeError(f"expected a number of processes, not '{text}'")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -40,13 +40,14 @@ def build_module(
     seconds: float,
     spirv: bytes | None = None,
     places: dict[Location, int] | None = None,
+    run_ocloc: Callable[..., ocloc.Build] | None = None,
 ) -> tuple[ocloc.Build, list[Diagnostic]]:
     """The build, and what to tell the user of it. `spirv` is the module as it was read.
 
     `places` gets the lines of source, with the numbers by which the assembly names them.
     """
     place = Location(module.path)
-    compile = partial(ocloc.build, device=device, options=options, seconds=seconds)
+    compile = partial(run_ocloc or ocloc.build, device=device, options=options, seconds=seconds)
     build, suffix, missing, messages = _best_build(module, spirv, compile, places)
     target = module.catalogue.find_target(device)
     # ocloc builds some messages for a device that lacks them, without a word.

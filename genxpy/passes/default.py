@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from genxpy.diagnostics import GenxpyError, did_you_mean
 from genxpy.framework import Pass
 from genxpy.framework.passes.order import END
 from genxpy.framework.running.passes import joining
@@ -12,6 +13,7 @@ FOR_GEN_CODE = (
     "promote-arrays",
     "unroll-moves",
     "regroup-moves",
+    "keep-tiles",
     "step-addresses",
     "narrow-integers",
     "shorten-arithmetic",
@@ -25,8 +27,13 @@ class Default(Pass):
     """Clean up, and take work out of the Gen code, until nothing changes."""
 
     name = "default"
+    without: tuple[str, ...] = ()
+    """The passes to leave out."""
 
     def run(self, module: Module) -> None:
+        known = [step.partition("{")[0] for step in (*_CLEAN_UP, *FOR_GEN_CODE)]
+        for name in set(self.without).difference(known):
+            raise GenxpyError(f"'{name}' is no pass of default{did_you_mean(name, known)}")
         # A plugin's pass runs once, since it need not settle as ours do.
         guests = joining((*_CLEAN_UP, *FOR_GEN_CODE), module)
         self._settle(module, guests)
@@ -41,7 +48,7 @@ class Default(Pass):
         def is_settled(name: str) -> bool:
             self.run_pipeline(module, guests.pop(name, ()))
             before = module.version
-            if settled.get(name) != before:
+            if settled.get(name) != before and name.partition("{")[0] not in self.without:
                 self.run_pipeline(module, name)
             settled[name] = before
             return module.version == before

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from genxpy.passes import gen_code
 
 
@@ -13,7 +15,18 @@ class UnrollMoves(gen_code.GenPass):
     def steps(self) -> list[gen_code.Step]:
         from genxpy.passes.regroup_moves.loops import unroll_moves
 
-        return [unroll_moves]
+        return [partial(unroll_moves, any_loop=False)]
+
+
+class UnrollLoops(gen_code.GenPass):
+    """Unroll the loops that IGC would unroll, so that other passes see their constants."""
+
+    name = "unroll-loops"
+
+    def steps(self) -> list[gen_code.Step]:
+        from genxpy.passes.regroup_moves.loops import unroll_moves
+
+        return [partial(unroll_moves, any_loop=True)]
 
 
 class RegroupMoves(gen_code.GenPass):

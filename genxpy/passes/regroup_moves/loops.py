@@ -31,13 +31,13 @@ from genxpy.transforms import unroll_loop
 _MOST_INSTRUCTIONS = 2048
 
 
-def unroll_moves(function: Function, target: Target) -> Iterator[Rewrite]:
+def unroll_moves(function: Function, target: Target, any_loop: bool) -> Iterator[Rewrite]:
     """The outermost loop of each nest. What it holds is unrolled in the next round."""
     model, chosen = CostModel(function, target), set[Cycle]()
     for cycle in cycles(function):
         if cycle.parent in chosen:
             chosen.add(cycle)
-        elif _only_moves(cycle) and _moves_little(cycle, model):
+        elif _gets_unrolled(cycle) and (any_loop or _only_moves_little(cycle, model)):
             chosen.add(cycle)
             yield Rewrite("unroll_loop", cycle.header.terminator, partial(_unroll, cycle.header))
 
@@ -48,16 +48,13 @@ def _unroll(header: Block) -> None:
     unroll_loop(cycle)
 
 
-def _only_moves(cycle: Cycle) -> bool:
+def _gets_unrolled(cycle: Cycle) -> bool:
     function = cycle.header.function
     loops = unrolling(function)
     if loops.sizes[cycle] > _MOST_INSTRUCTIONS or loops.is_near_limit(cycle.header):
         return False
     nest = {cycles(function).innermost(block) for block in cycle.blocks}
-    if not all(c in loops.trips and len(exiting_blocks(function)[c]) == 1 for c in nest):
-        return False
-    ops = [op for block in cycle.blocks for op in block.instructions if op not in loops.fixed]
-    return all(_is_part_of_move(op, loops.fixed) for op in ops)
+    return all(c in loops.trips and len(exiting_blocks(function)[c]) == 1 for c in nest)
 
 
 def _is_part_of_move(op: Instruction, fixed: set[Value]) -> bool:
@@ -68,9 +65,13 @@ def _is_part_of_move(op: Instruction, fixed: set[Value]) -> bool:
     return type(op) is Phi or op.opcode == "bitcast" or is_debug_intrinsic(op) or bool(lane_map(op))
 
 
-def _moves_little(cycle: Cycle, model: CostModel) -> bool:
-    """Whether its moves carry no more than a quarter of a register each."""
-    writes = [op for block in cycle.blocks for op in block.instructions if type(op) is WrRegion]
+def _only_moves_little(cycle: Cycle, model: CostModel) -> bool:
+    """Whether it only moves lanes, no more than a quarter of a register at a time."""
+    fixed = unrolling(cycle.header.function).fixed
+    ops = [op for block in cycle.blocks for op in block.instructions if op not in fixed]
+    if not all(_is_part_of_move(op, fixed) for op in ops):
+        return False
+    writes = [op for op in ops if type(op) is WrRegion]
     moves = sum(model.cost(op).moves for op in writes)
     carried = sum(total_bytes(op.new.type) for op in writes)
     return 0 < 4 * carried <= moves * model.target.grf_bytes
