@@ -172,6 +172,10 @@ TWINS = {
         (ARRAY.format("store ptr %p, ptr %q; "), IN_A_VALUE.format("store ptr %p, ptr %q; ", 5)),
         (ARRAY.format("store ptr %a, ptr %q; "), IN_A_VALUE.format("%a = alloca [8 x <8 x i32>]; store ptr %a, ptr %q; ", 5)),
     ),
+    "a store that is sure to follow vouches for an alignment": tuple(
+        tuple(f"%r = load i64, ptr %p, align {align}; {between}store i64 %r, ptr %p, align 8" for align in (4, 8))
+        for between in ("", "call void @sink(i32 0); ")
+    ),
     "lanes that nothing reads may change": tuple((kept("<8 x i32>", DEAD.format("%v", n)), kept("<8 x i32>", DEAD.format("undef", n))) for n in (0, 4)),
 }  # fmt: skip
 

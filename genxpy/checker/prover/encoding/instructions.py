@@ -184,7 +184,7 @@ class InstructionTerms:
         pointer, space = loads.direct(operands[-1][0], getattr(op.pointer.type, "address_space", 0))
         type = op.value.type if isinstance(op, Store) else op.type
         promises, demands = self._attachments(op)
-        align = op.align or terms.layout.alignment(type)
+        align = loads.alignment(op)
         promises |= {("align", 1 << power) for power in range(1, align.bit_length())}
         nested = isinstance(type, (StructType, ArrayType))
         shape = self._spelling.key(type) if nested else self.lanes.parts(type)

@@ -6,7 +6,23 @@ from genxpy.checker.initial_globals import Byte, Image, InitialGlobals, member_o
 from genxpy.checker.prover.encoding.computations import ComputationTerms
 from genxpy.checker.prover.terms.graph import Row
 from genxpy.genx import Operation
-from genxpy.ir import ArrayType, GlobalVariable, Module, Poison, StructType, Type, Undef, VectorType
+from genxpy.ir import (
+    ArrayType,
+    Block,
+    Effect,
+    GlobalVariable,
+    Load,
+    Module,
+    Poison,
+    Store,
+    StructType,
+    Type,
+    Undef,
+    Value,
+    VectorType,
+    effect,
+    strip_casts,
+)
 from genxpy.semantics.lanes import signed_value
 
 _GENERIC_SPACE = 4
@@ -16,6 +32,7 @@ _MOST_STEPS = 32  # from an address back to its variable
 class Loads:
     def __init__(self, lanes: ComputationTerms, module: Module, initial: InitialGlobals) -> None:
         self._lanes, self._terms, self._initial = lanes, lanes.terms, initial
+        self._alignments: dict[Load | Store, int] = {}
         self._variables = {variable.label: variable for variable in module.variables}
 
     def direct(self, pointer: int, space: int) -> tuple[int, int]:
@@ -41,6 +58,25 @@ class Loads:
                 break
             pointer = node[1]
         return None, None
+
+    def alignment(self, op: Load | Store) -> int:
+        """What `op` promises, or what an access to its address does that is sure to follow."""
+        if op not in self._alignments:
+            self._find_alignments(op.block)
+        return self._alignments[op]
+
+    def _find_alignments(self, block: Block) -> None:
+        later: dict[Value, int] = {}
+        for op in reversed(block.instructions):
+            if isinstance(op, (Load, Store)) and op.is_simple:
+                type = op.value.type if isinstance(op, Store) else op.type
+                own, pointer = (
+                    op.align or self._terms.layout.alignment(type),
+                    strip_casts(op.pointer),
+                )
+                self._alignments[op] = later[pointer] = max(own, later.get(pointer, 1))
+            elif later and effect(op) is Effect.WRITES:  # it may not return
+                later.clear()
 
     def built_in(self, pointer: int) -> Operation | None:
         """The record of the built-in variable, if `pointer` is at one of its 64-bit members."""
