@@ -176,6 +176,10 @@ TWINS = {
         tuple(f"%r = load i64, ptr %p, align {align}; {between}store i64 %r, ptr %p, align 8" for align in (4, 8))
         for between in ("", "call void @sink(i32 0); ")
     ),
+    "a branch bounds what goes from its arm to a phi": tuple(
+        tuple(under(f"icmp sgt i32 %x, {least}", f"%d = {op}") + "; " + kept("i32", "%r = phi i32 [%d, %then], [%y, %entry]") for op in ("sdiv i32 %x, 8", "lshr i32 %x, 3"))
+        for least in (-1, -2)
+    ),
     "lanes that nothing reads may change": tuple((kept("<8 x i32>", DEAD.format("%v", n)), kept("<8 x i32>", DEAD.format("undef", n))) for n in (0, 4)),
 }  # fmt: skip
 

@@ -41,6 +41,8 @@ class Goals:
         self._needed = needed_lanes(self.terms, after)
         self.refined: dict[int, int] = {}
         """For a term of AFTER, one of BEFORE that it seemed to refine: a hint."""
+        self.supposed: set[Fact] = set()
+        """Conditions of selects. They are no place in the code, so no hint may weaken them."""
         self._answers: dict[_Key, bool] = {}
         self._trail: list[_Key] = []
         self._steps = 20 * len(self._nodes) + 300_000
@@ -118,8 +120,9 @@ class Goals:
             place = rest[1] if len(rest) > 1 else asker[4]
             if theirs.kind is Kind.LOOP:
                 place = self.origin
-            elif (first := self._places.get(a, place)) is not place:
-                place = first.common(place)
+            elif count or place not in self.supposed:
+                first = self._places.get(a, place)
+                place = place if first is place else first.common(place)
         return b, a, computed, lanes, place
 
 

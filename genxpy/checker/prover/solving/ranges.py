@@ -48,9 +48,11 @@ class Laps(NamedTuple):
 class Ranges:
     def __init__(self, algebra: Algebra, sides: Sequence[Numbering]) -> None:
         self._algebra, self._terms, self._nodes = algebra, algebra.terms, algebra.nodes
-        self._sides, self._is_reducible = sides, all(s.schedule.is_reducible for s in sides)
+        self._is_reducible = all(s.schedule.is_reducible for s in sides)
         self._id_bits = {term: n for side in sides for term, n in side.body.id_bits.items()}
-        self._bounds: dict[int, list[_Bound]] | None = None
+        self.unread = [fact for side in sides for fact in side.body.facts][::-1]
+        """Facts whose bounds have not been needed yet."""
+        self._bounds: dict[int, list[_Bound]] = {}
         self._known: dict[tuple[int, Fact], Span] = {}
         self._phis: dict[int, Span] = {}
         self._guesses = 0
@@ -98,12 +100,11 @@ class Ranges:
     # Facts
 
     def _bounds_on(self, term: int) -> Sequence[_Bound]:
-        if self._bounds is None:
-            self._bounds = {}
-            for fact in [fact for side in self._sides for fact in side.body.facts]:
-                found = self._undefined_unless if fact.truth is None else self._implied
-                for subject, bound in found(fact):
-                    self._bounds.setdefault(subject, []).append(bound)
+        while self.unread:
+            fact = self.unread.pop()
+            found = self._undefined_unless if fact.truth is None else self._implied
+            for subject, bound in found(fact):
+                self._bounds.setdefault(subject, []).append(bound)
         return self._bounds.get(term, ())
 
     def _undefined_unless(self, fact: Fact) -> Iterator[tuple[int, _Bound]]:

@@ -23,6 +23,7 @@ from genxpy.checker.prover.terms.rules import build
 from genxpy.checker.prover.terms.vectors import Vectors
 
 _DEEPEST_SELECT = 5
+_MOST_SUPPOSED = 32  # conditions, as each starts the search of an arm anew
 _GUARDED = ("select", "pick", "put")  # whose first operand decides, and so is computed with
 
 
@@ -107,6 +108,10 @@ class Search(Goals):
             if simpler is not None and (yield simpler, a, computed):
                 return True
             if mine.name == "select" and (yield from self._of_select(before, a, computed)):
+                return True
+            if mine.name == "select" and (
+                yield from self._by_condition(before, after, computed, place)
+            ):
                 return True
             if mine.name == "concat" and (yield from self._of_parts(b, a)):
                 return True
@@ -243,6 +248,24 @@ class Search(Goals):
                 if (yield test, after[1], True) and (yield from all_hold(pairs, computed)):
                     return True
         return (yield x, a, computed) and (yield y, a, computed)
+
+    def _by_condition(self, before: Node, after: Node, computed: bool, place: Fact) -> Attempt:
+        """An arm matters only where the condition chooses it, and that may bound its operands."""
+        if (
+            before[0].count
+            or not self._are_alike(before, after)
+            or len(self.supposed) > _MOST_SUPPOSED
+        ):
+            return False
+        if not (yield before[1], after[1], True) or self.origins.may_be_undef(after[1]):
+            return False
+        for x, y, truth in zip(before[2:], after[2:], (True, False), strict=True):
+            if not (yield x, y, computed):
+                self.supposed.add(fact := Fact(place, after[1], truth))
+                self.ranges.unread.append(fact)
+                if not (yield x, y, computed, None, fact):
+                    return False
+        return True
 
     def _given(self, term: int, condition: int, arm: int, depth: int = _DEEPEST_SELECT) -> int:
         """`term`, with each nearby select on `condition` replaced by one of its arms."""
