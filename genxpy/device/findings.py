@@ -9,7 +9,7 @@ from dataclasses import replace
 from genxpy.diagnostics import Diagnostic
 
 _NUMBER = re.compile(r"0x[0-9a-f]+|-?\d+")
-_PLACE = re.compile(r" is at (.+?:\d+)")
+_PLACE = re.compile(r"(?: is at|called from) (.+?:\d+)")
 
 
 class Findings:

@@ -10,7 +10,7 @@ from typing import get_args
 
 import numpy as np
 
-from genxpy.analysis.source.location import place_of, source_location
+from genxpy.analysis.source.location import own_lines
 from genxpy.analysis.source.text import ignores, source_text
 from genxpy.diagnostics import GenxpyError, Severity, did_you_mean
 from genxpy.genx import Target
@@ -93,8 +93,8 @@ class Watch:
     def listen(self, batch: Batch) -> None:
         launched = self._launched
         launched.data, launched.sites, launched.memory = batch[1:]
-        present = frozenset(np.flatnonzero(np.bincount(batch.rows["kind"])).tolist())
-        selections: dict[frozenset[Event], Array] = {frozenset(present): batch.rows}
+        present = frozenset(map(Event, np.flatnonzero(np.bincount(batch.rows["kind"])).tolist()))
+        selections: dict[frozenset[Event], Array] = {present: batch.rows}
         for sanitizer in self.sanitizers:
             if kinds := sanitizer.events & present:
                 if kinds not in selections:
@@ -119,7 +119,12 @@ class Watch:
         if report.severity not in get_args(Severity):
             raise GenxpyError(f"a severity is error, warning or note, not {report.severity!r}")
         ops = (report.op, *report.others)
-        key = (report.rule, report.severity, frozenset(map(_line, ops)), report.key)
+        key = (
+            report.rule,
+            report.severity,
+            frozenset([own_lines(op) or op for op in ops]),
+            report.key,
+        )
         if key in self._first:
             self._repeats[key] += report.count
             return
@@ -137,10 +142,6 @@ class Watch:
             self._found(error)
 
 
-def _line(op: Instruction) -> object:
-    return place_of(op) if source_location(op) else op
-
-
 def _is_ignored(op: Instruction, rule: str) -> bool:
-    own, text = op.module.source_line(op.line), source_text(source_location(op))
-    return ignores(own or "", ";", rule) or ignores(text or "", "//", rule)
+    in_source = (ignores(source_text(line) or "", "//", rule) for line in own_lines(op))
+    return ignores(op.module.source_line(op.line) or "", ";", rule) or any(in_source)

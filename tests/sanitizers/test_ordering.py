@@ -239,3 +239,36 @@ def test_shuffle_lets_a_group_get_between_the_atomics_of_another(gpu):
         assert findings(gpu, body, groups=2, shuffle=shuffle) == []
         results.append(gpu.memory[-2].data.view("i4")[0])
     assert results == [-1, -5, -5]
+
+
+def test_a_look_back_may_move_on_as_it_polls(gpu):
+    """Each group posts 1, looks back until it finds a 2 or the start, and posts 2."""
+    body = f"""%mine = getelementptr i32, ptr %data, i32 %group
+    store i32 1, ptr %mine
+    %first = icmp eq i32 %group, 0
+    br label %start
+    start:
+    br i1 %first, label %done, label %look
+    look:
+    %at = phi i32 [%group, %start], [%next, %look]
+    %p = getelementptr i32, ptr %data, i32 %at
+    %q = getelementptr i32, ptr %p, i32 -1
+    {GPU}
+    %status = load i32, ptr %q
+    %is_posted = icmp ne i32 %status, 0
+    %may_move = icmp ugt i32 %at, 1
+    %moves = and i1 %is_posted, %may_move
+    %step = zext i1 %moves to i32
+    %next = sub i32 %at, %step
+    %ends = icmp eq i32 %status, 2
+    br i1 %ends, label %done, label %look
+    done:
+    store i32 2, ptr %mine"""
+    for shuffle in SHUFFLES:
+        assert findings(gpu, body, groups=8, shuffle=shuffle) == []
+
+
+def test_the_older_global_fence_may_not_cover_local_memory(gpu):
+    body = swap(SLOT, f"call void @llvm.genx.fence(i8 {{}})\n{SIGNAL} ; signal\n{WAIT}")
+    assert findings(gpu, body.format(0x21), local=2) == []
+    assert findings(gpu, body.format(0x01), local=2) == ["missing-fence at signal (warning)"]

@@ -190,3 +190,12 @@ def test_an_atomic_update_of_unwritten_bytes_leaves_them_unwritten(gpu):
     gpu.launch(kernel("ptr %p", "atomicrmw add ptr %p, i32 1 monotonic ; add"), total, groups=2)
     gpu.copy(None, total, 4)
     assert gpu.found() == ["uninitialized-read at add"]
+
+
+def test_a_nan_is_found_after_any_number_of_harmless_ones(gpu):
+    harmless = "".join(
+        f"%n{i} = fsub <4 x float> %x, %x\nfcmp ord <4 x float> %n{i}, %x\n" for i in range(70)
+    )
+    body = f"{LOAD}{harmless}%r = fsub <4 x float> %x, %x\n{store('%r')}"
+    found = floats(gpu, body, (0, np.inf, 0, 0))
+    assert sum(each.endswith("(warning)") for each in found) == 1

@@ -54,10 +54,14 @@ def whereabouts(op: Instruction) -> str:
 
 def call_notes(op: Instruction, calls: Sequence[Instruction] = ()) -> list[str]:
     """A note for each call in the source that led to it: the inlined ones, and then `calls`."""
-    if not (frames := _own_frames(op, calls)):
+    if not (lines := own_lines(op, calls)):
         return [f"called from {call.function.label} on line {call.line}" for call in calls]
-    places = dict.fromkeys([str(Location(frame.file, frame.line)) for frame in frames])
-    return [f"called from {place}" for place in places][1 : _MOST_CALLS + 1]
+    return [f"called from {line}" for line in lines[1 : _MOST_CALLS + 1]]
+
+
+def own_lines(op: Instruction, calls: Sequence[Instruction] = ()) -> tuple[Location, ...]:
+    """Its line outside the compiler's headers, and those of the calls that led there."""
+    return tuple({Location(frame.file, frame.line): None for frame in _own_frames(op, calls)})
 
 
 def is_own(node: MDNode) -> bool:

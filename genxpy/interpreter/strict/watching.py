@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ from genxpy.runtime.memory import LOCAL, Kind, Segment
 from genxpy.runtime.values import Vector, first_undefined
 from genxpy.semantics.lanes import Lanes
 
+_ACCESSES = ((Event.READ, Event.WRITE), (Event.ATOMIC_READ, Event.ATOMIC_WRITE))
 _BATCH = 4096
 _MARGIN = 1 << 14
 _MOST_SURVIVED = 20_000
@@ -48,6 +49,7 @@ class Watcher:
         self.is_replaying = False
         self.survived = 0
         self._follows = Event.ORIGIN in log.wanted or Event.MARKED_STORE in log.wanted
+        self._computes_floats = cache(is_float_arithmetic)
         self._is_announced: dict[Instruction, bool] = {}
         self._is_block: dict[Instruction | None, bool] = {None: False}
         # Of the step at hand
@@ -80,7 +82,7 @@ class Watcher:
             result = self._follow(thread, frame, step, result)
         if self._undefined_store:
             self._undefined_store()
-        if self._follows and step.is_watched and is_float_arithmetic(op):
+        if self._follows and step.is_watched and self._computes_floats(op):
             result = self._start_origins(thread, frame, step, result)
         return result
 
@@ -207,7 +209,7 @@ class Watcher:
         self, thread: Thread, request: Request, pieces: list[Piece], changed: Array | None
     ) -> None:
         log, size, is_local = self.log, request.size, request.space == LOCAL
-        kind = Event(2 * request.atomic + (changed is not None))
+        kind = _ACCESSES[request.atomic][changed is not None]
         if kind not in log.wanted:
             return
         visible = [piece for piece in pieces if piece.is_shared(thread)]

@@ -13,7 +13,8 @@ import numpy as np
 from genxpy.ir import Instruction
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.events import Event
-from genxpy.runtime.ordering import shadow
+from genxpy.runtime.ordering import entries
+from genxpy.runtime.ordering.shadow import Shadow
 from genxpy.runtime.ordering.sites import DEVICE_FENCE, kernel_traits, site_of
 from genxpy.runtime.ordering.translation import call_compiled
 from genxpy.runtime.sanitizer import Launched
@@ -75,7 +76,7 @@ class Conflicts:
     def __init__(self, launch: Launched) -> None:
         self._launch, self._threads = launch, prod(launch.grid.local)
         groups = prod(launch.grid.groups)
-        self._shadow = shadow.Shadow(groups, self._threads, kernel_traits(launch.kernel))
+        self._shadow = Shadow(groups, self._threads, kernel_traits(launch.kernel))
         self._rows: Array | None = None
         self._sites = 0
         self.found: list[Conflict] = []
@@ -101,7 +102,7 @@ class Conflicts:
             while len(self.found) < state.conflict_count:
                 self.found.append(self._explained(len(self.found) + 1, rows[done - 1].copy()))
         for number, conflict in enumerate(self.found, 1):
-            count = state.conflicts[number * shadow.CONFLICT_SIZE + shadow.COUNT]
+            count = state.conflicts[number * entries.CONFLICT_SIZE + entries.COUNT]
             conflict.counts = [conflict.counts[1], count]
 
     def _add_sites(self) -> None:
@@ -112,21 +113,21 @@ class Conflicts:
         self._sites = len(sites)
 
     def _explained(self, number: int, row: Any) -> Conflict:
-        facts, sites = self._shadow.conflicts[number * shadow.CONFLICT_SIZE :], self._launch.sites
+        facts, sites = self._shadow.conflicts[number * entries.CONFLICT_SIZE :], self._launch.sites
         earlier = Party(
-            sites[facts[shadow.EARLIER_SITE]],
-            facts[shadow.EARLIER_THREAD],
-            facts[shadow.EARLIER_KIND],
+            sites[facts[entries.EARLIER_SITE]],
+            facts[entries.EARLIER_THREAD],
+            facts[entries.EARLIER_KIND],
         )
         thread = int(row["group"]) * self._threads + int(row["thread"])
-        later = Party(sites[row["site"]], thread, facts[shadow.LATER_KIND])
+        later = Party(sites[row["site"]], thread, facts[entries.LATER_KIND])
         hand_over = None
-        if facts[shadow.IS_HANDED_OVER]:
-            time = facts[shadow.EARLIER_TIME]
-            way = self._way(facts[shadow.LATER_NODE], earlier.thread, time)
+        if facts[entries.IS_HANDED_OVER]:
+            time = facts[entries.EARLIER_TIME]
+            way = self._way(facts[entries.LATER_NODE], earlier.thread, time)
             # Without a way, the data is its own flag, and the later access polls it.
             hand_over = self._hand_over(way, time) if way else self._poll(earlier, later, facts)
-        return Conflict(earlier, later, row, facts[shadow.BYTE], hand_over)
+        return Conflict(earlier, later, row, facts[entries.BYTE], hand_over)
 
     def _way(self, start: int, thread: int, time: int) -> list[int]:
         """The nodes from `start` to one that `thread` made after `time`."""
@@ -165,7 +166,7 @@ class Conflicts:
         )
 
     def _poll(self, earlier: Party, later: Party, facts: memoryview) -> HandOver:
-        last = facts[shadow.LATER_NODE]
+        last = facts[entries.LATER_NODE]
         fences = self._fences([last] * bool(last))
         return HandOver(earlier.op, later.op, True, tuple(fences), later.thread)
 

@@ -34,7 +34,7 @@ _FULL = LOCAL_FENCE | GROUP_FENCE | DEVICE_FENCE
 OBSERVES = 1
 """The thread learns from it what another has done."""
 POLLS = 2
-"""It reads one address, in a loop that does nothing but wait for it to change."""
+"""It reads in a loop that does nothing but wait for memory to change."""
 COHERENT = 4
 """No cache of the thread's own core answers it."""
 FENCED = 8
@@ -163,7 +163,10 @@ def _polls(
         fence = _union(sites[op].before for op in inside if messages[op].fence)
         for op in inside:
             message = messages[op]
-            if op not in deciding or not message.address or _moves(message, cycle, messages):
+            if op not in deciding or not message.address:
+                continue
+            # A loop that moves on is a search, unless it takes care to see what others write.
+            if not (fence or sites[op].traits & COHERENT) and _moves(message, cycle, messages):
                 continue
             yield op, fence
             # The optimiser copies the first round of a `while` loop to before it.

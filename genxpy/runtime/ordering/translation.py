@@ -37,12 +37,13 @@ _Fields = tuple[tuple[str, int], ...]
 def call_compiled(method: Any, argument: int) -> int:
     """As `method(argument)`, for a bound method. Other threads run meanwhile."""
     state = vars(method.__self__)
+    cls: type = type(method.__self__)
     fields = tuple([(name, getattr(value, "itemsize", 0)) for name, value in state.items()])
     slots = np.array(
         [np.asarray(state[name]).ctypes.data if size else state[name] for name, size in fields],
         np.int64,
     )
-    result = _compiled(type(method.__self__), method.__name__, fields)(slots.ctypes.data, argument)
+    result = _compiled(cls, method.__name__, fields)(slots.ctypes.data, argument)
     state.update(
         {name: slot for (name, n), slot in zip(fields, slots.tolist(), strict=True) if not n}
     )

@@ -173,8 +173,7 @@ class UninitializedRead(Sanitizer):
     def _stored(self, allocation: Segment, stores: Array) -> None:
         for row, count in distinct(stores, "site", "origin"):
             place = self.launch.bytes_at(False, int(row["address"]))
-            if (report := self._worded(row, f"reach {place}", "store", count)) is None:
-                continue
+            report = self._worded(row, f"reach {place}", "store", count)
             if allocation in self._held:
                 own = stores[(stores["site"] == row["site"]) & (stores["origin"] == row["origin"])]
                 starts = own["address"] - allocation.base
@@ -184,10 +183,11 @@ class UninitializedRead(Sanitizer):
             else:
                 self._found(row, report)
 
-    def _worded(self, row: Any, fate: str, noun: str, count: int) -> Report | None:
+    def _worded(self, row: Any, fate: str, noun: str, count: int) -> Report:
         launch, load = self.launch, self._loads.get(row["origin"])
-        if load is None:
-            return None
+        if load is None:  # native code tells only so many origins apart
+            message = f"bytes that nobody wrote {fate}"
+            return self._report(row, message, "error", (), count)
         place = launch.bytes_at(load["local"], int(load["address"]))
         message = f"read of {place}, which nobody wrote; such bytes {fate}"
         notes = launch.mention(f"the {noun}", launch.sites[row["site"]], launch.position(row))
@@ -197,10 +197,10 @@ class UninitializedRead(Sanitizer):
                 notes += launch.mention("a read whose unwritten bytes went there", held.report.op)
         return self._report(load, message, "error", notes, count)
 
-    def _found(self, row: Any, report: Report | None) -> None:
-        if report and self._loads[row["origin"]]["local"]:
+    def _found(self, row: Any, report: Report) -> None:
+        if row["origin"] in self._loads and self._loads[row["origin"]]["local"]:
             self._of_local_memory.append(report)
-        elif report:
+        else:
             self._tell(report)
 
     def on_end(self) -> None:

@@ -23,6 +23,8 @@ class NonFinite(Sanitizer):
         self._first: dict[tuple[int, int], Any] = {}
         self._counts: Counter[tuple[int, int]] = Counter()
         self._blamed: set[str] = set()
+        self._reaching: set[int] = set()
+        """The marks for which a line is to blame."""
 
     def on_events(self, rows: Array) -> None:
         rows = rows.view(MARK_ROW)
@@ -32,6 +34,12 @@ class NonFinite(Sanitizer):
             if row["kind"] == Event.ORIGIN:
                 self._first.setdefault(key := (row["site"], row["mark"]), row)
                 self._counts[key] += count
+            elif row["origin"] < 0:  # native code tells only so many origins apart
+                place = self.launch.bytes_at(row["local"], int(row["address"]))
+                message = f"{_NOUNS[row['mark']]} that the kernel made reaches {place}"
+                notes = ["it began at one of the lines that --notes shows"]
+                if row["mark"] not in self._reaching:
+                    self.report(row, message, "warning", notes, count=count)
             elif (made := self._first.get((row["origin"], row["mark"]))) is not None:
                 self._reached(made, row, count)
 
@@ -44,6 +52,7 @@ class NonFinite(Sanitizer):
             parent = launch.sites[made["origin"]]
             notes += launch.mention("the operation that made its infinite operand", parent)
             self._blamed.add(place_of(parent))
+        self._reaching.add(made["mark"])
         message = f"this makes {_NOUNS[made['mark']]}, which reaches {place}"
         self._tell(self._report(made, message, "warning", notes, count)._replace(key=made["mark"]))
 

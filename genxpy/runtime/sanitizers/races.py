@@ -7,6 +7,7 @@ from math import prod
 
 from genxpy.analysis.memory.messages import decode
 from genxpy.analysis.source.location import source_location
+from genxpy.diagnostics import Severity
 from genxpy.ir import Instruction
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.grid import Position
@@ -109,7 +110,12 @@ class MissingFence(_OnConflicts):
             notes += self.launch.mention("the wait for it", observer)
         notes += [note for fence in weak[:3] for note in self._too_weak(fence)]
         notes.append(f"put {_needed(conflict, giver.group != taker.group)} {where}")
-        report = self._report(conflict.row, fact, "error", notes, 1)._replace(lane=None)
+        # The older fence's "global" is not documented to leave out shared local memory.
+        may_suffice = conflict.row["local"] and any(
+            "flags" in op.named_operands and site_of(op).before for op in weak
+        )
+        severity: Severity = "warning" if may_suffice else "error"
+        report = self._report(conflict.row, fact, severity, notes, 1)._replace(lane=None)
         op = observer if is_released else signal
         position = self._position(Party(op, thread, 0))
         return report._replace(op=op, position=position, others=(earlier.op, later.op))
