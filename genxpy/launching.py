@@ -119,22 +119,23 @@ def launch(
         construct(device, Group(prod(grid.local), device.allocations.local_bytes), grid)
         device.watcher = Watcher(device.allocations, given, goes_on=not watch.sanitizers)
         results = run(device, function, given, bound.of)
+    given.progress(prod(grid.groups))
     listed = [to_python(result, function.return_type) for result in results]
     return listed if len(listed) > 1 else listed[0] if listed else None
 
 
 class _Hint:
-    """Says once that the native engine would be quicker, as soon as that is sure."""
+    """Says once that the native engine may be quicker, as soon as a run turns out to be long."""
 
     def __init__(self, groups: int) -> None:
         self._groups, self._start, self._is_told = groups, time.monotonic(), False
 
     def __call__(self, done: int) -> None:
         spent = time.monotonic() - self._start
-        left = spent / done * (self._groups - done)
-        if not self._is_told and spent > _SAMPLE_SECONDS and left > _LONG_SECONDS:
+        total = spent / done * self._groups
+        if not self._is_told and spent > _SAMPLE_SECONDS and total > _LONG_SECONDS:
             self._is_told = True
-            way_out = 'try --engine native (in Python, engine="native")'
+            way_out = '--engine native (in Python, engine="native") may be much quicker'
             print(
-                f"note: the interpreter needs about {left:,.0f} s more; {way_out}", file=sys.stderr
+                f"note: this takes the interpreter about {total:,.0f} s; {way_out}", file=sys.stderr
             )

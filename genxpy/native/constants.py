@@ -53,8 +53,7 @@ class Pool:
     def offset(self, value: Constant) -> int:
         if value not in self._offsets:
             self._addresses += [value] * bool(value.globals)
-            forms, size = self._forms.of(value.type), self._forms.total(value.type)
-            self.add(value, bytes(size) if value.globals else packed(self._evaluate(value), forms))
+            self.add(value, packed(self._evaluate(value), self._forms.of(value.type)))
         return self._offsets[value]
 
     def add(self, key: object, data: bytes) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from genxpy.native.constants import packed
 from genxpy.native.frames import Room
 from genxpy.native.program import Program
 from genxpy.native.slots import Form
-from genxpy.native.state import Extent, Is, Run
+from genxpy.native.state import Extent, Is, Run, peek
 from genxpy.runtime.allocations import round_up
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.engine import Launch
@@ -26,6 +26,17 @@ from genxpy.runtime.memory import Kind, Segment
 from genxpy.runtime.values import number
 
 _OWN = Is.PRIVATE | Is.KEEPS_MARKS | Is.SILENT
+
+
+class _Own(NamedTuple):
+    """Memory of which each thread has its own, at `offset` in its block."""
+
+    name: str
+    base: int
+    size: int
+    offset: int
+    writable: bool
+    owner: int = 0
 
 
 def bytes_at(address: int, size: int) -> Array:
@@ -40,8 +51,7 @@ class Extents:
         self._planes = program.forms.planes
         self._kept: list[Array] = []
         self._copies: dict[int, tuple[Any, Array]] = {}
-        self._own: list[tuple[str, int, int, int, bool]] = []
-        """Of what is private: its name, address, size and offset, and whether it is writable."""
+        self._own: list[_Own] = []
         self.has_shared_stack = False
 
     def lay_out(self, launch: Launch, arguments: Callable[[Position], list[Any]]) -> None:
@@ -56,12 +66,14 @@ class Extents:
             del given[1:]
         heads = [b"".join(map(packed, values, forms)) for values in given]
         for owner, owned in program.owned.items():
-            self._own.append((owner.label, owned.base, owned.form.size, owned.offset, True))
+            function, size = owner.function, owned.form.size  # type: ignore[attr-defined]
+            alive = 0 if function is program.kernel else program.functions[function].caller
+            self._own.append(_Own(owner.label, owned.base, size, owned.offset, True, alive))
         for variable, (form, offset) in program.built_ins.items():
             base = number(device.constant(variable))  # type: ignore[arg-type]
-            self._own.append((variable.label, base, form.size, offset, False))
+            self._own.append(_Own(variable.label, base, form.size, offset, False))
         room, tail, rows = Room(program.image + len(heads[0])), bytearray(), []
-        taken = {base for _, base, *_ in self._own}
+        taken = {own.base for own in self._own}
         for segment in self._segments(taken):
             if segment.kind is not Kind.PER_THREAD:
                 rows.append(self._row(segment, segment.base))
@@ -70,10 +82,10 @@ class Extents:
             offset = room.take(form.total)
             tail += bytes(offset - program.image - len(heads[0]) - len(tail))
             tail += packed(segment.read(slice(None)), (form,)) if form.size else b""
-            self._own.append((segment.name, segment.base, form.size, offset, segment.writable))
-        for _, base, size, offset, writable in self._own:
+            self._own.append(_Own(segment.name, segment.base, form.size, offset, segment.writable))
+        for _, base, size, offset, writable, alive in self._own:
             planes = [offset + plane * size for plane in range(3)]
-            rows.append((base, size, _OWN | Is.WRITABLE * writable, *planes, base))
+            rows.append((base, size, _OWN | Is.WRITABLE * writable, *planes, base, alive))
         run.extents, run.extent_count = self._table(sorted(rows)), len(rows)
         run.image = self.keep(np.frombuffer(b"".join([head + tail for head in heads]), np.uint8))
         run.image_offset, run.image_bytes = program.image, len(heads[0]) + len(tail)
@@ -111,7 +123,7 @@ class Extents:
                 tags = self.keep(np.zeros(size, np.uint8))
         if segment.undef is not None and self._planes > 1:
             undef = self.keep(segment.undef)
-        return segment.base, size, flags, self.keep(segment.data), undef, tags, reported
+        return segment.base, size, flags, self.keep(segment.data), undef, tags, reported, 0
 
     def _refuse_overlap(self, strided: Segment) -> None:
         others = [other.data for other in self._device.memory if other is not strided]
@@ -144,7 +156,9 @@ class Extents:
     def private_space(self, thread: int) -> PrivateSpace:
         """A thread's own memory, as the interpreter sees it."""
         space = PrivateSpace()
-        for name, base, size, offset, writable in self._own:
+        for name, base, size, offset, writable, alive in self._own:
+            if not peek(thread + alive):
+                continue
             segment = space.add(Segment(name, Kind.STACK, base, bytes_at(thread + offset, size)))
             segment.writable = writable
             segment.undef = bytes_at(thread + offset + size, size) if self._planes > 1 else None

@@ -181,10 +181,11 @@ class _Writer:
             addresses = target, self._address(value), self.constants + size
             copy_bytes(pointer, pointer, length, 0, space, True)(self.base, site, 0, *addresses)
         store(self.base + planned.resume, 0)
-        store(self.base + planned.caller, site)
+        store(self.base + planned.caller, site + 1)
         start(again := label())
         with when(self.written[callee](self.base)):
             self._pause(again)
+        store(self.base + planned.caller, 0)
         if op.type is not VOID:
             self._copy(op.type, self._address(op), self.base + planned.result)
 

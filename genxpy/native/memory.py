@@ -269,9 +269,10 @@ def _marked_store(padded: bool) -> None:
     tell()
 
 
-def _holds(extent: Extent[Code], address: Code, size: Code, writes: Word) -> Code:
+def _holds(thread: Code, extent: Extent[Code], address: Code, size: Code, writes: Word) -> Code:
     offset, room = address - extent.base, extent.size
     allowed = (~extent.flags & writes & Is.WRITABLE).equals(0)
+    allowed &= load(thread + extent.owner).differs(0)
     return offset.below(room) & ~size.above(room - offset) & allowed
 
 
@@ -286,7 +287,7 @@ def _find(
             run.surfaces + space * Extent.BYTES, run.nowhere
         )
         found.set(space.equals(LOCAL).select(group.local, surface))
-    with when(~_holds(Extent(found.get()), address, size, int(writes)), rarely=True):
+    with when(~_holds(thread, Extent(found.get()), address, size, int(writes)), rarely=True):
         found.set(_search()(thread, site, space, address, size, int(writes)))
         with when(found.get().equals(0)):
             leave(1)
@@ -316,7 +317,7 @@ def _search() -> None:
     thread, site, space, address, size, writes = parameters(6)
     with when(space.equals(GLOBAL) & Run(Thread(thread).run).stop.equals(0)):
         found = extent_at()(thread, address)
-        with when(_holds(Extent(found), address, size, writes)):
+        with when(_holds(thread, Extent(found), address, size, writes)):
             store(Group(Thread(thread).group).cache + (site & CACHED - 1) * 8, found)
             leave(found)
     ask(thread, Request.FAULT, site)

@@ -63,7 +63,7 @@ class Planned(NamedTuple):
     resume: int
     """The offset of the number of the place at which it goes on; 0 is its start."""
     caller: int
-    """And of the site that called it."""
+    """And of 1 more than the site that called it, or of 0 once it has returned."""
     result: int
     spare: int
 

@@ -68,7 +68,7 @@ class Requests:
     ) -> None:
         self._program, self._device, self._launch = program, device, launch
         self._run, self._extents, self._rows = run, extents, rows
-        self._spaces: dict[int, PrivateSpace] = {}
+        self._spaces: dict[object, PrivateSpace] = {}
         self._registers: dict[tuple[int, int], dict[str, Vector]] = {}
         self._steps: dict[Instruction, Any] = {}
 
@@ -111,12 +111,16 @@ class Requests:
         twin = RunningThread(device, _Group(group), position, op.function, [])
         twin.op, twin.steps, function = op, thread.steps, op.function
         while function is not self._program.kernel:
-            call = self._rows.sites[peek(thread.address + self._program.functions[function].caller)]
+            call = self._rows.sites[
+                peek(thread.address + self._program.functions[function].caller) - 1
+            ]
             twin.frames.insert(0, threads.Frame(device, function := call.function, []))
             twin.frames[0].op = call
-        if thread.address not in self._spaces:
-            self._spaces[thread.address] = self._extents.private_space(thread.address)
-        twin.private = self._spaces[thread.address]
+        if (
+            key := (thread.address, *[frame.function for frame in twin.frames])
+        ) not in self._spaces:
+            self._spaces[key] = self._extents.private_space(thread.address)
+        twin.private = self._spaces[key]
         twin.registers = self._registers.get((group.index, thread.rank), {})
         return twin
 

@@ -85,6 +85,8 @@ class Extent(Record[W]):
     """Where each plane lies, or 0. If it is private, they count from the thread's record."""
     reported = One()
     """What events call its first byte."""
+    owner = One()
+    """The offset in a thread of a word that is not 0 while it exists. The first always is."""
 
 
 class Run(Record[W]):

@@ -303,3 +303,9 @@ def test_an_undefined_lane_is_traced_to_where_it_began(origin):
     line = origin.count("\n") + 2 - ("gather" in origin)
     with pytest.raises(ExecutionError, match=rf"undefined lanes.* is at <string>:{line}\b"):
         natively(parsed, np.zeros(1, np.int32), 40, sanitize="undefined-store")
+
+
+def test_an_array_is_gone_when_its_function_has_returned():
+    rest = "define ptr @gone() {\n%a = alloca i32\nstore i32 1, ptr %a\nret ptr %a\n}"
+    parsed = module("", "%p = call ptr @gone()\n%x = load i32, ptr %p", rest=rest)
+    assert agree(parsed, "f")[0] == "out-of-bounds"

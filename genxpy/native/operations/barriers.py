@@ -16,11 +16,15 @@ def gate_of(group: Code, index: Code) -> Gate[Code]:
     return Gate(Group(group).barriers + index * Gate.BYTES)
 
 
+def _between_cores(given: Given) -> None:
+    if given.message.fence and set(given.message.fence.spaces) - {"local"}:
+        fence()
+
+
 def order(given: Given) -> None:
     given.start_result()
     with given.enabled():
-        if given.message.fence and set(given.message.fence.spaces) - {"local"}:
-            fence()
+        _between_cores(given)
         if given.forms.planes > 1:
             with given.logging():
                 log(given.thread, Event.FENCE, given.site)
@@ -33,6 +37,7 @@ def meet(given: Given) -> None:
     given.start_result()
     with given.enabled():
         given.log_operands()
+        _between_cores(given)
         index = given.number(barrier.id) % (BARRIERS - 1) + 1 if barrier.id else word(0)
         gate, signalled = gate_of(thread.group, index), thread.signalled + index * 8
         if barrier.signals:

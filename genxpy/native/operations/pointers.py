@@ -7,6 +7,7 @@ from typing import Any
 from genxpy.ir import Call, Instruction, Load, Store
 from genxpy.native.code.statements import (
     each,
+    fence,
     leave,
     parameter,
     parameters,
@@ -88,6 +89,8 @@ def _plain(
                 bits = form.width * form.lanes
                 whole = packed.read().regroup(8 * size).move_bits(lambda x, n=bits: x.resize(n))  # type: ignore[misc]
                 _convert(slot, whole.regroup(form.width), packed)
+    if access is ATOMIC_READ:
+        fence()
 
 
 def _convert(target: Slot, lanes: Any, source: Slot) -> None:
