@@ -12,7 +12,7 @@ if __name__ == "__main__":
     count, cases = int(sys.argv[1]) if sys.argv[1:] else 200, all_cases()
     differences = in_batches(cases)
     print(f"{len(differences)} of {len(cases)} cases of the table differ", *differences.items())
-    for kind in ("genx", "llvm", "regions", "odd_calls"):
+    for kind in ("genx", "llvm", "regions", "variables", "odd_calls"):
         getattr(test_programs, f"compare_{kind}")(range(count))
         print(f"{kind}: {count} programs agree", flush=True)
     sys.exit(bool(differences))

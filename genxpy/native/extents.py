@@ -56,7 +56,7 @@ class Extents:
 
     def lay_out(self, launch: Launch, arguments: Callable[[Position], list[Any]]) -> None:
         program, device, run = self._program, self._device, self._run
-        run.constants = self.keep(program.pool.filled(device.constant))
+        run.constants = self.keep(constants := program.pool.filled(device.constant))
         forms = [program.forms.of(parameter.type) for parameter in program.kernel.arguments]
         ranks = range(prod(launch.grid.local))
         given = [arguments(launch.grid.position(0, rank, launch.offset)) for rank in ranks[:2]]
@@ -72,6 +72,13 @@ class Extents:
         for variable, (form, offset) in program.built_ins.items():
             base = number(device.constant(variable))  # type: ignore[arg-type]
             self._own.append(_Own(variable.label, base, form.size, offset, False))
+        for variable, owned in program.variables.items():
+            base = number(device.constant(variable))  # type: ignore[arg-type]
+            first = packed(
+                device.memory.find(base).ready().read(slice(owned.form.size)), (owned.form,)
+            )  # type: ignore[union-attr]
+            constants[owned.constant :][: len(first)] = np.frombuffer(first, np.uint8)
+            self._own.append(_Own(variable.label, base, owned.form.size, owned.offset, True))
         room, tail, rows = Room(program.image + len(heads[0])), bytearray(), []
         taken = {own.base for own in self._own}
         for segment in self._segments(taken):

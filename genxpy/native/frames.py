@@ -38,24 +38,31 @@ class _Web:
 
 class Frame:
     def __init__(
-        self, function: Function, steps: Mapping[Instruction, Step], forms: Forms, room: Room
+        self,
+        function: Function,
+        steps: Mapping[Instruction, Step],
+        forms: Forms,
+        room: Room,
+        pinned: dict[Value, int],
     ) -> None:
         self._steps, self._forms, self._room = steps, forms, room
         self._blocks = reverse_postorder(function)
         self._roots: dict[Value, Value] = {}
         self._webs: dict[Value, _Web] = {}
         self._bits: dict[Value, int] = {}
-        self.offsets: dict[Value, int] = {}
+        self.offsets = pinned
         ops = [op for block in self._blocks for op in block]
         for value in (*function.arguments, *ops):
             if isinstance(value, Instruction) and (same := self._step(value).same_as):
                 self._roots[value] = self.root(same)
-            elif value.type is not VOID:
+            elif value.type is not VOID and value not in pinned:
                 self._bits[value] = 1 << len(self._bits)
                 self._webs[value] = _Web(value, self._bits[value])
         pairs = [(op, old) for op in ops if (old := self._step(op).updates)]
         pairs += [(op, value) for op in ops if isinstance(op, Phi) for value, _ in op.incoming]
-        pairs = [(a, self.root(b)) for a, b in pairs if self.root(b) in self._webs]
+        pairs = [
+            (a, self.root(b)) for a, b in pairs if a in self._webs and self.root(b) in self._webs
+        ]
         live_in = self._live_in()
         self._find_conflicts(function, live_in, self._set([v for pair in pairs for v in pair]))
         for pair in pairs:

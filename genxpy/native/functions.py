@@ -67,6 +67,9 @@ def entry_of(program: Program) -> Routine:
             store(thread + planned.resume, 0)
             for variable, (form, at) in program.built_ins.items():
                 built_in(variable.label.removeprefix(BUILT_IN), None, form)(thread, 0, thread + at)
+            for owned in program.variables.values():
+                first = Run(Thread(thread).run).constants + owned.constant
+                copy_members((owned.form,))(thread, 0, thread + owned.offset, first)
             for argument in kernel.arguments:
                 target = thread + planned.frame.offsets[argument]
                 copy_members(forms.of(argument.type))(thread, 0, target, thread + offset)
@@ -151,7 +154,7 @@ class _Writer:
     def _allocate(self, owner: Value, pointer: Code) -> None:
         owned = self.program.owned[owner]
         undefine(owned.form)(self.base + owned.offset)
-        self._copy(owner.type, pointer, self.constants + owned.pointer)
+        self._copy(owner.type, pointer, self.constants + owned.constant)
 
     def _call(self, op: Call, site: int) -> None:
         callees, after = self.program.callees[op], label()
@@ -169,6 +172,7 @@ class _Writer:
 
     def _call_one(self, op: Call, site: int, callee: Function) -> None:
         planned, forms, pool = self.program.functions[callee], self.forms, self.program.pool
+        store(self.base + planned.caller, site + 1)
         for formal, value in zip(callee.arguments, op.arguments, strict=False):
             target = self.base + planned.frame.offsets[formal]
             if (owned := self.program.owned.get(formal)) is None:
@@ -181,7 +185,6 @@ class _Writer:
             addresses = target, self._address(value), self.constants + size
             copy_bytes(pointer, pointer, length, 0, space, True)(self.base, site, 0, *addresses)
         store(self.base + planned.resume, 0)
-        store(self.base + planned.caller, site + 1)
         start(again := label())
         with when(self.written[callee](self.base)):
             self._pause(again)

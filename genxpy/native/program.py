@@ -36,13 +36,15 @@ from genxpy.ir import (
 from genxpy.ir.values.types import same_but_for_pointees
 from genxpy.native.constants import Pool, packed
 from genxpy.native.frames import Frame, Room
+from genxpy.native.in_place import WIDE, keep_in_place, used_size
 from genxpy.native.operations.choosing import step_of
 from genxpy.native.operations.step import Step
 from genxpy.native.slots import Form, Forms
 from genxpy.native.state import Thread
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.grid import Position
-from genxpy.runtime.values import copied_type, scalar
+from genxpy.runtime.memory import GLOBAL, Kind, space_of
+from genxpy.runtime.values import copied_type, number, scalar
 
 BUILT_IN = "@__spirv_BuiltIn"
 _LARGEST = 1 << 26
@@ -54,8 +56,8 @@ class Owned(NamedTuple):
     base: int
     form: Form
     offset: int
-    pointer: int
-    """Where its address lies among the constants."""
+    constant: int
+    """The offset of its address among the constants."""
 
 
 class Planned(NamedTuple):
@@ -79,6 +81,10 @@ class Program:
         self.callees: dict[Instruction, list[Function]] = {}
         self.owned: dict[Value, Owned] = {}
         self.built_ins: dict[GlobalVariable, tuple[Form, int]] = {}
+        self.variables: dict[GlobalVariable, Owned] = {}
+        """The wide ones of which each thread has a copy. `constant` is their first contents."""
+        self._seen: set[GlobalVariable] = set()
+        self._places: dict[Value, tuple[Form, int]] = {}
         self.functions: dict[Function, Planned] = {}
         """Each comes before those that call it."""
         for function in self._reached():
@@ -134,14 +140,18 @@ class Program:
                     if error.op is None:
                         error.locate(op)
                     raise
-        frame = Frame(function, self.steps, self.forms, room)
+        pinned: dict[Value, int] = {}
+        for block in reverse_postorder(function):
+            pinned |= keep_in_place(block, self.steps, self.forms, self._places)
+        frame = Frame(function, self.steps, self.forms, room, pinned)
         sizes = (8, 8, total(function.return_type), widest)
         return Planned(frame, *map(room.take, sizes))
 
     def _plan_one(self, op: Instruction) -> None:
         for value in op.operands:
             for variable in value.globals if isinstance(value, Constant) else ():
-                if isinstance(variable, GlobalVariable) and variable not in self.built_ins:
+                if isinstance(variable, GlobalVariable) and variable not in self._seen:
+                    self._seen.add(variable)
                     self._see(variable)
         if isinstance(op, Alloca):
             count = as_int(op.operands[0]) if op.operands else 1
@@ -165,18 +175,28 @@ class Program:
             size = self.forms.layout.size(variable.value_type)
             form = form._replace(lanes=size // form.lane)
             self.built_ins[variable] = form, self.room.take(form.total)
+            return
+        base = number(self._device.constant(variable))  # type: ignore[arg-type]
+        segment = self._device.memory.find(base) if space_of(variable) == GLOBAL else None
+        if segment and segment.kind is Kind.PER_THREAD and len(segment.data) >= WIDE:
+            size = used_size(variable, len(segment.data), self.forms.layout)
+            form = Form(8, size, self.forms.planes)
+            if segment.writable and (variable.initializer or variable.is_volatile):
+                first = self.pool.add((variable,), bytes(form.total))
+                owned = self.variables[variable] = Owned(0, form, self.room.take(form.total), first)
+                self._places[variable] = form, owned.offset
 
     def _own(self, owner: Value, size: int, align: int) -> None:
         if not 0 <= size <= _LARGEST:
             raise NoModel(f"{owner.label} is too large for the native engine")
-        base, form = (
-            self._device.stack_address(self._stack, owner, size, align),
-            Form(8, size, self.forms.planes),
-        )
+        base = self._device.stack_address(self._stack, owner, size, align)
+        size = used_size(owner, size, self.forms.layout) if isinstance(owner, Alloca) else size
+        form = Form(8, size, self.forms.planes)
         pointer = packed(scalar(self.forms.one(owner).width, base), self.forms.of(owner.type))
         self.owned[owner] = Owned(
             base, form, self.room.take(form.total), self.pool.add(owner, pointer)
         )
+        self._places[owner] = form, self.owned[owner].offset
 
 
 def _refusal(op: Instruction, what: str) -> NoModel:
