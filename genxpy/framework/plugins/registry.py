@@ -192,6 +192,8 @@ class Registry:
         self.origins[name] = origin
         if not hasattr(plugin, "genxpy_patterns"):
             self._add_patterns(plugin, name, classes)
+        if not hasattr(plugin, "genxpy_sanitizers"):
+            self._add_sanitizers(plugin, name)
         for cls in classes:
             self._add_class(cls, origin, installed)
         for listed in getattr(plugin, "genxpy_plugins", ()):
@@ -210,9 +212,18 @@ class Registry:
 
         has_pass = any(issubclass(cls, BasePass) for cls in classes)
         if patterns := loose_patterns(plugin, has_pass=has_pass):
-            provider = ModuleType(f"{name}:patterns")
-            vars(provider)["genxpy_patterns"] = hookimpl(lambda: patterns)
-            self.manager.register(provider)
+            self._provide(f"{name}:patterns", "genxpy_patterns", patterns)
+
+    def _add_sanitizers(self, plugin: object, name: str) -> None:
+        """Their base class needs NumPy, so it is loaded only if a plugin has asked for it."""
+        home = sys.modules.get("genxpy.runtime.sanitizer")
+        if home and (classes := _defined_classes(plugin, home.Sanitizer)):
+            self._provide(f"{name}:sanitizers", "genxpy_sanitizers", classes)
+
+    def _provide(self, name: str, hook: str, result: object) -> None:
+        provider = ModuleType(name)
+        vars(provider)[hook] = hookimpl(lambda: result)
+        self.manager.register(provider)
 
     def _add_class(self, cls: type, origin: str, installed: bool) -> None:
         kind = next((kind for kind, root in _BASES.items() if issubclass(cls, root)), None)
@@ -234,15 +245,15 @@ class Registry:
 _warned: set[Diagnostic] = set()
 
 
-def _defined_classes(plugin: object) -> list[type]:
-    """The named passes and rules that a module, or a package's own submodules, define."""
+def _defined_classes(plugin: object, bases: Any = (BasePass, Rule)) -> list[type]:
+    """The named classes that a module, or a package's own submodules, define."""
     if not isinstance(plugin, ModuleType):
         return []
     return [
         value
         for value in vars(plugin).values()
         if isinstance(value, type)
-        and issubclass(value, (BasePass, Rule))
+        and issubclass(value, bases)
         and vars(value).get("name")
         and _is_own(value, plugin)
     ]
