@@ -12,6 +12,7 @@ from .signatures import (
     add_parameter as add_parameter,
     change_result as change_result,
     drop_parameter as drop_parameter,
+    forget_memory_effects as forget_memory_effects,
     retype_parameter as retype_parameter,
 )
 from .unrolling import unroll_loop as unroll_loop

@@ -79,10 +79,15 @@ def clone_function(
     check_replacements(values, None)
     kept = [argument for argument in function.arguments if argument not in values]
     module, type = function.module, function.value_type
+    is_shorter = len(kept) < len(type.parameters)
+    for op in function.instructions if is_shorter else ():
+        if isinstance(op, CallSite) and op.detail.tail == "musttail":
+            problem = f"a musttail call needs all the parameters of {function.label}"
+            raise GenxpyError(problem, op.location)
     copy = module.add_function(
         name or function.name or "copy",
         FunctionType(type.result, [argument.type for argument in kept], type.variadic),
-        function.attributes,
+        function.attributes.without("allocsize") if is_shorter else function.attributes,
         function.qualifiers,
     )
     copy.result_attributes = function.result_attributes

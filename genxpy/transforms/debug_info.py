@@ -89,6 +89,18 @@ def describe_like(
         Builder.before(before).call(callee, operands).set_metadata("dbg", location)
 
 
+def drop_loop_locations(blocks: Iterable[Block]) -> None:
+    """Take the locations out of each `!llvm.loop`, and keep its hints, such as to unroll."""
+    stripped: dict[MDNode, MDNode] = {}  # all latches of a loop have one node
+    for end in [block.terminator for block in blocks]:
+        if loop := end.metadata.get("llvm.loop"):
+            if loop not in stripped:
+                hints = [x for x in loop.operands[1:] if getattr(x, "kind", None) != "DILocation"]
+                stripped[loop] = MDNode(distinct=True)
+                stripped[loop].set_operands([stripped[loop], *hints])
+            end.set_metadata("llvm.loop", stripped[loop])
+
+
 class NodeCopier:
     """Copies the nodes that a copy of some code cannot share, and each node that leads to one.
 

@@ -24,7 +24,7 @@ from genxpy.ir import (
     constant,
 )
 from genxpy.transforms.cloning import ALIAS_SCOPES, Copier, refuse_uncopyable
-from genxpy.transforms.debug_info import NodeCopier, subprogram
+from genxpy.transforms.debug_info import NodeCopier, drop_loop_locations, subprogram
 from genxpy.transforms.flow import merge_straight_lines
 
 # Attributes that change what a body computes. A function without one runs as its caller does.
@@ -48,7 +48,7 @@ def inline_call(call: Call) -> Value | None:
         place = MDNode(site.operands, site.kind, site.names, distinct=True)
         nodes, without = NodeCopier(inlined_at=place), [*ALIAS_SCOPES]
     else:
-        nodes, without = NodeCopier(), [*ALIAS_SCOPES, "dbg", "DIAssignID", "llvm.loop"]
+        nodes, without = NodeCopier(), [*ALIAS_SCOPES, "dbg", "DIAssignID"]
     # The body is copied before the caller changes, since the two may be one function.
     given = dict[Value, Value](zip(callee.arguments, call.arguments, strict=True))
     by_value = {a: slot for a in callee.arguments if (slot := _slot_for_copy(call, a))}
@@ -58,6 +58,8 @@ def inline_call(call: Call) -> Value | None:
     for argument, slot in by_value.items():
         _copy_argument(call, argument, slot)
     _adapt(copies, call, site if "dbg" in without else None)
+    if "dbg" in without:
+        drop_loop_locations(copies)
 
     returns = [block.last for block in copies if isinstance(block.last, Return)]
     if len(copies) == 1 and returns:

@@ -8,7 +8,8 @@ from genxpy.ir import I32, ConstantInt, Function, MDNode, Value, as_int, strip_c
 from genxpy.ir.values.metadata import Metadata
 
 _ZERO = ConstantInt(I32, 0)
-_OWN_INDEX = ConstantInt(I32, -2)  # stands for the argument's position
+# Marks the row of the numbers by which the host sets arguments. A struct's pieces have its number.
+_OWN_INDEX = ConstantInt(I32, -2)
 _LISTS = ("genx.kernels", "genx.kernel.internal", "spirv.ExecutionMode")
 # In an entry of each list: where the rows with an item an argument are, and a new argument's item.
 _ROWS: dict[str, dict[int, Metadata]] = {
@@ -71,11 +72,13 @@ def _rearranged(row: MDNode, order: Sequence[int | None], count: int, blank: Met
     if len(items) < count:
         while order and (order[-1] is None or order[-1] >= len(items)):
             order.pop()
+    moved = [items[old] if old is not None and old < len(items) else blank for old in order]
+    if blank is not _OWN_INDEX:
+        return MDNode(moved)
+    places = {ConstantInt(I32, old): new for new, old in enumerate(order) if old is not None}
     return MDNode(
-        items[old]
-        if old is not None and old < len(items)
-        else (ConstantInt(I32, new) if blank is _OWN_INDEX else blank)
-        for new, old in enumerate(order)
+        ConstantInt(I32, places.get(item, new) if isinstance(item, ConstantInt) else new)
+        for new, item in enumerate(moved)
     )
 
 

@@ -36,6 +36,10 @@ from genxpy.transforms.ssa import representative
 Convert: TypeAlias = Callable[[Builder, Any], Value | float | None]
 """Makes one value from another, with a builder that stands in the right place."""
 _I = TypeVar("_I", bound=Instruction)
+_MEMORY_EFFECTS = (
+    "memory", "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly",
+    "inaccessiblemem_or_argmemonly", "speculatable",
+)  # fmt: skip
 
 
 def add_parameter(
@@ -55,6 +59,8 @@ def add_parameter(
     index = len(old) if index is None else index
     if not 0 <= index <= len(old):
         raise _refusal(function, f"it has {len(old)} parameters, so none can go at {index}")
+    if index < 2 <= len(old) and "sret" in old[1].attributes:
+        raise _refusal(function, "its sret parameter must stay the first or the second")
     if calls and value is None:
         raise _refusal(function, "it is called, so pass value= for what its calls give")
     new = Argument(function, index, _parameter_type(function, type))
@@ -194,6 +200,18 @@ def change_result(
     _commit(function, twins, function.arguments, type)
 
 
+def forget_memory_effects(unit: Function | CallSite) -> None:
+    """Remove `readnone` and its kin from a call, or from a function and its calls.
+
+    A pass that makes code touch more memory must, or later passes will drop that code's stores.
+    """
+    holders: list[Function | CallSite] = [unit]
+    holders += call_sites(unit) if isinstance(unit, Function) else []
+    for holder in holders:
+        for name in _MEMORY_EFFECTS:
+            holder.remove_attribute(name)
+
+
 def _refusal(function: Function, problem: str, at: Value | None = None) -> GenxpyError:
     place = at.location if isinstance(at, Instruction) else function.location
     return GenxpyError(f"cannot change the signature of {function.label}: {problem}", place)
@@ -331,5 +349,8 @@ def _commit(
     result: Type | None = None,
 ) -> None:
     function._set_signature(result or function.return_type, arguments)
+    holders: list[Function | CallSite] = [function, *calls]
+    for holder in holders:
+        holder.remove_attribute("allocsize")  # it names parameters by their places
     for call in calls:
         call.set_detail(call.detail._replace(type=function.value_type))

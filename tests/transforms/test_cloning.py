@@ -63,6 +63,14 @@ def test_a_specialised_kernel_loses_the_argument_in_its_entry_too():
     assert [(a.kind, a.description) for a in new.arguments] == [(2, "svmptr_t")]
 
 
+def test_a_copy_with_a_musttail_call_keeps_its_parameters():
+    module = genxpy.parse(define("void @f(i32 %n)", "musttail call void @f(i32 %n); ret void"))
+    function = module.function("f")
+    with pytest.raises(GenxpyError, match="musttail"):
+        clone_function(function, "g", {function.arguments[0]: ir.constant(ir.I32, 1)})
+    assert module.functions == [function]
+
+
 def test_a_replacement_that_does_not_fit_is_refused_before_any_change():
     module = genxpy.parse(KERNEL)
     kernel = module.function("k")
@@ -148,6 +156,30 @@ def test_inlined_code_says_where_it_was_inlined(form):
     place = shift.metadata["dbg"]
     assert (place.field("line"), place.field("inlinedAt").field("line")) == (2, 6)
     assert "i32 %a, " in next(line for line in body(text, "main").split("; ") if "value" in line)
+
+
+def test_an_inlined_loop_keeps_its_hints_without_its_locations():
+    module = genxpy.parse("""
+define void @spin(i1 %more) {
+  br label %loop
+loop:
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret void
+}
+define void @main(i1 %more) {
+  call void @spin(i1 %more)
+  ret void
+}
+!0 = distinct !{!0, !DILocation(line: 3, scope: !2), !1}
+!1 = !{!"llvm.loop.unroll.full"}
+!2 = distinct !DISubprogram(name: "spin")
+""")
+    inline_call(*calls_of(module, "spin"))
+    ends = [block.terminator for block in module.function("main").blocks]
+    (loop,) = [end.metadata["llvm.loop"] for end in ends if end.metadata]
+    itself, hint = loop.operands
+    assert itself is loop and hint.operands == ("llvm.loop.unroll.full",)
 
 
 def test_a_caller_without_debug_info_gets_none():

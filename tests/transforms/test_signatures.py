@@ -118,6 +118,37 @@ def test_a_kernels_entry_follows_its_parameters():
     assert found == [("p", 2, "svmptr_t"), ("extra", 0, "")] and kernel.slm_bytes == 64
 
 
+def test_the_host_finds_each_argument_by_its_new_number():
+    """The last argument is a piece of the struct before it, and has that one's number."""
+    module = genxpy.parse("""
+define dllexport void @k(i32 %n, ptr %struct, i32 %piece) {
+  ret void
+}
+!genx.kernel.internal = !{!0}
+!0 = !{ptr @k, !{i32 0, i32 0, i32 4}, !{i32 0, i32 1, i32 1}}
+""")
+    function, (entry,) = module.function("k"), module.named_metadata["genx.kernel.internal"]
+    add_parameter(function, ir.I64, index=1)
+    assert [ir.as_int(n) for n in entry.operands[2].operands] == [0, 1, 2, 2]
+    drop_parameter(function.arguments[0])
+    assert [ir.as_int(n) for n in entry.operands[2].operands] == [0, 1, 1]
+
+
+def test_attributes_that_depend_on_places_stay_valid():
+    module = genxpy.parse("""
+declare void @out(i32, ptr sret(i32))
+declare ptr @allocate(i32, i32) allocsize(1)
+define ptr @f() {
+  %p = call ptr @allocate(i32 0, i32 4) allocsize(1)
+  ret ptr %p
+}
+""")
+    with pytest.raises(GenxpyError, match="sret parameter must stay"):
+        add_parameter(module.function("out"), ir.I32, index=0)
+    drop_parameter(module.function("allocate").arguments[0])
+    assert "allocsize" not in valid(module)
+
+
 @pytest.mark.parametrize("form", DEBUG_FORMS.values(), ids=DEBUG_FORMS)
 def test_debug_info_follows_a_parameter(form):
     module = genxpy.parse(form())
