@@ -11,6 +11,7 @@ from genxpy.transforms import (
     add_parameter,
     change_result,
     drop_parameter,
+    forget_memory_effects,
     replace_uses_in,
     retype_parameter,
 )
@@ -99,6 +100,8 @@ class Abi(Pass):
                 Builder.after(slot).store(new, slot, slot.align)
             else:  # it stays in the kernel's copy
                 copies[variable] = add_parameter(function, variable.type, name, value=variable)
+                if variable.is_constant:  # to read it counted as no access
+                    forget_memory_effects(function)
         if references or variables:
             _forget_sret(function)
         self.count("references", len(references))
@@ -178,8 +181,9 @@ def _slot(ref: Reference) -> ir.Alloca:
     """An alloca that takes the place, and the name, of a reference."""
     argument, build = ref.argument, _at_start(ref.argument.function)
     name, argument.name = argument.name, None
-    slot = build.alloca(ref.type, _alignment(argument, ref.type), name)
-    argument.replace_uses_with(_as(build, slot, argument.type))
+    slot = build.alloca(ref.type, _alignment(argument, ref.type))
+    (pointer := _as(build, slot, argument.type)).name = name
+    argument.replace_uses_with(pointer)
     _stays_in_the_frame(slot)
     return slot
 
@@ -282,6 +286,8 @@ def _widen_bools(kernel: Function) -> None:
             retype_parameter(
                 argument,
                 wide,
-                inside=partial(Builder.trunc, type=narrow) if argument.use_count else None,
+                inside=partial(Builder.trunc, type=narrow, name="tobool")
+                if argument.use_count
+                else None,
                 outside=partial(Builder.zext, type=wide),
             )

@@ -25,8 +25,8 @@ class JumpTables(Pass):
         home, index, build = op.block, op.condition, Builder.before(op)
         table = op.function.add_block(f"{home.name or ''}.jt", after=home)
         if first.signed:
-            index = build.add(index, -first.signed, name=f"{index.name or ''}.new.jt.cond")
-        inside = build.icmp("ult", index, len(cases), name=".jt.default")
+            index = build.sub(index, first, name=f"{index.name or ''}.new.jt.cond")
+        inside = build.icmp("ule", index, len(cases) - 1, name=".jt.default")
         build.cond_br(inside, table, op.default)
 
         targets = [block for _, block in cases]
@@ -39,8 +39,11 @@ class JumpTables(Pass):
         jump.indirect_br(chosen, targets)
         for block in home.successors:
             for phi in block.phis:
-                sources = [home] * (block is op.default) + [table] * targets.count(block)
-                others = [pair for pair in phi.incoming if pair[1] is not home]
-                phi.set_incoming([(phi.value_from(home), source) for source in sources] + others)
+                added = [(phi.value_from(home), table)] * targets.count(block)
+                first_edge = phi.blocks.index(home) if block is op.default else None
+                pairs = enumerate(phi.incoming)
+                phi.set_incoming(
+                    [p for n, p in pairs if p[1] is not home or n == first_edge] + added
+                )
         op.erase()
         self.count("tables")

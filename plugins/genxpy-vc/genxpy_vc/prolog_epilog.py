@@ -9,14 +9,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from genxpy import Call, Function, GenxpyError, Pass, Return, Type, Value, WritePredefReg, ir
-from genxpy.analysis import call_sites
-from genxpy.transforms import add_parameter, edit_kernel_argument
+from genxpy.analysis import is_address_taken
+from genxpy.transforms import add_parameter, edit_kernel_argument, forget_memory_effects
 
 from .registers import ARG, FP, RET, SP, Registers, parts
 
 _OWORD, _LEAST_ALIGNMENT = 16, 8  # of the stack pointer at a call, and of any alloca
 _PRIVATE_BASE = 12 << 3  # the kind of the implicit argument that has the threads' stacks
-_PROMISES = ("readnone", "readonly", "writeonly", "argmemonly", "memory")
 
 
 class _Frame(NamedTuple):
@@ -43,7 +42,7 @@ class PrologEpilog(Pass):
     stack_size: int = 8192
     """The bytes for each thread, unless its kernel says `"VC.Stack.Amount"`."""
     simd_width: int = 16
-    """A scalar that a function returns to other modules fills this many lanes."""
+    """A scalar that a stack call returns fills this many lanes."""
 
     def run(self, module: ir.Module) -> None:
         self.visit(module)
@@ -66,10 +65,9 @@ class PrologEpilog(Pass):
         frames = {op: self._frame(op.detail.type, op) for op in calls if _is_stack_call(op.callee)}
         uses_stack = bool(allocas) or any(frame.bytes for frame in frames.values())
         if uses_stack or frames or is_stack_call:
-            holders: list[Function | ir.CallSite] = [function, *frames, *call_sites(function)]
-            for holder in holders:
-                for name in _PROMISES:
-                    holder.remove_attribute(name)
+            forget_memory_effects(function)
+        for call in frames:
+            forget_memory_effects(call)
 
         start = Registers.before(code[0])
         if kernel and (allocas or calls):
@@ -78,12 +76,17 @@ class PrologEpilog(Pass):
             saved = start.pointer(FP if is_stack_call else SP, copy=True)
             if is_stack_call:
                 start.set_pointer(FP, start.pointer(SP))
-        if is_stack_call:
-            self._be_called(start, function, returns, copy=bool(calls))
-        for end in map(Registers.before, returns if uses_stack and not kernel else ()):
-            if is_stack_call:
+        own = self._frame(function.value_type, function) if is_stack_call else None
+        if own:
+            self._enter(start, function, own, copy=bool(calls))
+        for op in () if kernel else returns:
+            end = Registers.before(op)
+            if uses_stack and own:
                 end.set_pointer(SP, end.pointer(FP))
-            end.set_pointer(FP if is_stack_call else SP, saved)
+            if uses_stack:
+                end.set_pointer(FP if own else SP, saved)
+            if own and op.value:
+                self._return(end, op.value, own)
 
         stays_aligned = _allocate(allocas)
         ir.erase_all(op for op in code if not op.is_erased and op.has_trait("lifetime"))
@@ -117,8 +120,8 @@ class PrologEpilog(Pass):
         return _Frame(in_arg, on_stack, spilled, (used // self._grf, 0 if spilled else ret))
 
     def _widened(self, type: Type) -> Type:
-        is_number = isinstance(type, (ir.IntType, ir.FloatType)) and type is not ir.I1
-        return ir.VectorType(type, self.simd_width) if is_number else type
+        is_scalar = isinstance(type, (ir.IntType, ir.FloatType, ir.PointerType))
+        return ir.VectorType(type, self.simd_width) if is_scalar and type is not ir.I1 else type
 
     def _start_stack(self, build: Registers, kernel: ir.Kernel) -> None:
         function = kernel.function
@@ -135,52 +138,48 @@ class PrologEpilog(Pass):
         build.set_pointer(SP, build.add(build.zext(base, ir.I64), offset))
         build.set_pointer(FP, build.pointer(SP))
 
-    def _be_called(
-        self, start: Registers, function: Function, returns: list[Return], *, copy: bool
-    ) -> None:
-        frame, arguments = self._frame(function.value_type, function), function.arguments
+    def _enter(self, start: Registers, function: Function, frame: _Frame, *, copy: bool) -> None:
+        arguments = function.arguments
         _state_sizes(function, frame)
         for index, offset in frame.in_arg.items():
             size, type = self.arg_reg_size * self._grf, arguments[index].type
             arguments[index].replace_uses_with(start.get(ARG, size, type, offset, copy=copy))
-        if frame.bytes:
-            bottom = start.sub(start.pointer(SP), frame.bytes)
-            address, step = bottom, frame.result_on_stack
+        if frame.on_stack:
+            address = start.below_top(sum(frame.on_stack.values()))
             for index, size in frame.on_stack.items():
-                address, step = start.add(address, step) if step else address, size
-                type = arguments[index].type
-                arguments[index].replace_uses_with(
-                    start.load(type, start.at(address, type), _OWORD)
-                )
-        for op in returns:
-            if value := op.value:
-                end = Registers.before(op)
-                if not function.is_internal and self._widened(value.type) is not value.type:
-                    value = end.splat(value, self.simd_width, "call_conv_vectorized_retval")
-                if frame.result_on_stack:
-                    end.store(value, end.at(bottom, value.type), _OWORD)
-                else:
-                    end.put(RET, self.ret_reg_size * self._grf, value, 0)
+                old = arguments[index]
+                old.replace_uses_with(start.load(old.type, start.at(address, old.type), _OWORD))
+                address = start.add(address, size)
+
+    def _return(self, end: Registers, value: Value, frame: _Frame) -> None:
+        if self._widened(value.type) is not value.type:
+            value = end.splat(value, self.simd_width, "call_conv_vectorized_retval")
+        if frame.result_on_stack:
+            end.store(value, end.at(end.below_top(frame.bytes), value.type), _OWORD)
+        else:
+            end.put(RET, self.ret_reg_size * self._grf, value, 0)
 
     def _call(self, call: Call, frame: _Frame) -> None:
         before, after = Registers.before(call), Registers.after(call)
         _state_sizes(call, frame)
         for index, offset in frame.in_arg.items():
             before.put(ARG, self.arg_reg_size * self._grf, call.arguments[index], offset)
-        if frame.bytes:
-            bottom = before.grow_stack(frame.bytes)
-            address, step = bottom, frame.result_on_stack
+        if frame.result_on_stack:
+            before.set_pointer(SP, before.add(before.pointer(SP), frame.result_on_stack))
+        if frame.on_stack:
+            address = before.grow_stack(sum(frame.on_stack.values()))
             for index, size in frame.on_stack.items():
-                address, step = before.add(address, step) if step else address, size
                 value = call.arguments[index]
                 before.store(value, before.at(address, value.type), _OWORD)
+                address = before.add(address, size)
         if frame.result_on_stack:
-            call.replace_uses_with(after.load(call.type, after.at(bottom, call.type), _OWORD))
+            result = after.at(after.below_top(frame.bytes), call.type)
+            call.replace_uses_with(after.load(call.type, result, _OWORD))
         elif call.type is not ir.VOID:
             size = self.ret_reg_size * self._grf
             call.replace_uses_with(after.get(RET, size, call.type, 0, copy=True))
         if frame.bytes:
-            after.set_pointer(SP, bottom)
+            after.set_pointer(SP, after.below_top(frame.bytes))
         self.count("calls")
 
 
@@ -191,7 +190,7 @@ def _runs_code(call: Call) -> bool:
 
 def _is_stack_call(callee: Value) -> bool:
     callee = ir.strip_casts(callee)
-    if not isinstance(callee, Function):
+    if not isinstance(callee, Function) or is_address_taken(callee):
         return True
     return "CMStackCall" in callee.attributes or "VCStackCall" in callee.attributes
 
@@ -228,21 +227,22 @@ def _allocate(allocas: list[ir.Alloca]) -> bool:
             size = _size(build, op)
             if is_static and isinstance(size, int):
                 size = _round_up(taken + size, following) - taken
-                addresses[op], taken = build.grow_stack(size), taken + size
+                address, taken = build.grow_stack(size), taken + size
             else:
                 padded = (
                     size + following - 1
                     if isinstance(size, int)
                     else build.add(size, following - 1)
                 )
-                addresses[op] = build.grow_stack(padded)
+                address = build.grow_stack(padded)
                 build.set_pointer(SP, build.and_(build.pointer(SP), -following))
+            addresses[op] = Registers.before(op).inttoptr(address, op.type)
     for op in allocas:
-        build = Registers.before(op)
         if op not in addresses:
+            build = Registers.before(op)
             build.align_stack(_alignment(op))
-            addresses[op] = build.grow_stack(_size(build, op))
-        op.replace_with(build.inttoptr(addresses[op], op.type))
+            addresses[op] = build.inttoptr(build.grow_stack(_size(build, op)), op.type)
+        op.replace_with(addresses[op])
     return len(together) == len(allocas)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from genxpy import Argument, Call, Instruction, Load, Store, Type, Use, Value, ir
+from genxpy import Argument, Call, Function, Instruction, Load, Store, Type, Use, Value, ir
 from genxpy.analysis import call_sites
 
 _SPACES = (0, 4)  # private and generic: only these can point to the callee's copy
@@ -24,7 +24,7 @@ def reference(argument: Argument, most_struct_bytes: int) -> Reference | None:
         return None
     uses = address_uses(argument)
     is_whole = "byval" in attributes or "sret" in attributes
-    if type is None or (not is_whole and any(escapes(u) or _indexes(u.user, type) for u in uses)):
+    if type is None or not (is_whole or _stays_inside(argument, type)):
         return None
     written = any(map(writes, uses))
     if isinstance(type, ir.StructType):
@@ -56,13 +56,34 @@ def pointee(argument: Argument) -> Type | None:
             types.add(op.source_type)
         elif isinstance(op, Instruction) and op.named_operands.get("address") is argument:
             types.add(op.named_operands.get("data", op).type)
-    if not types:
-        passed = [call.arguments[argument.index] for call in call_sites(argument.function)]
-        types = {
-            v.allocated_type if isinstance(v, ir.Alloca) and not v.operands else None
-            for v in passed
-        }
+    types = types or _objects_passed(argument)
     return types.pop() if len(types) == 1 else None
+
+
+def _objects_passed(argument: Argument) -> set[Type | None]:
+    """The type of the alloca that each call passes; `None` for any other pointer."""
+    passed = [call.arguments[argument.index] for call in call_sites(argument.function)]
+    passed = [value for value in passed if value is not argument]
+    return {
+        v.allocated_type if isinstance(v, ir.Alloca) and not v.operands else None for v in passed
+    }
+
+
+def _stays_inside(argument: Argument, type: Type) -> bool:
+    """Whether neither its function nor a callee keeps the pointer, or takes it for an array's."""
+    holders = [argument]
+    for use in (use for holder in holders for use in address_uses(holder)):  # it grows
+        if _indexes(use.user, type):
+            return False
+        if not escapes(use):
+            continue
+        callee = use.user.callee if isinstance(use.user, Call) else None
+        if not isinstance(callee, Function) or use.index >= len(callee.arguments):
+            return False
+        if callee.is_declaration and _objects_passed(argument) != {type}:
+            return False  # it could be one of an array
+        holders += {callee.arguments[use.index]}.difference(holders)
+    return True
 
 
 def address_uses(pointer: Value) -> list[Use]:

@@ -30,6 +30,9 @@ class Registers(Builder):
         self.set_pointer(SP, self.add(start, size))
         return start
 
+    def below_top(self, size: int) -> Value:
+        return self.sub(self.pointer(SP), size)
+
     def at(self, address: Value, type: Type) -> Value:
         return self.inttoptr(address, self.module.pointer_to(type))
 
@@ -38,11 +41,9 @@ class Registers(Builder):
         result: Value = ir.Undef(type)
         for path, member, held in parts(type, self.module.layout):
             value = self._read(self._whole(register, size, held), held, offset, copy)
-            plain = _plain(member, self.module.layout)
-            value = self.bitcast(value, plain)
-            if isinstance(member.scalar, ir.PointerType):
-                value = self.inttoptr(value, member)
-            value = self.trunc(value, member)
+            if held is not member:
+                narrow = self.inttoptr if isinstance(member.scalar, ir.PointerType) else self.trunc
+                value = narrow(self.bitcast(value, _plain(member, self.module.layout)), member)
             result = self.insert_value(result, value, *path) if path else value
             offset += self.module.layout.store_size(held)
         return result
@@ -50,8 +51,9 @@ class Registers(Builder):
     def put(self, register: int, size: int, whole: Value, offset: int) -> None:
         for path, member, held in parts(whole.type, self.module.layout):
             value = self.extract_value(whole, *path) if path else whole
-            widen = self.ptrtoint if isinstance(member.scalar, ir.PointerType) else self.zext
-            value = self.bitcast(widen(value, _plain(member, self.module.layout)), held)
+            if held is not member:
+                widen = self.ptrtoint if isinstance(member.scalar, ir.PointerType) else self.zext
+                value = self.bitcast(widen(value, _plain(member, self.module.layout)), held)
             self._write(register, self._whole(register, size, held), value, offset)
             offset += self.module.layout.store_size(held)
 
@@ -100,5 +102,6 @@ def parts(
             yield from parts(member, layout, (*path, index))
     elif type is not ir.VOID:
         plain = _plain(type, layout)
-        as_bytes = path or plain.scalar is ir.I1
-        yield path, type, _vector(ir.I8, layout.store_size(plain)) if as_bytes else plain
+        if path or plain.scalar is ir.I1:
+            plain = _vector(ir.I8, layout.store_size(plain))
+        yield path, type, plain if path or type.scalar is ir.I1 else type

@@ -29,9 +29,9 @@ _RENAMED = {
     "lsc.store.quad.typed.bti": "lsc.store.quad.tgm",
     "lsc.prefetch.quad.typed.bti": "lsc.prefetch.quad.tgm",
 }
-_UNITS = {"stateless": "ugm", "slm": "slm", "bti": "bti", "bindless": "bss"}
+_UNITS = {"stateless": "ugm", "slm": "slm", "bti": "bti"}
 # Codes of the vISA manual.
-_A32, _A64, _TRANSPOSED, _QUAD_OPERATIONS, _SAMPLE, _LOAD_LZ = 2, 3, 2, (2, 6), 0, 26
+_A32, _A64, _TRANSPOSED, _SAMPLE, _LOAD_LZ = 2, 3, 2, 0, 26
 
 
 class TranslateIntrinsics(Pass):
@@ -163,8 +163,7 @@ def _message(build: Builder, op: Call, name: str) -> Value | None:
     if words[-1] not in _UNITS or "address" not in given:
         return None
     action = words[1].removeprefix("x")
-    is_quad = "quad" in words or ir.as_int(given["operation"]) in _QUAD_OPERATIONS
-    new_name = ".".join(["lsc", action, *["quad"] * is_quad, _UNITS[words[-1]]])
+    new_name = ".".join(["lsc", action, *["quad"] * ("quad" in words), _UNITS[words[-1]]])
     if _INTERNAL + new_name not in op.module.catalogue.operations:
         return None  # a prefetch from shared local memory
     is_wide = op.module.layout.bits(given["address"].type.scalar) == 64
