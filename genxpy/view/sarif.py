@@ -101,6 +101,8 @@ def _message(finding: Diagnostic) -> dict[str, str]:
 
 def _location(place: Location, excerpt: str | None = None) -> dict[str, Any]:
     path = Path(place.file or "")
+    if path.is_relative_to(here := Path.cwd()):  # code scanning wants the path in the checkout
+        path = path.relative_to(here)
     uri = quote(path.as_posix(), errors="surrogateescape", safe="/:" if path.drive else "/")
     if path.is_absolute():
         uri = f"file:///{uri.lstrip('/')}"

@@ -249,6 +249,18 @@ void overrun(queue &q) {
   for (int i = 0; i < 3; i++) add(q, data, data, 1, 2);
 }
 
+void lifetimes(queue &q) {
+  int *half = malloc_device<int>(8, q), *sums = malloc_device<int>(8, q), got[8];
+  q.memset(half, 0, 4 * sizeof(int)).wait();
+  add(q, half, sums, 1, 2);
+  q.memcpy(got, sums, 4 * sizeof(int)).wait();
+  show(got, 4), fflush(stdout);
+  fprintf(stderr, "so far, so good\n");
+  q.memcpy(got, sums, sizeof got).wait();
+  free(half, q);
+  add(q, half, sums, 1, 2);
+}
+
 void wild(queue &q) { add(q, (int *)0x10000000, counting(q, 4), 1); }
 
 void forever(queue &q) {
@@ -277,7 +289,7 @@ int main(int, char **names) {
       CASE(collectives), CASE(group_copies), CASE(reductions), CASE(images), CASE(constants),
       CASE(libraries), CASE(printing), CASE(events), CASE(threads), CASE(variables), CASE(describe),
       CASE(assertion), CASE(overrun), CASE(forever), CASE(sub_groups), CASE(wide_group),
-      CASE(wild), CASE(lanewise_math), CASE(crash)};
+      CASE(wild), CASE(lifetimes), CASE(lanewise_math), CASE(crash)};
   queue q;
   while (*++names) {
     printf("# %s\n", *names);

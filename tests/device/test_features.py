@@ -142,3 +142,12 @@ def test_what_the_device_lacks_is_an_error_even_if_the_program_catches_it(featur
     assert by_case(result.out) == {"sub_groups": "exception", "wide_group": "exception"}
     assert result.status == 1 and "error: genxpy's GPU does not support sub-groups" in result.err
     assert "1 to 64 work-items, not 128" in result.err
+
+
+def test_the_sanitizers_hear_of_the_host_s_fills_copies_and_frees(features):
+    result = genxpy_process("exec", features, "lifetimes")
+    assert (result.status, by_case(result.out)) == (1, {"lifetimes": "1 1 1 1"})
+    assert result.err.startswith("so far, so good")
+    unwritten, freed = re.findall(r"error: (.*)", result.err)
+    assert "read of byte 16 of device allocation 1, which nobody wrote" in unwritten
+    assert "of device allocation 1, which was freed" in freed
