@@ -205,3 +205,13 @@ def test_one_lemma_serves_every_lane():
 
     assert verdict(*pair("add"), inputs=0).reason == "with z3"
     assert verdict(*pair("or"), inputs=0).outcome == "undecided"
+
+
+def test_the_search_gives_up_when_its_time_is_over(monkeypatch):
+    def chain(last):
+        lines = [f"%v{n + 1} = xor i32 %v{n}, %y" for n in range(99)]
+        return kernel(kept("i32", f"%v0 = {last} i32 %x, %y", *lines, "%r = mul i32 %v99, %x"))
+
+    assert verdict(chain("add nsw"), chain("add"), inputs=0, seconds=0).outcome == "proved"
+    monkeypatch.setattr("genxpy.checker.prover.solving.goals._SECONDS", -9.0)
+    assert "too unlike" in verdict(chain("add nsw"), chain("add"), inputs=0, seconds=0).reason

@@ -11,6 +11,7 @@ from math import lcm
 from typing import NamedTuple
 
 from genxpy.checker.initial_globals import InitialGlobals
+from genxpy.checker.promises import is_cooperative
 from genxpy.checker.prover.encoding.arrays import promoted_arrays
 from genxpy.checker.prover.encoding.numbering import Lessons, Numbering
 from genxpy.checker.prover.solving.ranges import Ranges
@@ -21,11 +22,12 @@ from genxpy.checker.prover.terms.places import Fact, Loop
 from genxpy.checker.prover.terms.widths import Promise
 from genxpy.checker.spelling import Spelling
 from genxpy.diagnostics import GenxpyError
-from genxpy.ir import Block, Function
+from genxpy.ir import Block, Call, Effect, Function, effect
 from genxpy.ir.instructions.pinning import has_implicit_masks
 
 _MOST_ROUNDS = 6  # of numbering, each with what the last learned about loops
 _MOST_CANDIDATES = 48  # hazards of BEFORE to try for one of AFTER
+_MOVED = "other threads than in BEFORE may reach {}"
 _HAZARDS = {
     "branch": "branch on an undefined value",
     "divisor": "divide by zero",
@@ -57,6 +59,7 @@ class Proof:
         self._functions, self._spelling, self._initials = (before, after), spelling, initials
         self._lessons = (Lessons(), Lessons())
         self._tried: list[_Numbered] = []
+        self._gave_up = False
         self.obstacle = ""
         """Why the last attempt failed."""
 
@@ -72,7 +75,9 @@ class Proof:
         if any(has_implicit_masks(function.module) for function in self._functions):
             return "code changed that `simdcf.any` may mask"
         if not self._tried:
-            return None
+            calls = [op for f in self._functions for op in f.instructions if isinstance(op, Call)]
+            calls = [op for op in calls if effect(op) is not Effect.WRITES and is_cooperative(op)]
+            return _MOVED.format(calls[0].callee.label) if calls else None
         algebra, sides, _ = self._tried[-1]
         old, new = (side.body.cooperative for side in sides)
         if not (old or new):
@@ -81,7 +86,7 @@ class Proof:
         with suppress(Unsupported):
             same = [(x, y) for x in old for y in new if x[0] == y[0] and search.holds(x[1], y[1])]
         moved = (old - {x for x, _ in same}) | (new - {y for _, y in same})
-        return f"other threads than in BEFORE may reach {min(moved)[0]}" if moved else None
+        return _MOVED.format(min(moved)[0]) if moved else None
 
     def by_numbering(self) -> bool:
         before, after = self._functions
@@ -91,7 +96,7 @@ class Proof:
             # Simplifying BEFORE at once can settle branches, but may go further than AFTER went.
             return self._in_rounds(eager=False) or self._in_rounds(eager=True)
         except (Unsupported, GenxpyError) as reason:  # the latter for a type without a size
-            self.obstacle, self._tried = getattr(reason, "message", str(reason)), []
+            self.obstacle, self._gave_up = getattr(reason, "message", str(reason)), True
         return False
 
     def _in_rounds(self, *, eager: bool) -> bool:
@@ -112,7 +117,7 @@ class Proof:
 
     def by_lemmas(self, quick: Lemmas, thorough: Lemmas) -> bool:
         """After `by_numbering` failed."""
-        tries = [(numbered, quick) for numbered in self._tried]
+        tries = [(numbered, quick) for numbered in self._tried if not self._gave_up]
         try:
             return any(
                 self._search(*each) for each in tries + [(n, thorough) for n, _ in tries[:1]]

@@ -8,6 +8,7 @@ induction on the loop's iterations.
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable
+from time import process_time
 from typing import Any, TypeAlias
 
 from genxpy.checker.prover.encoding.numbering import Numbering
@@ -28,10 +29,11 @@ become anything. In an operation it may not become poison: `and undef, 0` is 0.
 Attempt: TypeAlias = Generator[Goal, bool, bool]
 _Key: TypeAlias = tuple[int, int, bool, int, Fact]
 _MOST_CANDIDATES = 8
+_SECONDS, _SECONDS_A_TERM = 4.0, 2e-4
 
 
 class Goals:
-    def __init__(self, algebra: Algebra, after: Numbering) -> None:
+    def __init__(self, algebra: Algebra, after: Numbering, more_seconds: float) -> None:
         self.algebra, self.terms, self._nodes = algebra, algebra.terms, algebra.nodes
         self._anchors, self._places, self.origin = (
             after.body.anchors,
@@ -46,6 +48,9 @@ class Goals:
         self._answers: dict[_Key, bool] = {}
         self._trail: list[_Key] = []
         self._steps = 20 * len(self._nodes) + 300_000
+        # One step can cost as much as a vector has lanes, so steps alone do not bound the time.
+        seconds = _SECONDS + _SECONDS_A_TERM * len(self._nodes)
+        self._deadline = process_time() + seconds + more_seconds
 
     def attempt(self, b: int, a: int, computed: bool, lanes: int, place: Fact) -> Attempt:
         raise NotImplementedError
@@ -65,7 +70,9 @@ class Goals:
                 if answer is None:  # which starts the new attempt
                     assert not isinstance(key, bool)
                     self._steps -= 1
-                    if self._steps < 0:
+                    if self._steps < 0 or (
+                        self._steps % 64 == 0 and process_time() > self._deadline
+                    ):
                         raise Unsupported("the two sides are too unlike")
                     kinds = self._nodes[key[0]][0].kind, self._nodes[key[1]][0].kind
                     stack.append(

@@ -34,7 +34,7 @@ Cone = list[tuple[Any, ...]]
 
 class Z3Lemmas:
     def __init__(self, seconds: float, *, thorough: bool) -> None:
-        self._deadline = monotonic() + seconds
+        self.seconds, self._deadline = seconds, monotonic() + seconds
         self._each = seconds / (3 if thorough else 30)
         self._sizes = _QUICK + _THOROUGH if thorough else _QUICK
         self._terms: Terms | None = None

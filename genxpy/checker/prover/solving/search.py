@@ -28,6 +28,8 @@ _GUARDED = ("select", "pick", "put")  # whose first operand decides, and so is c
 
 
 class Lemmas(Protocol):
+    seconds: float
+
     def attempt(self, search: Search, before: int, after: int, computed: bool) -> Attempt: ...
 
 
@@ -35,7 +37,7 @@ class Search(Goals):
     def __init__(
         self, algebra: Algebra, sides: tuple[Numbering, Numbering], lemmas: Lemmas | None
     ) -> None:
-        super().__init__(algebra, sides[1])
+        super().__init__(algebra, sides[1], lemmas.seconds if lemmas else 0)
         self._lemmas = lemmas
         self.ranges, self.origins = Ranges(algebra, sides), Origins(self.terms)
         self._vectors = vectors = Vectors(algebra)

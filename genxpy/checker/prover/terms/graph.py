@@ -270,7 +270,7 @@ class Terms:
 
     def are_literal(self, terms: Iterable[int]) -> bool:
         """Whether each lane of each is a constant, undef or poison."""
-        return self._literals.issuperset(terms)
+        return all(map(self._literals.__contains__, terms))
 
     def count(self, term: int) -> int:
         count: int = self.nodes[term][0].count
