@@ -18,7 +18,9 @@ class _Progress:
     def __init__(self) -> None:
         self.copy: Module | None = None
         """The module as it was when last checked."""
-        self.text = ""
+        self.text, self.version = "", -1
+        self.passes: list[Pass] = []
+        """The running pass, last, and those that enclose it."""
         self.declared: tuple[str, ...] = ()
         """What the running pass, and each that encloses it, changes on purpose."""
         self.outcomes: dict[str, Outcome] = {}
@@ -36,14 +38,16 @@ def genxpy_run_pass(pass_: Pass, module: Module, run: Run) -> Generator[None, ob
     if len(run.active) > 1:  # what the enclosing pass did itself, before it ran this one
         _settle(progress, module, run, run.active[-2])
     else:
-        _remember(progress, module)
+        _remember(progress, module, str(module))
     outer = progress.declared
+    progress.passes.append(pass_)
     progress.declared = (*outer, *own)
     try:
         result = yield
-        _settle(progress, module, run, run.active[-1])
+        _settle(progress, module, run, run.active[-1], is_last=len(run.active) == 1)
     finally:
         progress.declared = outer
+        progress.passes.pop()
     return result
 
 
@@ -56,21 +60,35 @@ def genxpy_finish_run(run: Run) -> None:
         run.remarks.append(f"checked: {tally(outcomes) if outcomes else 'nothing changed'}")
 
 
-def _remember(progress: _Progress, module: Module) -> None:
+def _remember(progress: _Progress, module: Module, text: str) -> None:
     from genxpy.formats.text import copy_module
 
-    # The text tells of every change, where `module.version` misses those inside a metadata node.
-    if (text := str(module)) != progress.text:
+    progress.version = module.version
+    if text != progress.text:
         progress.copy, progress.text = copy_module(module), text
 
 
-def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None:
+def _changed_text(progress: _Progress, module: Module, *, is_last: bool) -> str | None:
+    """The text tells of every change, where `module.version` misses those inside a metadata node.
+
+    Printing is slow, and our own passes edit no node. The outermost one is still held to that.
+    """
+    is_ours = type(progress.passes[-1]).__module__.startswith("genxpy.passes.")
+    if is_ours and module.version == progress.version and not is_last:
+        return None
+    text = str(module)
+    return None if text == progress.text else text
+
+
+def _settle(
+    progress: _Progress, module: Module, run: Run, culprit: str, *, is_last: bool = False
+) -> None:
     """Check all that happened since the last copy, and take a new one."""
     from genxpy.checker import check
     from genxpy.checker.verdicts import OUTCOMES, about_callers, reports
 
     before = progress.copy
-    if before is None or progress.text == str(module):
+    if before is None or (text := _changed_text(progress, module, is_last=is_last)) is None:
         return
     if error := _invalidity(before, module, culprit):
         raise error
@@ -101,7 +119,7 @@ def _settle(progress: _Progress, module: Module, run: Run, culprit: str) -> None
             progress.outcomes[name] = max(
                 outcome, progress.outcomes.get(name, outcome), key=OUTCOMES.index
             )
-    _remember(progress, module)
+    _remember(progress, module, text)
 
 
 def _invalidity(before: Module, module: Module, culprit: str) -> PassError | None:
