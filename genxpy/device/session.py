@@ -12,6 +12,7 @@ import socket
 import struct
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection, Pipe
@@ -25,6 +26,7 @@ from genxpy.diagnostics import Diagnostic, GenxpyError, Location
 from genxpy.view.progress import Progress
 
 _ENDING = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}
+_ONE_REQUEST_SECONDS = 0.2  # `timeout` signals its child, and at once its whole group
 
 
 class _Device(NamedTuple):
@@ -44,6 +46,8 @@ class Session:
         self._poll = select.poll()
         self._bar: tuple[_Device, Progress, int] | None = None
         self._was_interrupted = False
+        self._asked_to_end: float | None = None
+        """When a signal first did so, during the launch that the bar shows."""
         self.has_launched = False
 
     def run(self, command: Sequence[str]) -> int:
@@ -109,6 +113,15 @@ class Session:
             self._was_interrupted |= number in _ENDING
             if number in processes.PASSED_ON and not from_terminal:
                 program.send_signal(number)
+            if number in _ENDING and self._bar:
+                self._insist(self._bar[0])
+
+    def _insist(self, device: _Device) -> None:
+        """A handler that only sets a flag, as Python's does, cannot end a launch."""
+        self._asked_to_end = self._asked_to_end or time.monotonic()
+        if time.monotonic() - self._asked_to_end > _ONE_REQUEST_SECONDS:
+            with suppress(OSError):
+                os.kill(device.client_pid, signal.SIGKILL)
 
     def _accept(self) -> None:
         client = self._listener.accept()[0]
@@ -193,7 +206,7 @@ class Session:
         """`None` hides it whoever it belongs to."""
         if self._bar and device in (None, self._bar[0]):
             self._bar[1].__exit__()
-            self._bar = None
+            self._bar = self._asked_to_end = None
 
 
 def _has_ended(client: socket.socket) -> bool:

@@ -72,6 +72,17 @@ def test_kill_ends_a_grandchild_in_its_launch_and_keeps_the_findings(features):
     assert (rules_in("r.json"), survivors()) == (["out-of-bounds"], [])
 
 
+def test_a_second_ctrl_c_ends_a_launch_whose_program_ignores_the_first(features):
+    with start("sh", "-c", f"trap '' INT; exec {features} forever") as process:
+        for _ in range(200):
+            process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.3)
+                break
+        process.kill()
+    assert (process.returncode, survivors()) == (137, [])
+
+
 def test_no_process_outlives_a_killed_exec(features):
     with start(features, "forever") as process:
         process.kill()
