@@ -17,9 +17,9 @@ from genxpy.passes.default import FOR_GEN_CODE
 from genxpy.toolchain import ocloc
 from genxpy.toolchain.assembly import weighted_count
 
-_FIRST, _LAST = "unroll-loops", "align-loads"
-_CHANGES = (_LAST, "collapse-regions", _FIRST, *reversed(FOR_GEN_CODE))
-"""Each names a pass to add to the default pipeline, or one to leave out of it."""
+_UNROLL = "unroll-loops"
+_CHANGES = ("collapse-regions", _UNROLL, *reversed(FOR_GEN_CODE))
+"""Each names a pass to leave out of the default pipeline, but for the one that is added."""
 
 
 class Tuned(NamedTuple):
@@ -72,11 +72,10 @@ def tune(
 
 def _pipeline(changes: Sequence[str]) -> str:
     def default(*left_out: str) -> str:
-        names = dict.fromkeys(n for n in (*changes, *left_out) if n not in (_FIRST, _LAST))
+        names = dict.fromkeys(n for n in (*changes, *left_out) if n != _UNROLL)
         return f'default{{without="{",".join(names)}"}}' if names else "default"
 
-    first = [default("shield-indices"), _FIRST] * (_FIRST in changes)
-    return ",".join([*first, default(), *[_LAST] * (_LAST in changes)])
+    return f"{default('shield-indices')},{_UNROLL}," * (_UNROLL in changes) + default()
 
 
 def _trial(changes: tuple[str, ...], build: ocloc.Build) -> _Trial:

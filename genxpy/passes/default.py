@@ -14,6 +14,7 @@ FOR_GEN_CODE = (
     "unroll-moves",
     "regroup-moves",
     "keep-tiles",
+    "align-loads",
     "step-addresses",
     "narrow-integers",
     "shorten-arithmetic",

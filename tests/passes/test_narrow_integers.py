@@ -74,7 +74,9 @@ entry:
   %total = add {wide} {total}, {number(1)}
   %k.next = add i32 %k, 3
   %next = add i64 %i, 50
-  %more = icmp slt i64 %next, {scalars[0]}
+  %below = icmp slt i64 %next, {scalars[0]}
+  %differs = icmp ne i32 %k.next, %d
+  %more = and i1 %below, %differs
   br i1 %more, label %loop, label %done
 done:
   ret {wide} %total
@@ -135,6 +137,7 @@ def test_a_truncation_that_a_branch_relied_on_bounds_its_operand_from_there_on()
 
 COUNTER = f"""define void @f(ptr %p, i32 %n) {VECTOR_CODE} {{
 entry:
+  %wide = ptrtoint ptr %p to i64
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
@@ -153,8 +156,16 @@ done:
 
 @pytest.mark.parametrize(
     "change",
-    [("mustprogress", "unroll.enable"), ("%next, %n", "%next, 200"), (VECTOR_CODE, "")],
-    ids=["asked to unroll", "constant trips", "no vector code"],
+    [
+        ("mustprogress", "unroll.enable"),
+        ("%next, %n", "%next, 200"),
+        (VECTOR_CODE, ""),
+        (
+            "%more = icmp slt i32 %next, %n",
+            "%more = icmp slt i64 %index, %wide",
+        ),
+    ],
+    ids=["asked to unroll", "constant trips", "no vector code", "tested in 64 bits"],
 )
 def test_a_counter_stays_in_sight_of_a_compiler_that_may_need_it(change):
     assert fired(COUNTER, PASSES)[0] == {"keep_counter_narrow"}

@@ -10,13 +10,13 @@ from genxpy.ir import (
     I32,
     BinaryOp,
     Block,
-    Cast,
     Constant,
     Effect,
     Function,
     Instruction,
     IntType,
     MDNode,
+    Type,
     Value,
     analysis,
     effect,
@@ -28,6 +28,7 @@ _ASKS = ("llvm.loop.unroll.enable", "llvm.loop.unroll.full")
 _HINTS = (*_ASKS, "llvm.loop.unroll.count")
 _UNCOUNTED = ("phi", "br", "bitcast", "addrspacecast")
 _LINEAR = ("add", "sub", "mul", "shl", "or")
+_EXTENSIONS = ("sext", "zext")
 _MOST_LINEAR = 64
 
 
@@ -149,11 +150,15 @@ def extended_counters(cycle: Cycle) -> list[BinaryOp]:
 
 
 def _is_extended(counter: Value, cycle: Cycle) -> bool:
-    linear = [counter]
+    """Whether it is tested in 32 bits only, and used in 64."""
+    linear, is_extended, tests = [counter], False, set[Type]()
     for value in linear:
         for user in value.users:
-            if type(user) is Cast and user.opcode in ("sext", "zext") and user.block in cycle:
-                return True
-            if type(user) is BinaryOp and user.opcode in _LINEAR and user not in linear:
-                linear += [user] * (len(linear) < _MOST_LINEAR)
-    return False
+            if not isinstance(user, Instruction) or user.block not in cycle or user in linear:
+                continue
+            is_extended |= user.opcode in _EXTENSIONS
+            if user.opcode == "icmp":
+                tests.add(value.type)
+            elif user.opcode in (*_LINEAR, *_EXTENSIONS) and len(linear) < _MOST_LINEAR:
+                linear.append(user)
+    return is_extended and tests == {I32}

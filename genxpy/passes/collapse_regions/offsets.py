@@ -89,6 +89,12 @@ def _inside(origins: Origins) -> set[Value]:
     return found
 
 
+def _fixed(origins: Origins) -> set[Value]:
+    from genxpy.analysis.cost.loops import unrolling
+
+    return unrolling(origins.function).fixed
+
+
 @pattern(RegionCall)
 def constant_offset(op: RdRegion | WrRegion, rewrite: Rewriter) -> Value | None:
     """An offset that is arithmetic on constants, or a constant for each row, becomes one number."""
@@ -134,6 +140,8 @@ def variable_read_of_read(op: RdRegion, rewrite: Rewriter) -> Value | None:
         aligned = any(linear(start).is_multiple_of(size) for start in starts)
         if not aligned or outer.region.pattern != all_lanes(outer.region.count):
             return None
+        if len({start in Origins.of(rewrite).survey(_fixed) for start in starts}) > 1:
+            return None  # one read needs no address once its loop is unrolled, and their sum would
         region, offset, parent = op.region, rewrite.add(*starts), 0
     else:
         inner = footprint(op)

@@ -60,9 +60,14 @@ def _gets_unrolled(cycle: Cycle) -> bool:
 def _is_part_of_move(op: Instruction, fixed: set[Value]) -> bool:
     if type(op) is Branch:
         return op.condition is None or op.condition in fixed
-    if type(op) in (BinaryOp, Cast) and type(op.type) is IntType:  # an offset
-        return True
-    return type(op) is Phi or op.opcode == "bitcast" or is_debug_intrinsic(op) or bool(lane_map(op))
+    if (moves := lane_map(op)) is not None:
+        return not any(_is_arithmetic(op.operands[place]) for place in moves.sources)
+    return _is_arithmetic(op) or op.opcode in ("phi", "bitcast") or is_debug_intrinsic(op)
+
+
+def _is_arithmetic(value: Value) -> bool:
+    """On scalars, as for an offset."""
+    return type(value) in (BinaryOp, Cast, Phi) and type(value.type) is IntType
 
 
 def _only_moves_little(cycle: Cycle, model: CostModel) -> bool:
