@@ -31,6 +31,7 @@ from genxpy.native.code.statements import (
 from genxpy.native.log import is_untagged, known_tag, log, mark_of, origin_of, reserve, tag_new
 from genxpy.native.slots import TAGS, UNDEF, Slot
 from genxpy.native.state import CACHED, Extent, Group, Is, Request, Run, Thread, ask
+from genxpy.runtime.errors import require
 from genxpy.runtime.events import Event, Mark
 from genxpy.semantics.casts import LOCAL_SPACE, local_window
 from genxpy.semantics.integers import most
@@ -38,6 +39,8 @@ from genxpy.semantics.integers import most
 GLOBAL, LOCAL = -1, -2
 """Any other space is the index of a surface."""
 _GENERIC_SPACE = 4
+_LARGEST = 1 << 20
+"""The bytes of one access. What a write changes must fit the log."""
 _POLL_STEPS = 1 << 10
 
 
@@ -94,6 +97,7 @@ def move(
     After a fault it leaves the routine, since the interpreter has then run the whole instruction.
     """
     known, form = size if isinstance(size, int) else None, register.form
+    require(form.size <= _LARGEST)
     arguments: list[Word] = [thread, site, *place, register.address + offset]
     if form.planes > 1:
         arguments += [form.size, word(lane) + (lane_bytes << 16)]

@@ -131,9 +131,8 @@ class Running:
         """Nothing may be raised into generated code."""
         try:
             with self._lock:
-                return not self._run.stop and self._requests.serve(
-                    Thread(thread), Request(request), site
-                )
+                serve = self._requests.serve
+                return not self._run.stop and serve(Thread(thread), Request(request), site)
         except BaseException as error:
             self._fail(error)
             return 0

@@ -47,9 +47,7 @@ def step_of(op: Instruction, forms: Forms, device: Device) -> Step:
             return compute(op, found, forms)
         call = op if isinstance(op, Call) else None
         model = find_model(operation_name(op) if call else op.opcode, call)
-        require(model)
-        assert model is not None
-        return _modelled(op, model, forms)
+        return _modelled(op, model, forms) if model else _delegated(op)
     except WrongOperands:
         return _delegated(op)
 
@@ -129,7 +127,7 @@ def decoded_step(
             if sizes is None:
                 return None
             form, field = plan.image.sizes
-            message = message._with(shape=form.encoding(sizes(field)))
+            message = message._replace()._with(shape=form.encoding(sizes(field)))
         return step(message, blocks.move_block)
     require(plan.layout)
     if message.atomic:

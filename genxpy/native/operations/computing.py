@@ -142,7 +142,8 @@ class _Computation:
         tags = [slot.tags(*span) for slot, span in zip(self.sources, spans, strict=True)]
         rest = iter(parts)
         operands = [self._nested(value.type, rest) for value in self.found.operands]
-        if self.found.hazard:
+        # Unchecked, an undefined lane is 0, and a vector may well have some that nobody reads.
+        if self.found.hazard and (self.forms.planes > 1 or self.count == 1):
             self._check_divisor(self.found.hazard(*operands), parts[1], tags[1], first)
         for slot, made in zip(self.results, leaves(self.found.apply(*operands)), strict=True):
             lanes: Any = made
