@@ -14,7 +14,7 @@ from genxpy.interpreter.strict.device import Device
 from genxpy.native.code.statements import VECTOR_BYTES
 from genxpy.native.constants import packed
 from genxpy.native.frames import Room
-from genxpy.native.program import Program
+from genxpy.native.program import Program, address_in
 from genxpy.native.slots import Form
 from genxpy.native.state import Extent, Is, Run, peek
 from genxpy.runtime.allocations import round_up
@@ -23,7 +23,6 @@ from genxpy.runtime.engine import Launch
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.grid import Position
 from genxpy.runtime.memory import Kind, Segment
-from genxpy.runtime.values import number
 
 _OWN = Is.PRIVATE | Is.KEEPS_MARKS | Is.SILENT
 
@@ -70,13 +69,12 @@ class Extents:
             alive = 0 if function is program.kernel else program.functions[function].caller
             self._own.append(_Own(owner.label, owned.base, size, owned.offset, True, alive))
         for variable, (form, offset) in program.built_ins.items():
-            base = number(device.constant(variable))  # type: ignore[arg-type]
+            base = address_in(device, variable)
             self._own.append(_Own(variable.label, base, form.size, offset, False))
         for variable, owned in program.variables.items():
-            base = number(device.constant(variable))  # type: ignore[arg-type]
-            first = packed(
-                device.memory.find(base).ready().read(slice(owned.form.size)), (owned.form,)
-            )  # type: ignore[union-attr]
+            segment = device.memory.find(base := address_in(device, variable))
+            assert segment is not None
+            first = packed(segment.ready().read(slice(owned.form.size)), (owned.form,))
             constants[owned.constant :][: len(first)] = np.frombuffer(first, np.uint8)
             self._own.append(_Own(variable.label, base, owned.form.size, owned.offset, True))
         room, tail, rows = Room(program.image + len(heads[0])), bytearray(), []

@@ -44,7 +44,7 @@ from genxpy.native.state import Thread
 from genxpy.runtime.errors import NoModel
 from genxpy.runtime.grid import Position
 from genxpy.runtime.memory import GLOBAL, Kind, space_of
-from genxpy.runtime.values import copied_type, number, scalar
+from genxpy.runtime.values import copied_type, leaves, number, scalar
 
 BUILT_IN = "@__spirv_BuiltIn"
 _LARGEST = 1 << 26
@@ -176,7 +176,7 @@ class Program:
             form = form._replace(lanes=size // form.lane)
             self.built_ins[variable] = form, self.room.take(form.total)
             return
-        base = number(self._device.constant(variable))  # type: ignore[arg-type]
+        base = address_in(self._device, variable)
         segment = self._device.memory.find(base) if space_of(variable) == GLOBAL else None
         if segment and segment.kind is Kind.PER_THREAD and len(segment.data) >= WIDE:
             size = used_size(variable, len(segment.data), self.forms.layout)
@@ -197,6 +197,10 @@ class Program:
             base, form, self.room.take(form.total), self.pool.add(owner, pointer)
         )
         self._places[owner] = form, self.owned[owner].offset
+
+
+def address_in(device: Device, variable: GlobalVariable) -> int:
+    return number(next(leaves(device.constant(variable))))
 
 
 def _refusal(op: Instruction, what: str) -> NoModel:

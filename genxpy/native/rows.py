@@ -59,7 +59,9 @@ class Rows:
             self._launch.listen(batch)
 
     def close(self) -> None:
+        """The device still refers to this, and would keep the buffers until a collection."""
         self._listener.shutdown()
+        del self._rows, self._data, self._spare
 
     def interpreter_log(self) -> Log:
         """For the instructions that the interpreter runs. Its rows join these."""

@@ -107,6 +107,8 @@ class Running:
             while alive := [helper for helper in helpers if helper.is_alive()]:
                 alive[0].join(_TICK_SECONDS)
                 self._tick()
+            if not self._failure:
+                self._rows.flush()
         finally:
             self._run.stop = 1
             for helper in helpers:
@@ -116,7 +118,6 @@ class Running:
             self._host = None  # type: ignore[assignment]
         if self._failure:
             raise self._failure
-        self._rows.flush()
         type, forms = self._program.kernel.return_type, self._program.forms
         return [] if type is VOID else [unpacked(row, type, forms) for row in self._results]
 

@@ -35,7 +35,7 @@ def _fma(a: Bits, b: Bits, c: Bits) -> Bits:
     return a.floating("fma", DOUBLE, b, c)
 
 
-def _two_sum(a: Bits, b: Bits) -> tuple[Bits, Bits]:
+def two_sum(a: Bits, b: Bits) -> tuple[Bits, Bits]:
     """Knuth's: the rounded sum, and what it lacks."""
     total = _add(a, b)
     part = _sub(total, a)
@@ -43,14 +43,14 @@ def _two_sum(a: Bits, b: Bits) -> tuple[Bits, Bits]:
 
 
 def _sum_error(result: Bits, a: Bits, b: Bits) -> Bits:
-    total, rest = _two_sum(a, b)
+    total, rest = two_sum(a, b)
     return _add(_sub(total, result), rest)
 
 
 def _fused_error(result: Bits, a: Bits, b: Bits, c: Bits) -> Bits:
     """After Boldo and Muller, "Exact and approximated error of the FMA"."""
     product = a.floating("fmul", DOUBLE, b)
-    high, low = _two_sum(c, _fma(a, b, negated(product)))
+    high, low = two_sum(c, _fma(a, b, negated(product)))
     return _add(_sum_error(result, product, high), low)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Self, cast
 
 from genxpy import libllvm
 from genxpy.ir import BFLOAT, DOUBLE, FLOAT, HALF, FloatType
@@ -13,6 +13,7 @@ from genxpy.runtime.errors import require
 from genxpy.semantics import floats
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.python_bits import PythonBits
+from genxpy.semantics.rounding import two_sum
 
 _ARITHMETIC = ("fadd", "fsub", "fmul", "fdiv")
 _EXACT = (*_ARITHMETIC, "frem", "sqrt", "floor", "ceil", "trunc", "round", "roundeven")
@@ -194,7 +195,7 @@ class Code(Bits):
         wide = FLOAT if type is HALF and name in _EXACT else DOUBLE
         a, *rest = [x.convert(type, wide) for x in (self, *others)]
         if name in _COMPOSED:
-            return _COMPOSED[name](a, *rest).convert(wide, type)  # type: ignore[return-value]
+            return cast(Self, _COMPOSED[name](a, *rest)).convert(wide, type)
         require(name in _EXACT or name in IN_LIBM)  # the interpreter computes any other
         return a.host_float(name, wide, *rest).convert(wide, type)
 
@@ -205,15 +206,16 @@ class Code(Bits):
             single = self.convert(source, FLOAT)
             if source is DOUBLE:
                 error = self.host_float("fsub", DOUBLE, single.convert(FLOAT, DOUBLE))
-                single = _rounded_to_odd(single, FLOAT, error)  # type: ignore[assignment]
+                single = cast(Self, _rounded_to_odd(single, FLOAT, error))
             return single.convert(FLOAT, target)
         if source is BFLOAT:
             return self.resize(32) << 16
         if target is BFLOAT:
             rounded = self + 0x7FFF + (self >> 16 & 1)
-            return (floats.is_nan(FLOAT, self).select(self | 1 << 22, rounded) >> 16).resize(16)
+            is_nan = cast(Self, floats.is_nan(FLOAT, self))
+            return (is_nan.select(self | 1 << 22, rounded) >> 16).resize(16)
         if HALF in (source, target) and not libllvm.host_converts_halves():
-            return (_from_half if source is HALF else _to_half)(self)  # type: ignore[return-value]
+            return cast(Self, (_from_half if source is HALF else _to_half)(self))
         return self._cast("fpext" if source.bits < target.bits else "fptrunc", source, target)
 
     def to_float(self, type: FloatType, signed: bool) -> Self:
@@ -232,18 +234,20 @@ class Code(Bits):
         require(width <= 64)
         wide = DOUBLE if type is DOUBLE else FLOAT
         a = self.convert(type, wide)
+        size = cast(Code, floats.absolute(a))
 
-        def whole(sign: str, limit: float) -> tuple[Self, Self]:
-            fits = floats.absolute(a).below(floats.number(a, wide, limit))
-            operand = f"{a.spelt(str(wide))} {fits.select(a, a.like(0))._as(wide)}"  # type: ignore[attr-defined]
-            return fits, a._made(f"fpto{sign}i {operand} to {a.spelt('i64')}", 64)  # type: ignore[return-value]
+        def is_below(limit: float) -> Code:
+            return size.below(cast(Code, floats.number(a, wide, limit)))
 
-        fits, result = whole("s", 2.0**63 if width > 53 else 2.0**62)
+        def whole(sign: str, x: Code, fits: Code) -> Code:
+            operand = f"{x.spelt(str(wide))} {fits.select(x, x.like(0))._as(wide)}"
+            return x._made(f"fpto{sign}i {operand} to {x.spelt('i64')}", 64)
+
+        result = whole("s", a, fits := is_below(2.0**63 if width > 53 else 2.0**62))
         if width > 53:
-            negative, a = a.is_negative(), floats.absolute(a)  # type: ignore[assignment]
-            large = whole("u", 2.0**64)[1]
-            result = fits.select(result, negative.select(-large, large))
-        return result.resize(width)
+            large = whole("u", size, is_below(2.0**64))
+            result = fits.select(result, a.is_negative().select(-large, large))
+        return cast(Self, result.resize(width))
 
 
 def _call(name: str, result: str, types: list[str], operands: list[str]) -> str:
@@ -264,12 +268,9 @@ def _double(name: str, a: Bits | float, b: Bits) -> Bits:
 
 
 def _fused(a: Bits, b: Bits, addend: Bits) -> Bits:
-    """The product of narrow floats is exact; the sum's error comes from Knuth's two-sum."""
-    product = _double("fmul", a, b)
-    total = _double("fadd", product, addend)
-    part = _double("fsub", total, product)
-    lost = _double("fsub", product, _double("fsub", total, part))
-    return _rounded_to_odd(total, DOUBLE, _double("fadd", lost, _double("fsub", addend, part)))
+    """The product of narrow floats is exact, and the sum is rounded so that it can be again."""
+    total, error = two_sum(_double("fmul", a, b), addend)
+    return _rounded_to_odd(total, DOUBLE, error)
 
 
 _COMPOSED: dict[str, Callable[..., Bits]] = {

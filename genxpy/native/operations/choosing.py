@@ -17,7 +17,7 @@ from genxpy.interpreter.models.plugins import PluginModels
 from genxpy.interpreter.strict.device import Device
 from genxpy.interpreter.strict.emulation import hardware_shifts
 from genxpy.interpreter.strict.rounding import mode_dependent
-from genxpy.ir import VOID, Call, Instruction, Load, Store, Value, as_int
+from genxpy.ir import VOID, Call, Instruction, Load, PointerType, Store, Value, as_int
 from genxpy.ir.values.types import LABEL, METADATA
 from genxpy.native.code.statements import parameters, routine
 from genxpy.native.operations import barriers, blocks, messages, pointers
@@ -66,7 +66,7 @@ def _overridden(op: Instruction, forms: Forms) -> Step:
 
 
 def _modelled(op: Instruction, model: Model, forms: Forms) -> Step:
-    if isinstance(op, (Load, Store)):
+    if isinstance(op, (Load, PointerType, Store)):
         return pointers.plain(op, forms, "atomic" in op.flags, getattr(op, "value", None))
     record, name = op.operation, model.name
     if not isinstance(op, Call) or (record and decoder_of(record)) or is_dpas(op):
@@ -89,6 +89,7 @@ def _modelled(op: Instruction, model: Model, forms: Forms) -> Step:
         return Step(built_in(builtin, axis, result))
     require(result.lanes == 1 and operands and [f.lanes for f in forms.of(operands[0].type)] == [1])
     if model.run is pointer_models.cast_generic:
+        require(isinstance(op.type, PointerType) and forms.one(*operands).width > 8)
         source, target = (getattr(v.type, "address_space", 0) for v in (operands[0], op))
         return Step(pointers.in_own_space(forms.one(*operands), source, result, target), operands)
     require(name == GENX + "address.convert")
