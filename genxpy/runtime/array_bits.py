@@ -29,18 +29,20 @@ _BYTE = _UNSIGNED[8]
 _WRAPPING = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 _LOGIC = {"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
 _ARITHMETIC = {"fadd": np.add, "fsub": np.subtract, "fmul": np.multiply, "fdiv": np.divide}
-IN_LIBM: dict[str, Callable[..., Array]] = {
+_IN_NUMPY: dict[str, Callable[..., Array]] = {
     "exp": np.exp, "exp2": np.exp2, "log": np.log, "log2": np.log2, "log10": np.log10,
     "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos,
     "atan": np.arctan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "pow": np.power,
-    "atan2": np.arctan2,
+    "atan2": np.arctan2, "acosh": np.arccosh, "asinh": np.arcsinh, "atanh": np.arctanh,
+    "cbrt": np.cbrt, "expm1": np.expm1, "log1p": np.log1p,
 }  # fmt: skip
+IN_LIBM = (*_IN_NUMPY, "erf", "erfc", "remainder")
 """Both engines take these from the C library. NumPy's own differ in the last bit, by the CPU."""
 
 
 def _in_libm(name: str, *operands: Array) -> Array:
     """NumPy gives the results that are not finite, for which `math` would raise."""
-    result, function = IN_LIBM[name](*operands), getattr(math, name)
+    result, function = _IN_NUMPY[name](*operands), getattr(math, name)
     finite = np.isfinite(result)
     with suppress(OverflowError, ValueError):
         result[finite] = list(map(function, *[operand[finite].tolist() for operand in operands]))
@@ -50,7 +52,7 @@ def _in_libm(name: str, *operands: Array) -> Array:
 # Computed in doubles, which have over twice the precision of the narrower types.
 _FUNCTIONS: dict[str, Callable[..., Array]] = {
     **_ARITHMETIC,
-    **{name: partial(_in_libm, name) for name in IN_LIBM},
+    **{name: partial(_in_libm, name) for name in _IN_NUMPY},
     "frem": np.fmod, "sqrt": np.sqrt, "floor": np.floor, "ceil": np.ceil, "trunc": np.trunc,
     "roundeven": np.rint,
     "round": lambda x: np.copysign(np.trunc(abs(x)) + (abs(x) % 1 >= 0.5), x),

@@ -43,8 +43,7 @@ def _exponent(x: Any) -> Any:
 
 
 SPECIAL_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("cosh", "sinh", "tanh")},
-    **{name: getattr(np, name) for name in ("cbrt", "expm1", "log1p", "hypot")},
+    "hypot": np.hypot,
     **{
         name: _each(getattr(math, name), lambda *_: math.nan)
         for name in ("erf", "erfc", "remainder")

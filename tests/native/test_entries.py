@@ -7,11 +7,12 @@ import sys
 import numpy as np
 
 import genxpy
+from genxpy.runtime.array_bits import IN_LIBM
 from tests.semantics import llvm_cases, test_genx_entries
-from tests.semantics.cases import evaluate, shape, width
+from tests.semantics.cases import call, evaluate, shape, width
 from tests.support.places import ROOT
 
-ROWS, SLOT = 12, 256
+ROWS, SLOT, DOUBLES = 12, 256, "<8 x double>"
 
 
 def all_cases():
@@ -98,6 +99,13 @@ def half_cases():
 def test_a_sample_of_the_entries_agrees():
     """benchmarks/engine_agreement.py tries all of them."""
     assert in_batches(random.Random(0).sample(all_cases(), 240)) == {}
+
+
+def test_the_c_librarys_functions_agree_to_the_last_bit_of_a_double():
+    names = [*IN_LIBM, "exp10", "rsqrt", "tgamma"]
+    arity = dict.fromkeys(("pow", "atan2", "remainder"), 2)
+    cases = [call(f"__spirv_ocl_{n}", DOUBLES, *[DOUBLES] * arity.get(n, 1)) for n in names]
+    assert in_batches(cases) == {}
 
 
 def test_halves_agree_on_a_cpu_with_no_features(monkeypatch):

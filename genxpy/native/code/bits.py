@@ -196,8 +196,23 @@ class Code(Bits):
         a, *rest = [x.convert(type, wide) for x in (self, *others)]
         if name in _COMPOSED:
             return cast(Self, _COMPOSED[name](a, *rest)).convert(wide, type)
-        require(name in _EXACT or name in IN_LIBM)  # the interpreter computes any other
-        return a.host_float(name, wide, *rest).convert(wide, type)
+        if name in _EXACT:
+            return a.host_float(name, wide, *rest).convert(wide, type)
+        require(name in IN_LIBM)  # the interpreter computes any other
+        return a._in_libm(name, *rest).convert(wide, type)
+
+    def _in_libm(self, name: str, *others: Self) -> Self:
+        """Lane by lane. LLVM must not put another function in its place."""
+        types = ", ".join(["double"] * (1 + len(others)))
+        current().declarations.add(f"declare double @{name}({types}) nobuiltin nounwind")
+        result = self
+        for lane in range(self.count):
+            given = ", ".join([f"double {x.take((lane,))._as(DOUBLE)}" for x in (self, *others)])
+            one = self.filled(64, 1, 0)._from(DOUBLE, f"call double @{name}({given})")
+            if self.count == 1:
+                return one
+            result = result._made(f"insertelement {result}, {one}, i32 {lane}")
+        return result
 
     def convert(self, source: FloatType, target: FloatType) -> Self:
         if source is target:
