@@ -14,6 +14,7 @@ SET_MODE = 'call void asm sideeffect "or (M1_NM, 1) %cr0(0,0)<1> %cr0(0,0)<0;1,0
 DPASW = "call <8 x i32> @llvm.genx.dpasw.a(<8 x i32> %v, <8 x i32> %v, <8 x i32> %v, i32 17302280)"
 DPAS = "call <8 x float> @llvm.genx.dpas.nosrc0.a(<8 x i32> %v, <8 x i32> %v, i32 17304073)"
 STORE = "call void @llvm.genx.svm.block.st.a(i64 8, <8 x i32> %v)"
+BARRIER = "call void @llvm.genx.barrier()"
 ANY = "%m = icmp sgt <8 x i32> %v, zeroinitializer; %any = call i1 @llvm.genx.simdcf.any.a(<8 x i1> %m)"
 DECLARATIONS = {
     "dpasw": "<8 x i32> @llvm.genx.dpasw.a(<8 x i32>, <8 x i32>, <8 x i32>, i32)",
@@ -103,6 +104,7 @@ WRONG = {
     "loads merged across a barrier": merged("i32", "load i32, ptr addrspace(3) null", "call void @llvm.genx.barrier()"),
     "loads merged across a fence": merged("i32", "load i32, ptr addrspace(3) null", "fence acquire"),
     "load moved across a GenX fence": pair(stored("i32", "load i32, ptr %q", "call void @llvm.genx.fence(i8 1); "), "%r = load i32, ptr %q; call void @llvm.genx.fence(i8 1); store i32 %r, ptr %p"),
+    "barrier copied into both arms": pair(BARRIER, f"br i1 %c, label %a, label %b; a:; {BARRIER}; br label %end; b:; {BARRIER}; br label %end; end:"),
     "fence dropped that is declared readonly": pair("call void @__spirv_MemoryBarrier(i32 1, i32 512); store i32 0, ptr %p", "store i32 0, ptr %p"),
     "atomic load dropped that is declared readonly": pair("%a = call i32 @__spirv_AtomicLoad(ptr %q, i32 1, i32 2); store i32 0, ptr %p", "store i32 0, ptr %p"),
     "poison let in by a promise on an equal region": pair(

@@ -82,6 +82,8 @@ class InstructionTerms:
         self.state = self._terms.input("memory", TOKEN_BITS)
         self.guard = self._terms.true
         self.origin = self.place = Fact()
+        self.premise = self.origin
+        """What is known where the guard starts: at the entry, or at the header of a loop."""
         self.facts: list[Fact] = []
         self.laps: tuple[int, ...] = ()
         self.anchors: dict[int, Fact] = {}
@@ -103,9 +105,9 @@ class InstructionTerms:
         return term
 
     def _reached(self) -> int:
-        """The guard, for what must run just as often as in BEFORE: no fact may excuse it."""
+        """The guard, for what must run just as often as in BEFORE. Its own facts are no excuse."""
         term = self._terms.term((self._terms.head(Kind.CALL, "reached", 1), self.guard))
-        self.anchors[term] = self.origin
+        self.anchors[term] = self.anchors.get(term, self.premise).common(self.premise)
         return term
 
     def read(self, value: Value) -> Row:
@@ -172,7 +174,9 @@ class InstructionTerms:
                 return ()
         if isinstance(op, (Load, Store)) and op.is_simple:
             return self._access(op, operands)
-        call = self._call(op, "effect", (self.state,), operands)
+        together = isinstance(op, Call) and is_cooperative(op)
+        where = (self.state, self._reached()) if together else (self.state,)
+        call = self._call(op, "effect", where, operands)
         if does is Effect.WRITES:
             self.state = call
         else:

@@ -57,6 +57,7 @@ class Numbering:
         self.flow = flow = Flow(exact, len(function.blocks), reducible=self.schedule.is_reducible)
         self._edges: dict[tuple[Visit, Target], tuple[Row, Fact]] = {}
         """The memory and the values for the phis that go along each edge, and what is known."""
+        self._premises: dict[Visit, Fact] = {}
         self._phis: dict[Loop, Row] = {}
         self._incoming: dict[Phi, dict[Block, Value]] = {}
         for argument in function.arguments:
@@ -90,6 +91,9 @@ class Numbering:
         body.place, body.laps = self._place(visit, self.flow.sources.get(visit, [])), visit.laps
         route = self.flow.enter(visit, body.place, loops and visit not in self._lessons.closed)
         body.guard = self.flow.guards[visit]
+        is_start = visit in self.flow.loops or not route.steps
+        body.premise = body.place if is_start else self._premises[route.steps[-1][0]]
+        self._premises[visit] = body.premise
         body.places.setdefault(body.guard, body.place)
         if route.steps:
             self._arrive(visit, route)
