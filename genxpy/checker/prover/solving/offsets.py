@@ -6,52 +6,29 @@ ordinary ones, whose lanes can be followed.
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from math import gcd
-from typing import NamedTuple
 
-from genxpy.checker.prover.solving.goals import Attempt, Goal, refined_by
+from genxpy.checker.prover.solving.goals import Attempt
+from genxpy.checker.prover.solving.links import Link, Links
 from genxpy.checker.prover.solving.ranges import Ranges
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import Kind, Node
 from genxpy.checker.prover.terms.places import Fact
-from genxpy.checker.prover.terms.spans import Span, low_zeros
+from genxpy.checker.prover.terms.spans import Span
 from genxpy.checker.prover.terms.vectors import POISON, Vectors, Window
 
-_MOST_TERMS = 16  # of one offset's arithmetic
 _MOST_MOVES = 2000  # that are made anew for each case
 _MOST_OPERATIONS = 3
 _MOST_CASES = 1 << 13
 _VARIABLE = ("pick", "put")
 
 
-class _Sum(NamedTuple):
-    """An offset as a constant plus multiples of other terms, in its own number of bits."""
-
-    factors: dict[int, int]
-    constant: int
-    flagged: frozenset[int]
-    """The steps that can make it poison, beside those terms."""
-
-
-class _Link(NamedTuple):
-    """An offset as `scale * chosen + constant`, plus the term `rest` if there is one."""
-
-    scale: int
-    constant: int
-    rest: int | None = None
-    shares_poison: bool = True
-
-    @property
-    def is_shift(self) -> bool:
-        return self.scale == 1 and self.rest is None
-
-
 class OffsetCases:
     def __init__(self, algebra: Algebra, vectors: Vectors, ranges: Ranges, origin: Fact) -> None:
         self._algebra, self._terms, self._nodes = algebra, algebra.terms, algebra.nodes
-        self._vectors, self._ranges, self._origin = vectors, ranges, origin
-        self._sums: dict[int, _Sum] = {}
+        self._vectors, self._ranges = vectors, ranges
+        self._links = Links(algebra, ranges, origin)
 
     def attempt(
         self, b: int, a: int, computed: bool, lanes: int, place: Fact, seed: int
@@ -62,8 +39,8 @@ class OffsetCases:
             return False
         # AFTER may have kept only the one of several offsets that is least often poison.
         alike = [self._nodes[x][1] for x in mine if self._varies(x)]
-        alike = [x for x in alike if self._sum(x).factors == self._sum(own).factors]
-        plainest = min([own, *alike], key=lambda offset: len(self._sum(offset).flagged))
+        alike = [x for x in alike if self._links.sum(x).factors == self._links.sum(own).factors]
+        plainest = min([own, *alike], key=lambda offset: len(self._links.sum(offset).flagged))
         for chosen in dict.fromkeys((plainest, own)):
             if (yield from self._by(chosen, (b, mine), (a, theirs), computed, lanes, place)):
                 return True
@@ -83,10 +60,10 @@ class OffsetCases:
             simpler = self._remade(b, self._affected(mine, {chosen}), {chosen: fixed})
             if simpler != b and (yield simpler, a, computed, lanes):
                 return True
-        links: tuple[dict[int, _Link], dict[int, _Link]] = {}, {}
+        links: tuple[dict[int, Link], dict[int, Link]] = {}, {}
         for moves, found in zip((mine, theirs), links, strict=True):
             for offset in dict.fromkeys([self._nodes[x][1] for x in moves if self._varies(x)]):
-                if link := (yield from self._link(chosen, offset, exact=moves is mine)):
+                if link := (yield from self._links.between(chosen, offset, exact=moves is mine)):
                     found[offset] = link
         mine, theirs = self._affected(mine, set(links[0])), self._affected(theirs, set(links[1]))
         users = [
@@ -143,7 +120,9 @@ class OffsetCases:
                 continue
             if len(found) < _MOST_MOVES and not self._terms.are_literal([term]):
                 found.append(term)
-                pending += [x for x in operands if x not in seen and not seen.add(x)]  # type: ignore[func-returns-value]
+                fresh = [x for x in dict.fromkeys(operands) if x not in seen]
+                seen.update(fresh)
+                pending += fresh
         return sorted(found)
 
     def first_variable(self, term: int) -> int | None:
@@ -203,84 +182,10 @@ class OffsetCases:
 
     # The offsets
 
-    def _sum(self, offset: int) -> _Sum:
-        if offset in self._sums:
-            return self._sums[offset]
-        terms, bits = self._terms, self._terms.bits(offset)
-        factors, constant, flagged = dict[int, int](), 0, set[int]()
-        pending = [(offset, 1)]
-        for term, factor in pending:
-            if term in terms.numbers:
-                constant += factor * terms.numbers[term]
-            elif len(pending) < _MOST_TERMS and (parts := self._summands(term, bits)):
-                pending += [(part, factor * scale) for part, scale in parts]
-                flagged |= {term} if self._nodes[term][0].flags else set()
-            else:
-                factors[term] = (factors.get(term, 0) + factor) % (1 << bits)
-        self._sums[offset] = found = _Sum(factors, constant, frozenset(flagged))
-        return found
-
-    def _summands(self, term: int, bits: int) -> list[tuple[int, int]] | None:
-        """Terms and factors whose sum has the same low `bits`."""
-        terms, (head, *operands) = self._terms, self._nodes[term]
-        number = terms.numbers.get(operands[-1]) if operands else None
-        if head.name in ("zext", "sext", "trunc") or (head.name == "slice" and not head.detail):
-            return [(operands[0], 1)] if terms.bits(operands[0]) >= bits else None
-        if head.name == "mul" and number is not None:
-            return [(operands[0], number)]
-        if head.name == "or" and number and "disjoint" not in head.flags:
-            apart = number < low_zeros(self._ranges.of(operands[0], self._origin), head.bits)
-            return [(x, 1) for x in operands] if apart else None
-        if head.name in ("add", "sub") or "disjoint" in head.flags:
-            return [(operands[0], 1), (operands[1], -1 if head.name == "sub" else 1)]
-        return None
-
-    def _link(
-        self, chosen: int, offset: int, *, exact: bool
-    ) -> Generator[Goal, bool, _Link | None]:
-        """How `offset` follows from `chosen`. With `exact`, both are of BEFORE."""
-        if link := (yield from self._multiple(chosen, offset, exact=exact)):
-            return link
-        a, constant = self._algebra, 0
-        node = self._nodes[offset]
-        if node[0].name == "add" and not node[0].flags and node[2] in a.numbers:
-            node, constant = self._nodes[node[1]], a.numbers[node[2]]
-        if node[0].name == "add" and not node[0].flags:
-            for part, rest in (node[1:], node[:0:-1]):
-                if link := (yield from self._multiple(chosen, part, exact=exact)):
-                    return link._replace(constant=link.constant + constant, rest=rest)
-        return None
-
-    def _multiple(
-        self, chosen: int, offset: int, *, exact: bool
-    ) -> Generator[Goal, bool, _Link | None]:
-        terms, mine, theirs = self._terms, self._sum(chosen), self._sum(offset)
-        bits, scale = terms.bits(offset), 1
-        if len(mine.factors) != len(theirs.factors) or bits > terms.bits(chosen):
-            return None
-        if bits < terms.bits(chosen):  # an element's index, and an offset in bytes
-            if exact or 1 not in mine.factors.values():
-                return None
-            scale = min(theirs.factors.values())
-        constant = theirs.constant - scale * mine.constant
-        if exact:
-            same = mine.factors == theirs.factors
-            return _Link(1, constant, None, mine.flagged <= theirs.flagged) if same else None
-        left = dict(mine.factors)
-        for term, factor in theirs.factors.items():
-            alike = [x for x, k in left.items() if (k * scale - factor) % (1 << bits) == 0]
-            if (other := (yield from refined_by(terms, alike, term))) is None:
-                return None
-            del left[other]
-        for term in theirs.flagged:
-            if (yield from refined_by(terms, list(mine.flagged), term)) is None:
-                return None
-        return _Link(scale, constant)
-
-    def _is_shift(self, offset: int, link: _Link, chosen: int) -> bool:
+    def _is_shift(self, offset: int, link: Link, chosen: int) -> bool:
         return link.is_shift and self._terms.bits(offset) == self._terms.bits(chosen)
 
-    def _span(self, chosen: int, theirs: dict[int, _Link], place: Fact) -> Span:
+    def _span(self, chosen: int, theirs: dict[int, Link], place: Fact) -> Span:
         """What is known at `place` is said of AFTER's terms, so its offsets may tell more."""
         spans = [self._ranges.of(chosen, place)]
         for offset, link in theirs.items():
@@ -289,14 +194,14 @@ class OffsetCases:
                 spans.append(Span(low - link.constant, high - link.constant, step))
         return min(spans, key=lambda span: span.size)
 
-    def _reach(self, offset: int, link: _Link, chosen: int, span: Span) -> Span | None:
+    def _reach(self, offset: int, link: Link, chosen: int, span: Span) -> Span | None:
         if not self._is_shift(offset, link, chosen):
             return None
         shifted = Span(span.low + link.constant, span.high + link.constant, span.step)
         return shifted.view(self._terms.bits(offset), True)
 
     def _cases(
-        self, span: Span, bits: int, users: list[tuple[Window, int, _Link]]
+        self, span: Span, bits: int, users: list[tuple[Window, int, Link]]
     ) -> tuple[list[int], int | None]:
         """Values that differ in effect; and if there are others, one that puts all out of reach."""
         shifts = {(w.reach, k.constant) for w, own, k in users if k.is_shift and own == bits}
@@ -320,7 +225,7 @@ class OffsetCases:
         }
         return sorted(distinct.values()), outside
 
-    def _at(self, links: dict[int, _Link], number: int) -> dict[int, int | None]:
+    def _at(self, links: dict[int, Link], number: int) -> dict[int, int | None]:
         found: dict[int, int | None] = {}
         for offset, (scale, constant, rest, _) in links.items():
             value = self._terms.constant(self._terms.bits(offset), scale * number + constant)
