@@ -115,10 +115,10 @@ class Proof:
         (before, after), spelling = self._functions, self._spelling
         exact = Algebra(Terms(before.module.layout))
         second = Numbering(after, (exact, exact), spelling, self._initials[1], self._lessons[1])
-        refining = Refining(exact, set(exact.terms.shapes) if eager else set())
-        algebras = exact, refining if eager else exact
-        first = Numbering(before, algebras, spelling, self._initials[0], self._lessons[0])
-        return _Numbered(exact, (first, second), refining.has_refined)
+        algebra = Refining(exact) if eager else exact
+        first = Numbering(before, (exact, algebra), spelling, self._initials[0], self._lessons[0])
+        is_simplified = isinstance(algebra, Refining) and algebra.has_refined
+        return _Numbered(exact, (first, second), is_simplified)
 
     def _run_unrolled_loops(self, numbered: _Numbered) -> bool:
         """Where one side has more loops of some trip count, both are to run all of those."""

@@ -6,7 +6,7 @@ both sides. A *refinement* may make a term more defined, so it is only ever appl
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Hashable, Iterable
 
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms
 from genxpy.checker.prover.terms.identities import EQUALITIES, REFINEMENTS
@@ -178,16 +178,28 @@ TABLE_FLAGS = frozenset({"nsw", "nuw", "exact", "disjoint", "nneg", "samesign"})
 class Refining(Algebra):
     """Builds the terms of BEFORE, and simplifies those that AFTER seems not to have kept."""
 
-    def __init__(self, exact: Algebra, kept: Set[int]) -> None:
+    def __init__(self, exact: Algebra) -> None:
+        """So far, the terms of `exact` are those of AFTER."""
         super().__init__(exact.terms)
-        self.has_refined = False
-        self._exact = exact
-        self._kept = kept
+        self._exact, self.has_refined = exact, False
+        self._kept = set(self.terms.shapes)
+        # A change further up alters a term's shape, so what AFTER could still simplify is known
+        # by its outline.
+        self._outlines = {
+            self._outline(node)
+            for node in self.nodes
+            if _computes(node[0]) and any(REFINEMENTS.matches(self.terms, node))
+        }
+
+    def _outline(self, node: Node) -> tuple[int, ...]:
+        return node[0].code, *[self.nodes[operand][0].code for operand in node[1:]]
 
     def _build(self, node: Node) -> int:
         term, shapes = self._exact.make(node), self.terms.shapes
         for _ in range(_MOST_REFINEMENTS):
-            simpler = None if shapes[term] in self._kept else self._exact.refined(term)
+            if shapes[term] in self._kept or self._outline(self.nodes[term]) in self._outlines:
+                break
+            simpler = self._exact.refined(term)
             if simpler is None:
                 break
             term, self.has_refined = simpler, True
