@@ -48,7 +48,7 @@ def measure_pipeline(args):
     for name, module, options, old in modules(args):
         start, settings = time.process_time(), {"target": module.catalogue.find_target(args.device)}
         if args.tune:
-            new = tune(module, old, args.device, options, 60, 2).build
+            new = tune(module, old, args.device, options, 600, 2).build
         else:
             genxpy.run_passes(module, args.passes, settings=settings)
         seconds.append(time.process_time() - start)

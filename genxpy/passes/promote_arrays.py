@@ -13,12 +13,15 @@ from typing import NamedTuple
 from genxpy.genx import Region, Target
 from genxpy.ir import (
     I16,
+    VOID,
     Alloca,
     Builder,
     Function,
     GetElementPtr,
     Instruction,
+    IntType,
     Load,
+    PointerType,
     Store,
     Type,
     Undef,
@@ -33,6 +36,7 @@ from genxpy.passes import gen_code
 from genxpy.passes.region_shapes import lane_bytes
 
 _LEAST_LANES = 4
+_MOST_BYTES = 8192  # of all arrays; past that, Intel's compiler leaves some in memory
 
 
 class PromoteArrays(gen_code.GenPass):
@@ -61,14 +65,17 @@ def _indexed_arrays(function: Function, _: Target) -> Iterator[gen_code.Rewrite]
     from genxpy.analysis.cost.loops import unrolling
     from genxpy.analysis.cost.operations import REGISTER_ARRAY_BYTES
 
-    for array in function.entry.instructions:
-        if type(array) is not Alloca or any(as_int(count) != 1 for count in array.operands):
-            continue
-        places, total = _places(array), function.module.layout.size(array.allocated_type)
+    sizes = {
+        op: size
+        for op in function.entry.instructions
+        if type(op) is Alloca and all(as_int(count) == 1 for count in op.operands)
+        if (size := function.module.layout.size(op.allocated_type)) <= REGISTER_ARRAY_BYTES
+    }
+    for array, total in sizes.items() if sum(sizes.values()) <= _MOST_BYTES else ():
+        places = _places(array)
         types = {op: found for op in places if (found := _accessed(op))}
-        element = next(iter(types.values())).scalar if types else None
-        size = element and lane_bytes(element)
-        if not (element and size) or total > REGISTER_ARRAY_BYTES or total % size:
+        element = next(iter(types.values()), VOID).scalar
+        if not (size := lane_bytes(element)) or total % size:
             continue
         if not all(_fits(t, places[op], element, size, total) for op, t in types.items()):
             continue
@@ -123,6 +130,7 @@ def _promote(array: Alloca, whole: VectorType) -> None:
     from genxpy.transforms import promote_allocas
 
     places, fixed = _places(array), unrolling(array.function).fixed
+    assert isinstance(array.type, PointerType)
     vector = array.module.pointer_to(whole, array.type.address_space)
     pointer = Builder.after(array).bitcast(array, vector)
     for op, place in places.items():
@@ -155,6 +163,7 @@ def _offset(build: Builder, place: _Place, fixed: set[Value]) -> Value:
     """An access outside the array was undefined, so 16 bits of each index are enough."""
     offset: Value = constant(I16, place.fixed)
     for index, scale in place.scaled:
+        assert isinstance(index.type, IntType)
         low = build.sext(index, I16) if index.type.bits < 16 else build.trunc(index, I16)
         # If LLVM folds the scale into a select, the offset's alignment is lost, and with it
         # the wide moves.

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from genxpy.genx import Target
@@ -145,12 +145,10 @@ def _step(ops: list[GetElementPtr], index: _Sum, cycle: Cycle) -> None:
 
 
 def _made(build: Builder, terms: _Sum) -> Value:
-    def wide(value: Value, extension: str) -> Value:
-        return build.cast(extension, value, I64) if extension else value
-
-    products = [
-        build.mul(reduce(build.mul, factors), n % (1 << 64)) if factors else constant(I64, n)
-        for term, n in terms.items()
-        for factors in [[wide(*factor) for factor in term if factor]]
-    ]
-    return reduce(build.add, products, constant(I64, 0))
+    total: Value = constant(I64, 0)
+    for term, coefficient in terms.items():
+        product: Value = constant(I64, coefficient % (1 << 64))
+        for value, extension in filter(None, term):
+            product = build.mul(build.cast(extension, value, I64) if extension else value, product)
+        total = build.add(product, total)
+    return total

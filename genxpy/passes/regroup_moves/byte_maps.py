@@ -45,7 +45,9 @@ def variable_offset(op: RegionCall) -> Offset | None:
     if offset.type is not I16 or isinstance(offset, Constant) or not op.is_well_formed:
         return None
     found, region = linear(offset), op.region
-    is_tame = region.stride >= 0 and region.vstride >= 0 and max(region.pattern) < MOST_BYTES
+    is_tame = region.stride >= 0 and region.vstride >= 0 and abs(found.constant) < MOST_BYTES
+    if op.parent_width and region.count > 1:  # without that promise, it may go lane by lane
+        return None
     is_variable = found.base is not None and not isinstance(found.base, Constant)
     return found if is_tame and is_variable and found.is_multiple_of(region.element_bytes) else None
 
@@ -59,9 +61,10 @@ def inputs(op: Instruction) -> tuple[Value, ...] | None:
     if op.opcode == "bitcast":
         return op.operands
     if type(op) is RdRegion and variable_offset(op):
-        return ()
+        return () if max(op.region.pattern) < op.source.type.lanes else None
     if (moves := lane_map(op)) is not None:
-        return tuple([op.operands[place] for place in moves.sources]) if moves.is_exact else None
+        sources = tuple([op.operands[place] for place in moves.sources])
+        return sources if moves.is_exact and all(lane_bytes(v.type) for v in sources) else None
     if op.type.lanes == 1:
         return None
     if op.opcode == "or":

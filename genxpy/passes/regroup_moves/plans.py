@@ -105,6 +105,13 @@ class Planner:
                     base, left = source.value, moved
                     break
         plan = Plan(0, size, len(lanes), base, tuple(self._cover(left, size)))
+        if any(
+            (max(p.lanes) - p.lanes[0]) * size >= total_bytes(p.source.value.type)
+            for p in plan.pieces
+        ):
+            return (
+                None  # reads at variable offsets that lie further apart than their vector is long
+            )
         costs = [self._cost(piece, size) for piece in plan.pieces]
         if self._starts_by_extending(plan):
             costs[0] = pieces(plan.lanes // 2, 2, self._target)

@@ -10,7 +10,7 @@ from genxpy.analysis.cost.loops import unrolling
 from genxpy.analysis.cost.moves import region_cost
 from genxpy.analysis.cost.operations import CostModel
 from genxpy.genx import Region, Target
-from genxpy.ir import Block, Builder, Function, Instruction, Value, VectorType, WrRegion
+from genxpy.ir import Block, Builder, Function, Instruction, RdRegion, Value, VectorType, WrRegion
 from genxpy.passes.collapse_regions.arithmetic import Offset, wrapped
 from genxpy.passes.gen_code import Rewrite
 from genxpy.passes.region_shapes import lane_bytes, total_bytes
@@ -21,6 +21,8 @@ from genxpy.passes.regroup_moves.byte_maps import (
     variable_offset,
 )
 from genxpy.passes.regroup_moves.plans import Plan, Planner
+
+_MOST_TRACED = 1 << 22  # bytes, each of which takes a word of memory
 
 
 def _blocks(function: Function) -> list[Block]:
@@ -33,7 +35,7 @@ def regroup_trees(function: Function, target: Target) -> Iterator[Rewrite]:
     model = CostModel(function, target)
     for root, ops in [tree for block in _blocks(function) for tree in trees(block).items()]:
         cost = sum(model.cost(op).instructions for op in ops) if len(ops) > 1 else 0
-        if cost < 2:
+        if cost < 2 or _is_too_long(ops):
             continue
         tracer = Tracer(ops)
         planner = Planner(tracer.sources, root, lane_bytes(root.type), target)
@@ -41,6 +43,10 @@ def regroup_trees(function: Function, target: Target) -> Iterator[Rewrite]:
             continue
         if (plan := planner.cheapest(tracer.of(root))) and _is_gain(plan.cost, cost):
             yield Rewrite("regroup", root, partial(_replace, root, planner, plan))
+
+
+def _is_too_long(ops: list[Instruction]) -> bool:
+    return sum(total_bytes(op.type) for op in ops if type(op) is not RdRegion) > _MOST_TRACED
 
 
 def _is_gain(new: int, old: int) -> bool:
@@ -67,7 +73,7 @@ def merge_indexed_writes(function: Function, target: Target) -> Iterator[Rewrite
         for last in reversed(block.instructions):
             writes = _adjoining(last) if last not in seen else []
             seen.update(writes)
-            if len(writes) < 2:
+            if len(writes) < 2 or sum(w.region.count for w in writes) > last.type.lanes:
                 continue
             made = made or trees(block)
             parts = [
