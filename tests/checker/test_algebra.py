@@ -109,6 +109,13 @@ def test_the_algebra_as_a_whole_keeps_or_refines_random_terms(seed):
     assert changed > 50
 
 
+def test_a_span_keeps_what_it_shares_with_a_bound():
+    for low, size, least, most in product(range(-8, 8), (0, 3, 9), range(-8, 16, 3), (0, 4, 7)):
+        span, bound = Span.of(low, low + size), range(least, least + most + 1)
+        shared = {n % 16 for n in span.numbers} & {n % 16 for n in bound}
+        assert shared <= {n % 16 for n in span.meet(bound[0], bound[-1], 4).numbers}
+
+
 @pytest.mark.parametrize("name", sorted(BOUNDED))
 def test_a_span_holds_every_result_of_an_operation(name):
     rng, terms = Random(name), Terms(DataLayout())

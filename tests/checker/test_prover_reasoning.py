@@ -143,6 +143,7 @@ TWINS = {
         both(lambda b: loop(b, "%x", test="ne", step="add"), COUNTED),
     ),
     "a truncation that decides a branch must fit": (fitted("trunc nsw"), fitted("trunc")),
+    "a truncation with both flags fits both ways": (fitted("trunc nuw nsw"), fitted("trunc nuw")),
     "a group's id has 32 bits": (ids("__spirv_BuiltInWorkgroupId"), ids("table")),
     "the signs of a narrow product": (product("%a = sext i32 %x to i64", "ss"), product("%a = sext i32 %x to i64", "uu")),
     "a biased shift divides": tuple((DIVIDED[0], kept("i32", BIASED.format(bias))) for bias in (7, 6)),

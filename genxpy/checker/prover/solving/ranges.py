@@ -113,7 +113,7 @@ class Ranges:
         for term in pending:
             head, *operands = self._nodes[term]
             if head.name == "trunc":
-                for flag in head.flags & {"nsw", "nuw"}:
+                for flag in filter(head.flags.__contains__, ("nsw", "nuw")):
                     yield operands[0], _Bound(fact, "in", limits=limits(head.bits, flag == "nsw"))
             spreads = head.meaning is not None and "may-ignore" not in head.traits
             if len(pending) < _MOST_CONSEQUENCES and (spreads or head.name in _STRICT):
@@ -141,7 +141,7 @@ class Ranges:
 
     def _bounded(self, span: Span, bits: int, bound: _Bound, depth: int) -> Span:
         if bound.relation == "in":
-            return smallest(span.view(bits, bound.limits[0] < 0).clipped(*bound.limits), span)
+            return span.meet(*bound.limits, bits)
         other = self.of(bound.other, bound.fact.parent, depth)
         if bound.relation == "eq":
             return smallest(span, other)
@@ -154,7 +154,7 @@ class Ranges:
             high = other.high - (order == "lt")
         else:
             low = other.low + (order == "gt")
-        return smallest(span.view(bits, signed).clipped(low, high), span)
+        return span.meet(low, high, bits)
 
     # Loops
 

@@ -50,6 +50,12 @@ class Span(NamedTuple):
             else self
         )
 
+    def meet(self, low: int, high: int, bits: int) -> Span:
+        """The bit patterns that it shares with the numbers from `low` to `high`, and maybe more."""
+        other = Span.of(low, high)
+        views = [(self.view(bits, signed), other.view(bits, signed)) for signed in (False, True)]
+        return smallest(*[mine.clipped(*theirs[:2]) for mine, theirs in views], self)
+
     def within(self, low: int, high: int, bits: int) -> bool:
         found = self.view(bits, low < 0)
         return low <= found.low and found.high <= high
