@@ -61,7 +61,7 @@ ADDED = {
     "alignment": (f"{LOAD}, align 1; ret i32 %r", f"{LOAD}, align 4; ret i32 %r", "no multiple of 4"),
     "wider load": (f"{LOAD}; ret i32 %r", "%w = load <2 x i32>, ptr %p, align 4; %r = extractelement <2 x i32> %w, i32 0; ret i32 %r", "buffer ends before %p + 4"),
     "dereferenceable": (function("ptr dereferenceable(4) %p", "ret i32 0"), function("ptr dereferenceable(8) %p", "ret i32 0"), "buffer ends"),
-    "store of what is there": (f"{LOAD}; ret i32 %r", f"{LOAD}; store i32 %r, ptr %p; ret i32 %r", "stores what was there"),
+    "store of what is there": (f"{LOAD}; ret i32 %r", f"{LOAD}; store i32 %r, ptr %p; ret i32 %r", "AFTER stores at %p"),
     "readonly": (function("ptr %p", "store i8 1, ptr %p; ret i32 0"), function("ptr readonly %p", "store i8 1, ptr %p; ret i32 0"), "attributes forbid"),
     "assumption": (function("i1 %c", "ret i32 0"), function("i1 %c", "call void @llvm.assume(i1 %c); ret i32 0", rest="declare void @llvm.assume(i1)"), "assumes what is false"),
     "nnan": (floats("%r = fadd float %a, %b"), floats("%r = fadd nnan float %a, %b"), "poison"),
@@ -163,6 +163,13 @@ def test_a_value_that_always_equals_its_counterpart_need_not_reach_the_result():
     assert tried(*sides, inputs=8).outcome in ("tested", "proved")
 
 
+def test_a_value_that_differs_only_where_it_is_unused_is_not_tested():
+    body = f"{RARE}; %z = icmp eq i32 %y, 0; %u = or i1 %z, %t; %w = OP i32 5, %y; %r = select i1 %u, i32 %w, i32 0; ret i32 %r"
+    found = tried(body.replace("OP", "add"), body.replace("OP", "sub"))
+    assert found.outcome == "undecided"
+    assert "only where that went unused" in found.places[0].message
+
+
 def test_z3_finds_the_one_input_on_which_two_compares_part():
     pytest.importorskip("z3")
     body = (
@@ -174,6 +181,18 @@ def test_z3_finds_the_one_input_on_which_two_compares_part():
 def test_a_loop_that_is_long_on_every_input_is_run_to_its_end():
     body = "br label %l; l:; %i = phi i32 [0, %entry], [%n, %l]; %n = add i32 %i, 1; %m = icmp ult i32 %n, 1000; br i1 %m, label %l, label %e; e:; %r = {} i32 %n, 3; ret i32 %r"
     assert tried(body.format("add"), body.format("sub")).outcome == "differs"
+
+
+def test_a_loop_made_almost_endless_differs_once_it_leaves_its_buffer():
+    body = (
+        "%go = icmp {} i32 %n, 0; br i1 %go, label %l, label %e; l:; %i = phi i32 [0, %entry], [%j, %l]; %a = getelementptr i32, ptr addrspace(1) %p, i32 %i; "
+        "store i32 1, ptr addrspace(1) %a; %j = add i32 %i, 1; %m = icmp ne i32 %j, %n; br i1 %m, label %l, label %e; e:"
+    )
+    pytest.importorskip("z3")
+    assert (
+        verdict(kernel(body.format("sgt")), kernel(body.format("sge")), inputs=8).outcome
+        == "differs"
+    )
 
 
 SEND = kernel(

@@ -66,7 +66,9 @@ class Campaign:
             all(hardware_shifts(function.module) for function in functions),
         )
         self._judge = Judge(functions, setting, ulps, extras.added)
-        self._max_steps = self._first_limit = _STEPS_A_RUN + 12 * len(before.instructions)
+        self._max_steps = self._first_limit = (_STEPS_A_RUN + 4 * len(before.instructions)) * (
+            6 if before.is_kernel else 1
+        )
         self._changes = changes = Changes(before, after, interfaces.spelling)
         self._judge.regrouped = {
             getattr(op.type.scalar, "bits", 0)
@@ -78,8 +80,8 @@ class Campaign:
         self._inputs = self._every_input()
         self._steering: Steering | None = None
         self._guess: Inputs | None = None
-        self._best: tuple[int, Inputs | None] = (0, None)
-        """The input that exposed the most."""
+        self._best: tuple[tuple[int, int], Inputs | None] = ((0, 0), None)
+        """The input that exposed the most, and then stored the most."""
         self._trials = self.agreed = self._real = self._too_long = 0
         self._skipped: Counter[str] = Counter()
         self._doubt: Inconclusive | None = None
@@ -148,7 +150,7 @@ class Campaign:
         if why.hint and not self._doubt:
             self._doubt = why
         self._too_long += isinstance(why.__cause__, StepLimit)
-        is_stuck = not self.agreed or any(gap.is_unreached for gap, _ in self._exposures.gaps())
+        is_stuck = not self.agreed or self._has_gaps()
         if self._too_long >= 2 and is_stuck:  # its loops may be long on every input
             self._too_long, self._max_steps = 0, 4 * self._max_steps
 
@@ -161,8 +163,9 @@ class Campaign:
         self._real += inputs.is_real and inputs.float_seed == 0
         if op := runs[0].escape or runs[1].escape:
             self._escape = note_at(op, "it is passed here")
-        score = self._exposures.add(runs)
-        if score and score >= self._best[0] and not inputs.allows_poison:
+        stored = sum(len(w.addresses) for pages in runs[0].memory.values() for w in pages.writes)
+        score = self._exposures.add(runs), stored.bit_length()
+        if score[0] and score >= self._best[0] and not inputs.allows_poison:
             self._best = score, inputs
         self._steer(inputs, runs)
         return None

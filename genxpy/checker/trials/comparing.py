@@ -53,7 +53,11 @@ def within_spread(before: Vector, after: Vector, others: list[Vector], element: 
 
     base, loose = rank(before), np.zeros(before.value.count, bool)
     for other in others:
-        loose |= (abs(rank(after) - base) <= _REACH * abs(rank(other) - base)).astype(bool)
+        near = (abs(rank(after) - base) <= _REACH * abs(rank(other) - base)).astype(bool)
+        if isinstance(element, FloatType):  # all NaNs are one
+            both: Any = is_nan(element, before.value) & is_nan(element, other.value)
+            near &= both.array == 0
+        loose |= near
         loose |= lost_lanes(before, other).array != 0
     return loose
 

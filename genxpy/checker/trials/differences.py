@@ -18,7 +18,8 @@ from genxpy.checker.trials.duties import allowed_uses
 from genxpy.checker.trials.elements import element_of, moved_type
 from genxpy.checker.trials.places import buffers, place_of
 from genxpy.checker.trials.runs import Event, Run
-from genxpy.interpreter import Trap, UndefinedBehavior
+from genxpy.checker.trials.worlds import is_stack
+from genxpy.interpreter import StepLimit, Trap, UndefinedBehavior
 from genxpy.interpreter.state.pages import PAGE, READ, WRITTEN, Access, lanes_of, signed
 from genxpy.ir import I8, FloatType, Instruction, IntType, Store, Type, VectorType, strip_casts
 from genxpy.runtime.memory import GLOBAL
@@ -60,6 +61,8 @@ class Comparison(NamedTuple):
         for index in range(min(len(before.events), len(after.events)) + 1):
             if index == len(after.events) and isinstance(after.stop, UndefinedBehavior):
                 return self._undefined(Side(after.last, after.stop.reason), after.stop.lane)
+            if index == len(after.events) and isinstance(after.stop, StepLimit):
+                return self._of_promises() or self._of_footprints()
             if found := self._of_events(index) or self._of_memory(index):
                 return found
         if isinstance(before.stop, Trap) != isinstance(after.stop, Trap):
@@ -194,7 +197,7 @@ class Comparison(NamedTuple):
         is_last = stretch == len(before.events)
         variable = before.variable_at(space, address)
         if variable is None:
-            if after.variable_at(space, address):
+            if after.variable_at(space, address) or is_stack(address):
                 return True
             return any(
                 abs(address - start) < _WIDEST_BUFFER
@@ -246,7 +249,7 @@ class Comparison(NamedTuple):
                 return Difference(
                     f"AFTER stores at {place}, which may be read-only or another thread's",
                     Side(self.before.last, "does not"),
-                    Side(store.op, "stores what was there"),
+                    Side(store.op, "does"),
                 )
         wanted = np.concatenate([self.after.pages(GLOBAL).footprint(READ), *_vouched(self.after)])
         valid = np.concatenate(

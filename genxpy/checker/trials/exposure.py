@@ -110,15 +110,24 @@ class Exposure:
         self._exposed: dict[Instruction, int] = {}
         self._compared: dict[Instruction, int] = {}
         """As `_exposed`, by way of the values that have equalled their counterparts."""
+        self._parted: dict[Instruction, int] = {}
+        self._shown_parted: set[Instruction] = set()
         self._gaps: list[Gap] | None = None
+
+    def has_shown_parting(self, op: Instruction, lanes: int) -> bool:
+        """Notes lanes that differ from their counterparts. Tells if any was exposed as it did."""
+        if op not in self._shown_parted and lanes & ~self._parted.get(op, 0):
+            self._parted[op], self._gaps = self._parted.get(op, 0) | lanes, None
+        return op in self._shown_parted
 
     def forget_comparisons(self) -> None:
         self._compared, self._gaps = {}, None
 
-    def add(self, run: Run, equal: dict[Instruction, int]) -> int:
+    def add(self, run: Run, equal: dict[Instruction, int], parted: dict[Instruction, int]) -> int:
         """Gives a score: the changed instructions that ran, and their lanes that were exposed.
 
-        `equal` has the lanes that have always equalled their counterparts.
+        `equal` has the lanes that have always equalled their counterparts, and `parted` those that
+        do not in this run.
         """
         values: dict[Any, list[Any]] = {}
         wins: dict[tuple[Instruction, Value], int] = {}
@@ -167,6 +176,8 @@ class Exposure:
         for op in self.changed:
             self._exposed[op] = self._exposed.get(op, 0) | exposed.get(op, 0)
             self._compared[op] = self._compared.get(op, 0) | compared.get(op, 0)
+            if exposed.get(op, 0) & parted.get(op, 0):
+                self._shown_parted.add(op)
         self._gaps = None
         return sum(exposed.get(op, 0).bit_count() + (op.block in values) for op in self.changed)
 
@@ -209,6 +220,8 @@ class Exposure:
             if op.type is VOID:
                 return Gap(op, "ran only with all its lanes off")
             return Gap(op, f"ran, but {what} was always undefined, a NaN, or unused")
+        if wanted & self._parted.get(op, 0) and op not in self._shown_parted:
+            return Gap(op, "gives another value than before, but only where that went unused")
         for bit in self.new_arms.get(op, ()):
             mask: Any = mask_of(op)
             if self.possible_flags(mask)[1 - bit] and not self.flags.get(mask, (0, 0))[1 - bit]:
@@ -278,22 +291,25 @@ class Exposures:
         for unit, value, _ in (*runs[0].trace, *runs[1].trace):
             if unit in values:
                 values[unit].append(value)
+        parted: dict[Instruction, int] = {}
         for (old, new), lanes in list(self._equal.items()):
-            left = lanes * (len(values[old]) == len(values[new]))
-            for x, y in _samples(list(zip(values[old], values[new], strict=False))) if left else ():
-                left &= ~_mask(wrong_lanes(x, y, old.type.scalar).array)
-            if left != lanes:
+            both = _samples(list(zip(values[old], values[new], strict=False)))
+            wrong = [_mask(wrong_lanes(x, y, old.type.scalar).array) for x, y in both]
+            parted[new] = reduce(or_, wrong, 0)
+            if not self.sides[1].has_shown_parting(new, parted[new]) or lanes:
+                left = lanes & ~parted[new] if len(values[old]) == len(values[new]) else 0
                 self._equal[old, new] = left
-                for side in self.sides:
+                for side in self.sides if left != lanes else ():
                     side.forget_comparisons()
-            if not left:
+            else:
                 del self._equal[old, new]
         has_gaps, score = self.gaps(), 0
         for at, (side, run) in enumerate(zip(self.sides, runs, strict=True)):
             side.visited.update(run.blocks)
             if has_gaps:
-                score += side.add(run, {pair[at]: lanes for pair, lanes in self._equal.items()})
-        return score
+                equal = {pair[at]: lanes for pair, lanes in self._equal.items() if lanes}
+                score += side.add(run, equal, parted)
+        return score and score + sum(map(bool, parted.values()))
 
 
 def _samples(every: list[Any]) -> list[Any]:

@@ -47,6 +47,7 @@ _FLOATS = (
 _POINTERS = ("apart", "apart", "apart", "skewed", "apart", "poison", "variable", "aliased")
 # What real kernels are launched with: sizes, and floats whose sums and powers stay finite.
 _SIZES = ("large", "few", "sizes", "odd sizes", "sizes")
+_COUNTS = ("small", "odd sizes", "few", "large", "odd sizes")
 _TAME = ("unit", "positive", "tiny", "wide", "unit", "vast")
 _APART = ("noalias", "byval", "sret")
 _COUNTING = ("mul", "shl", "icmp", "trunc", "udiv", "sdiv", "urem", "srem", "ashr", "lshr")
@@ -69,6 +70,8 @@ class Inputs:
     """Whether each `i64` argument is the address of a buffer; `None` goes by how it is used."""
     chosen: Mapping[Any, Any] = field(default_factory=dict)
     """What a solver asked for: by an argument's index, a call's key, or a space and an address."""
+    count_seed: int = 0
+    id_seed: int = 0
     is_real: bool = False
     """Whether a launch gave them."""
     is_steered: bool = False
@@ -90,27 +93,44 @@ class Inputs:
     @classmethod
     def realistic(cls, function: Function, numbers: Numbers, turn: int) -> Self:
         style, floats = _SIZES[turn % len(_SIZES)], _TAME[turn % len(_TAME)]
-        return cls(function, numbers, -1 - turn, style, "by use", floats, turn, addresses=None)
+        return cls(
+            function,
+            numbers,
+            -1 - turn,
+            style,
+            "by use",
+            floats,
+            turn,
+            addresses=None,
+            id_seed=turn + 1,
+        )
 
     def varied(self, turn: int) -> Self:
-        """Likely to take the same path, with other floats and one other argument."""
-        rng, chosen = Random(turn), dict(self.chosen)
+        """Likely to take the same path, with other floats and another argument, count or id."""
+        rng, chosen, base = Random(turn), dict(self.chosen), self
         counts = [a for a in self.function.arguments if not self._is_address(a, a.type)]
-        if turn % 3 and counts and not self.is_real:
+        if turn % 3 == 1 and counts and not self.is_real:
             argument, style = rng.choice(counts), rng.choice((*_SIZES, "small", "named"))
             chosen[argument.index] = self._drawn(rng, argument.type, style, "wide")
+        if turn % 3 == 2 and not self.is_real:
+            chosen = {key: value for key, value in chosen.items() if type(value) is not bytes}
+            base = replace(self, integers="by use", count_seed=turn)
+        if turn % 6 == 0:
+            base = replace(self, id_seed=rng.choice((1, 4 * turn + 1, 4 * turn)))
         floats = rng.choice((*_TAME, *_TAME, *_FLOATS))
-        return replace(self, floats=floats, float_seed=1000 + turn, chosen=chosen, pointers="apart")
+        return replace(base, floats=floats, float_seed=1000 + turn, chosen=chosen, pointers="apart")
 
     def is_wild(self, bits: int) -> bool:
         """Whether sums and products of floats of this width may overflow or underflow."""
         return self.floats in WILD or (bits <= 16 and self.floats == "vast") or self.is_steered
 
     def _position(self) -> Position:
-        rng = Random(f"ids {self.seed}")
+        rng = Random(f"ids {self.seed} {self.id_seed}")
         local: Any = (rng.choice((4, 8, 32, 64)), rng.choice((1, 2, 4)), rng.choice((1, 1, 2)))
         group: Any = tuple([rng.randrange(4) * (rng.random() < 0.6) for _ in range(3)])
         ids: Any = tuple([rng.randrange(min(size, rng.choice((1, 4, 64)))) for size in local])
+        if self.id_seed % 4 == 1:  # the first thread has work in the smallest launch
+            group, ids = (0, 0, group[2]), (0, 0, 0)
         rank = ids[0] + local[0] * (ids[1] + local[1] * ids[2])
         return Position(Grid((5, 4, 6), local), group, ids, rank)
 
@@ -225,7 +245,13 @@ class Inputs:
                 seed, style = self.float_seed, self.floats
             elif style == "by use":  # a few integers are counts or indices, and many are data
                 is_few = op and moved_type(op).lanes <= _FEW_LANES and bits >= 32
-                style = ("odd sizes", "small", "few")[seed % 3] if is_few else "random"
+                seed += self.count_seed
+                style = _COUNTS[seed % len(_COUNTS)]
+                if not is_few:
+                    seed, style = (
+                        self.float_seed,
+                        "random" if self.float_seed % 3 == 1 else "packed",
+                    )
             rng = Random(ascii((seed, key)))
             if isinstance(type, PointerType) and style != "zero":
                 lanes = [self._pointer(rng, bits) for _ in range(size * 8 // bits)]

@@ -89,6 +89,8 @@ class Numbers:
     def page(self, rng: Random, style: str, type: Type, bits: int, size: int) -> bytes:
         if style == "random":
             return rng.randbytes(size)
+        if style == "packed":  # as 8- or 16-bit floats, these are finite and small
+            return (np.frombuffer(rng.randbytes(size), np.uint8) & 0xBF).tobytes()
         count = size * 8 // bits
         if style in _SPANS and isinstance(type, FloatType):
             low, high = _SPANS[style]

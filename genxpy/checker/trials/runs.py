@@ -13,7 +13,7 @@ from genxpy.checker.trials.comparing import digest, refines
 from genxpy.checker.trials.duties import Duties, checks
 from genxpy.checker.trials.inputs import Inputs
 from genxpy.checker.trials.latitude import Variation
-from genxpy.checker.trials.worlds import IDS, WIDE_STACK, Setting, World
+from genxpy.checker.trials.worlds import IDS, Setting, World, is_stack
 from genxpy.interpreter import ExecutionError, run_in
 from genxpy.interpreter.models import find_model
 from genxpy.interpreter.models.pointers import locate
@@ -301,13 +301,14 @@ class Run(World):
         self.accessors.add(op)
         self.effort += _ACCESS_COST
         first, last = (int(access.addresses[at]) % (1 << 64) for at in (0, -1))
-        if last - first + 1 == len(access.addresses):
+        variable = self.variable_at(pages.name, first)
+        is_given = variable and self.keeps_initializer(variable)
+        if last - first + 1 == len(access.addresses) and not is_given:
             self._source = (pages.name, first, last + 1)
         if pages.name == GLOBAL and first < _NULL_PAGE and _goes_by_pointer(op):
             self.duties.breach("null", op, "uses a null pointer")
-        if pages.name == GLOBAL and first >> 56 == WIDE_STACK >> 56:
+        if pages.name == GLOBAL and is_stack(first):
             self.duties.breach("stack", op, "uses private memory outside any alloca")
-        variable = self.variable_at(pages.name, first)
         if variable and variable.is_volatile:
             if self._setting.has_registers and op.type is VOID:
                 follow_store(self.frames, lambda start, size: self.read(GLOBAL, start, size))

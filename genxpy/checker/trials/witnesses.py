@@ -66,7 +66,7 @@ class Judge:
             raise why from before.stop
         self._require_defined(before)
         after = self.run(inputs, before, shaken=shaken)
-        if isinstance(after.stop, (NoModel, StepLimit)):
+        if isinstance(after.stop, NoModel):
             raise Inconclusive(f"BEFORE ends, but AFTER stops: {after.stop.reason}", True)
         return before, after
 
@@ -85,6 +85,8 @@ class Judge:
     def witness(self, before: Run, after: Run) -> Difference | None:
         """`None` if the two agree. Raises `Inconclusive`."""
         inputs, found = before.inputs, self._compare(before, after)
+        if found is None and isinstance(after.stop, StepLimit):
+            raise Inconclusive(f"BEFORE ends, but AFTER stops: {after.stop.reason}", True)
         if found is None and before.has_thawed:  # whatever `freeze` picks, it is defined
             frozen = self.run(inputs, thaws=False)
             found = None if frozen.stop else self._compare(frozen, after, only_undefined=True)
@@ -146,7 +148,10 @@ class Judge:
             return firm
         if not rounds:
             raise Inconclusive("BEFORE looks at the bits of a NaN")
-        raise Inconclusive(f"{_WITHIN_FLAGS} (--ulps accepts that)", not is_wild and found)
+        if is_wild:  # no number of units would cover an overflow
+            why = "floats differ on extreme inputs, where fast-math flags may allow it"
+            raise Inconclusive(why, not self._ulps and found)
+        raise Inconclusive(f"{_WITHIN_FLAGS} (see --ulps)", found)
 
 
 def _course(run: Run) -> object:

@@ -27,10 +27,13 @@ from genxpy.runtime.values import (
 
 IDS = frozenset({"local-id", "global-id", "group-id", "thread-id", "uniform"})
 """The traits of what asks for an id or a size. Those get small values."""
-WIDE_STACK = 1 << 57
-"""Where allocas lie, if pointers have 64 bits."""
+_WIDE_STACK = 1 << 57  # where allocas lie, if pointers have 64 bits
 _UNSHARED = ("noalias", "byval", "sret")
 _NEAR = 1 << 19  # bytes from an argument that count as its buffer
+
+
+def is_stack(address: int) -> bool:
+    return address >> 56 == _WIDE_STACK >> 56
 
 
 class Setting(NamedTuple):
@@ -158,5 +161,5 @@ class World(Surroundings):
         shake = 77 * self._is_shaken
         slot = self._stack[value] + crc32(ascii(function.label).encode()) + shake
         if function.module.layout.bits(value.type) > 32:
-            return WIDE_STACK + (slot % (1 << 30) << 24)
+            return _WIDE_STACK + (slot % (1 << 30) << 24)
         return (1 << 30) + (slot % (1 << 15) << 14)
