@@ -1,6 +1,7 @@
 """With GENXPY_NO_SKIPS set, as it is in CI, a test that skips fails, unless for the corpus."""
 
 import os
+import signal
 
 import pytest
 
@@ -26,3 +27,9 @@ def _without_skip(report):
     if report.skipped and os.environ.get("GENXPY_NO_SKIPS") and not _lacks_corpus(report):
         report.outcome, report.longrepr = "failed", f"no skip is allowed: {report.longrepr}"
     return report
+
+
+def pytest_configure():
+    """Tests send these, and a child inherits that a shell's `&` or nohup has them ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
