@@ -261,7 +261,7 @@ class Code(Bits):
         result = whole("s", a, fits := is_below(2.0**63 if width > 53 else 2.0**62))
         if width > 53:
             large = whole("u", size, is_below(2.0**64))
-            result = fits.select(result, a.is_negative().select(-large, large))
+            result = fits.select(result, cast(Code, a.is_negative()).select(-large, large))
         return cast(Self, result.resize(width))
 
 

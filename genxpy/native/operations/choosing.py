@@ -11,6 +11,7 @@ from genxpy.analysis.memory.operands import Numbers
 from genxpy.analysis.memory.view import Message, plan_of
 from genxpy.interpreter.models import Model, find_model
 from genxpy.interpreter.models import pointers as pointer_models
+from genxpy.interpreter.models.atomics import update_at_pointer
 from genxpy.interpreter.models.ids import ASKED
 from genxpy.interpreter.models.model import GENX, nothing
 from genxpy.interpreter.models.plugins import PluginModels
@@ -69,6 +70,9 @@ def _modelled(op: Instruction, model: Model, forms: Forms) -> Step:
     if isinstance(op, (Load, PointerType, Store)):
         return pointers.plain(op, forms, "atomic" in op.flags, getattr(op, "value", None))
     record, name = op.operation, model.name
+    if model.run is update_at_pointer:
+        shapes = [form for value in (op, *inputs_of(op)) for form in forms.of(value.type)]
+        require(all(form.lanes == 1 for form in shapes) and forms.one(op.operands[0]).width > 8)
     if not isinstance(op, Call) or (record and decoder_of(record)) or is_dpas(op):
         return decoded_step(op, forms, as_int) or _undecoded(op, model, forms)
     if model.run is nothing and op.type is VOID:

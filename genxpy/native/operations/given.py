@@ -39,9 +39,9 @@ def message_step(
         return tuple(map(outline, fact)) if isinstance(fact, tuple) else fact
 
     plan = plan_of(message)
-    if message.mask and as_int(message.mask):
+    if (mask := message.mask) and as_int(mask) and mask.type.lanes in (1, message.lanes):
         message = message._replace(mask=None)
-    if isinstance(plan.old, Undef):
+    if isinstance(plan.old, Undef) and plan.old.type is op.type:
         plan = plan._replace(old=None)
     message = message._replace(address=None, spans=())._with(_plan=plan, cache=())
     key = (describe, forms.planes, forms.of(op.type), outline((*message, *vars(message).items())))
