@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Generator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -12,6 +13,8 @@ from genxpy.ir import Module
 
 if TYPE_CHECKING:
     from genxpy.checker.verdicts import Outcome
+
+_LARGE = 2 << 20  # characters
 
 
 class _Progress:
@@ -119,6 +122,9 @@ def _settle(
             progress.outcomes[name] = max(
                 outcome, progress.outcomes.get(name, outcome), key=OUTCOMES.index
             )
+    if len(text) > _LARGE:  # a module is full of cycles, and several old copies would pile up
+        before = known = progress.copy = None
+        gc.collect()
     _remember(progress, module, text)
 
 
