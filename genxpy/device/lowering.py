@@ -144,7 +144,8 @@ def _copy(build: Builder, body: Function) -> None:
     loop, done = body.add_block(), body.add_block()
     build.cond_br(build.icmp("ult", rank, count), loop, done)
     build = Builder.at_end(loop)
-    at, element = build.phi(I64, [(rank, body.entry)]), getattr(target.type, "pointee")  # noqa: B009
+    element: Any = getattr(target.type, "pointee", None)
+    at = build.phi(I64, [(rank, body.entry)])
 
     def address(pointer: Value) -> Value:
         is_local = getattr(pointer.type, "address_space", None) == LOCAL_SPACE
@@ -185,8 +186,8 @@ def _scan(join: str, identity: Any, operation: int | None, build: Builder, body:
     build = Builder.at_end(loop)
     at = build.phi(I64, [(constant(I64, 0), entry)])
     at.add_incoming(after := build.add(at, 1), loop)
-    pair = [build.load(type, _slot(build, type, index)) for index in (at, after)]
-    total = build.intrinsic(join, *pair) if "." in join else build.binary(join, *pair)
+    a, b = [build.load(type, _slot(build, type, index)) for index in (at, after)]
+    total = build.intrinsic(join, a, b) if "." in join else build.binary(join, a, b)
     build.store(total, _slot(build, type, after))
     build.cond_br(build.icmp("eq", after, last), done, loop)
 

@@ -89,8 +89,8 @@ class Session:
     def _serve(self, program: subprocess.Popen[bytes]) -> int:
         from genxpy.device import worker  # noqa: F401  (while the program starts)
 
-        for file in (self._listener, self._signals):
-            self._poll.register(file, select.POLLIN)
+        self._poll.register(self._listener, select.POLLIN)
+        self._poll.register(self._signals, select.POLLIN)
         while program.poll() is None or self._is_still_needed(program):
             for file, _ in self._poll.poll(500)[:1]:  # to deal with one may close another
                 if file == self._signals.fileno():
