@@ -1,4 +1,4 @@
-"""Prints `check`'s verdicts on the default pipeline's output: the table in docs/checking.md.
+"""Prints `check`'s verdicts on the default pipeline's output, or on mutants of it.
 
     python benchmarks/verdicts.py [--no-z3] [--list] [--mutants] [SET...]
 

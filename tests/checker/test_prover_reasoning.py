@@ -6,7 +6,10 @@ import re
 
 import pytest
 
+import genxpy
+from genxpy.checker.prover.terms.graph import Terms
 from tests.checker.pairs import verdict
+from tests.support.big_kernel import tiled_kernel
 
 _REGION = re.compile(r"(RD|WR)\((.*?)\)")
 
@@ -216,3 +219,25 @@ def test_the_search_gives_up_when_its_time_is_over(monkeypatch):
     assert verdict(chain("add nsw"), chain("add"), inputs=0, seconds=0).outcome == "proved"
     monkeypatch.setattr("genxpy.checker.prover.solving.goals._SECONDS", -9.0)
     assert "too unlike" in verdict(chain("add nsw"), chain("add"), inputs=0, seconds=0).reason
+
+
+def test_wide_vectors_that_do_not_change_take_no_term_for_each_lane(monkeypatch):
+    made, term = [], Terms.term
+    monkeypatch.setattr(Terms, "term", lambda self, node: made.append(node) or term(self, node))
+
+    def terms_for(lanes):
+        type = f"<{lanes} x float>"
+        body = f"%l = load {type}, ptr %q; %z = fadd {type} %s, %l; store {type} %z, ptr %p"
+        phi = f"%s = phi {type} [zeroinitializer, %entry], [%z, %b]; "
+        made.clear()
+        assert (
+            outcome([loop(body, "%x", phi, step=step) for step in ("add nsw", "add")]) == "proved"
+        )
+        return len(made)
+
+    assert terms_for(512) == terms_for(4)
+
+
+def test_the_default_pipeline_is_proved_on_loops_round_tiles_with_raw_sends():
+    run = genxpy.run_passes(genxpy.parse(tiled_kernel(2)), "default", settings={"check": True})
+    assert run.remarks == ["checked: 1 proved"]
