@@ -227,7 +227,7 @@ def test_wide_vectors_that_do_not_change_take_no_term_for_each_lane(monkeypatch)
 
     def terms_for(lanes):
         type = f"<{lanes} x float>"
-        body = f"%l = load {type}, ptr %q; %z = fadd {type} %s, %l; store {type} %z, ptr %p"
+        body = f"%a = load {type}, ptr %q; %z = fadd {type} %s, %a; store {type} %z, ptr %p"
         phi = f"%s = phi {type} [zeroinitializer, %entry], [%z, %b]; "
         made.clear()
         assert (
