@@ -9,6 +9,7 @@ from __future__ import annotations
 import mmap
 import os
 from collections import Counter, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -35,13 +36,22 @@ _FREED_KEPT = 1 << 14
 class Allocation(Segment):
     """One object for the whole of its life, and for a while after."""
 
-    __slots__ = ("is_freed", "origin", "pages")
+    __slots__ = ("_heap", "is_freed", "origin", "pages")
 
-    def __init__(self, name: str, origin: Origin, base: int, size: int, pages: Array) -> None:
+    def __init__(
+        self, heap: Heap, name: str, origin: Origin, base: int, size: int, pages: Array
+    ) -> None:
         super().__init__(name, Kind.BUFFER, base, pages[:size])
-        self.origin, self.is_freed = origin, False
+        self._heap, self.origin, self.is_freed = heap, origin, False
         self.pages = Segment(f"the pages of {name}", Kind.BUFFER, base, pages)
         """With the room after it, which a real GPU lets a kernel use."""
+
+    def untouched(self) -> Iterator[slice]:
+        """A page is a hole in the file until someone reads or writes it."""
+        at = self.base
+        while (start := self._heap.seek(at, os.SEEK_HOLE)) < self.end:
+            at = self._heap.seek(start, os.SEEK_DATA)
+            yield slice(start - self.base, at - self.base)
 
 
 class Heap:
@@ -83,7 +93,7 @@ class Heap:
         noun = origin if origin in ("buffer", "image") else f"{origin} allocation"
         pages = self._bytes[base - self._base :][: round_up(size, mmap.PAGESIZE)]
         name = f"{noun} {self._numbers[origin]}"
-        new = self.live[base] = Allocation(name, origin, base, size, pages)
+        new = self.live[base] = Allocation(self, name, origin, base, size, pages)
         self._space.add(new)
         for sanitizer in self._watch.sanitizers:
             sanitizer.on_allocate(new, origin)
@@ -119,6 +129,12 @@ class Heap:
         """It may have been freed."""
         found = self._space.find(address)
         return found if isinstance(found, Allocation) else None
+
+    def seek(self, address: int, whence: int) -> int:
+        try:
+            return self._base + os.lseek(self._client.memory, address - self._base, whence)
+        except OSError:  # there is no more of the kind
+            return self._base + len(self._map)
 
     # Every command that changes an allocation goes through these two.
 

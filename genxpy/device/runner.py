@@ -22,6 +22,7 @@ from genxpy.ir import Function, Module
 from genxpy.native.choice import engine_for
 from genxpy.runtime.engine import Launch, Prepared
 from genxpy.runtime.errors import ExecutionError, NoModel, Trap
+from genxpy.runtime.ordering.sites import leading_group
 from genxpy.runtime.watch import Watch
 
 _QUIET_SECONDS = 1.0
@@ -113,7 +114,8 @@ class Runner:
         if not watch.sanitizers:
             launch.memory = [getattr(segment, "pages", segment) for segment in launch.memory]
         try:
-            with watch.launch(kernel, launch.grid, self.settings.target, launch.arguments):
+            with watch.launch(kernel, launch.grid, self.settings.target, launch.arguments) as seen:
+                launch.first_group = leading_group(kernel) if "global-race" in seen.checks else 0
                 prepared.launch(launch)
         finally:
             clock.stop()

@@ -90,6 +90,8 @@ class Running:
             random, run.shuffles = np.random.default_rng(seed), 1
             run.group_order = keep(random.permutation(run.total).astype(np.int64))
             run.thread_order = keep(random.permutation(run.threads).astype(np.int64))
+        elif first := self._launch.first_group:
+            run.group_order = keep(np.roll(np.arange(run.total, dtype=np.int64), -first))
 
     def run(self) -> list[Any]:
         """Gives each thread's result, unless there is none."""

@@ -75,7 +75,7 @@ def _start_group(group: Group[Code], run: Run[Code]) -> None:
     with when(~(number := add_atomically(run.next, 1)).below(run.total)):
         leave(Status.IDLE)
     group.may_take, group.index = group.may_take - 1, number
-    with when(run.shuffles):
+    with when(run.group_order):
         group.index = load(run.group_order + number * 8)
     _spell(group.index, run.groups, group.ids)
     group.alive, group.free = run.threads, group.memory

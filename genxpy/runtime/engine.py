@@ -38,6 +38,8 @@ class Launch:
     """Gets every row before the launch returns or raises. It may raise, to cancel."""
     shuffle: int | None = None
     """The seed of another order of groups and threads."""
+    first_group: int = 0
+    """Without a seed, groups start in the order of their numbers from this one, and wrap round."""
 
 
 class Prepared(Protocol):

@@ -77,6 +77,10 @@ class Segment:
             pending(self)
         return self
 
+    def untouched(self) -> Iterator[slice]:
+        """Stretches that nobody can have written yet, the host included."""
+        return iter(())
+
     def copy(self) -> Segment:
         other = Segment(self.name, Kind.VARIABLE, self.base, self.data.copy())
         other.write(slice(None), self.read(slice(None)))

@@ -11,12 +11,15 @@ from genxpy.analysis.source.location import call_notes, place_of, source_locatio
 from genxpy.analysis.source.text import source_text
 from genxpy.diagnostics import Severity
 from genxpy.genx import Target
-from genxpy.ir import Function, Instruction
+from genxpy.ir import Function, Instruction, PointerType
+from genxpy.runtime.allocations import Allocations
 from genxpy.runtime.array_bits import Array
+from genxpy.runtime.engine import LocalBytes
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.events import BARRIER_ROW, Event
 from genxpy.runtime.grid import Grid, Position
 from genxpy.runtime.memory import Segment, Space
+from genxpy.runtime.names import source_name
 
 _T = TypeVar("_T")
 ACCESSES = frozenset({Event.READ, Event.WRITE, Event.ATOMIC_READ, Event.ATOMIC_WRITE})
@@ -42,6 +45,31 @@ class Launched:
         self.parameters: dict[int, str] = {}
         """The C++ names of the pointers that the kernel was given, by their value."""
         self._shared: dict[object, Any] = {}
+        self._words: set[int] = set()
+        self._accessors: list[tuple[int, int, str]] = []
+
+    def _take(self, arguments: Sequence[object]) -> None:
+        layout = Allocations(self.kernel)
+        for parameter, given in zip(self.kernel.arguments, arguments, strict=False):
+            name = source_name(parameter) if isinstance(parameter.type, PointerType) else None
+            if isinstance(given, LocalBytes):
+                noun = f"local accessor {len(self._accessors) + 1}" + f" ({name})" * bool(name)
+                self._accessors.append((layout.reserve_local(given.size), given.size, noun))
+            elif isinstance(given, bytes):
+                self._words.update(np.frombuffer(given, np.uint64, len(given) // 8).tolist())
+                if name:
+                    self.parameters[int.from_bytes(given, "little")] = name
+            elif isinstance(given, Segment) and name:
+                self.parameters[given.base] = name
+
+    def _is_given(self, allocation: Segment) -> bool:
+        """Whether an argument, or a field of one, points into it."""
+        return any(allocation.base <= word < allocation.end for word in self._words)
+
+    def _local_part(self, address: int) -> tuple[int, int, str]:
+        """The start, size and name of what an offset in shared local memory lies in, or after."""
+        before = [accessor for accessor in self._accessors if accessor[0] <= address]
+        return before[-1] if before else (0, 0, "shared local memory")
 
     def shared(self, make: Callable[[Launched], _T]) -> _T:
         """`make(launch)`, made once for all the sanitizers that ask."""
@@ -56,11 +84,15 @@ class Launched:
     def bytes_at(self, is_local: bool, address: int, size: int = 1) -> str:
         """As in `bytes 8..11 of the buffer %out`."""
         segment = None if is_local else self.memory.find(address)
-        start = address - segment.base if segment else address
+        if segment:
+            start, name = address - segment.base, self.name_of(segment)
+        elif is_local:
+            base, _, name = self._local_part(address)
+            start = address - base
+        else:
+            return f"address {address:#x}"
         span = f"bytes {start}..{start + size - 1}" if size > 1 else f"byte {start}"
-        if segment is None:
-            return f"{span} of shared local memory" if is_local else f"address {address:#x}"
-        return f"{span} of {self.name_of(segment)}"
+        return f"{span} of {name}"
 
     def name_of(self, allocation: Segment) -> str:
         """With the C++ names of the parameters that point into it."""

@@ -14,13 +14,12 @@ from genxpy.analysis.source.location import own_lines
 from genxpy.analysis.source.text import ignores, source_text
 from genxpy.diagnostics import GenxpyError, Severity, did_you_mean
 from genxpy.genx import Target
-from genxpy.ir import Function, Instruction, PointerType
+from genxpy.ir import Function, Instruction
 from genxpy.ir.containers.module import Host
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import ExecutionError, UndefinedBehavior
 from genxpy.runtime.events import Batch, Event
 from genxpy.runtime.grid import Grid
-from genxpy.runtime.names import source_name
 from genxpy.runtime.sanitizer import Launched, Report, Sanitizer, Span, rows_of
 from genxpy.runtime.sanitizers import BUILT_IN
 
@@ -71,10 +70,7 @@ class Watch:
         """Inside it, the engine gives its `events` to `listen`."""
         names = frozenset(sanitizer.name for sanitizer in self.sanitizers)
         launched = self._launched = Launched(kernel, grid, target, names)
-        for parameter, given in zip(kernel.arguments, arguments, strict=False):
-            if isinstance(parameter.type, PointerType) and (name := source_name(parameter)):
-                address = int.from_bytes(given, "little") if isinstance(given, bytes) else 0
-                launched.parameters[getattr(given, "base", address)] = name
+        launched._take(arguments if self.sanitizers else ())
         for sanitizer in self.sanitizers:
             sanitizer.launch = launched
             sanitizer.on_launch()

@@ -3,10 +3,11 @@
 import numpy as np
 
 from genxpy.native.choice import engine_for
-from genxpy.runtime.engine import Launch
+from genxpy.runtime.engine import Launch, LocalBytes
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.grid import Grid
 from genxpy.runtime.memory import Kind, Segment
+from genxpy.runtime.ordering.sites import leading_group
 from genxpy.runtime.sanitizer import Span
 from genxpy.runtime.watch import Watch, known_sanitizers
 from tests.interpreter.kernels import module
@@ -80,8 +81,12 @@ class Gpu:
 
     def launch(self, parsed, *arguments, groups=1, local=1, shuffle=None):
         function, grid = parsed.function("f"), Grid.of(groups, local)
-        given = [getattr(a, "base", a).to_bytes(8, "little", signed=True) for a in arguments]
+        given = [
+            a if isinstance(a, LocalBytes) else getattr(a, "base", a).to_bytes(8, "little", signed=True)
+            for a in arguments
+        ]  # fmt: skip
         launch = Launch(given, grid, list(self.memory), shuffle=shuffle)
+        launch.first_group = leading_group(function)
         launch.events, launch.listen = self.watch.events, self.watch.listen
         try:
             with self.watch.launch(function, grid, parsed.catalogue.target("pvc"), given):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from math import prod
 from random import Random
 from typing import Any
@@ -40,7 +41,8 @@ def run_grid(
         random, device.pauses = Random(launch.shuffle), _is_atomic_or_poll
 
     def groups() -> Iterator[Threads]:
-        for number in random.sample(numbers, len(numbers)) if random else numbers:
+        in_turn = chain(numbers[launch.first_group :], numbers[: launch.first_group])
+        for number in random.sample(numbers, len(numbers)) if random else in_turn:
             group = Group(size, shared_bytes, number)
             places = [grid.position(number, rank, launch.offset) for rank in range(size)]
             yield [RunningThread(device, group, at, kernel, arguments(at)) for at in places]

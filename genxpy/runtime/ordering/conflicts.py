@@ -41,6 +41,10 @@ class Party(NamedTuple):
     def noun(self) -> str:
         return _NOUNS[self.kind]
 
+    @property
+    def changes(self) -> bool:
+        return self.kind not in (entries.READ, entries.ATOMIC_READ)
+
 
 class HandOver(NamedTuple):
     """How the later thread learnt that the earlier access was done."""

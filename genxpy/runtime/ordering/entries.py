@@ -20,7 +20,7 @@ from genxpy.runtime.ordering.history import (
     History,
     zeros,
 )
-from genxpy.runtime.ordering.sites import COHERENT, FENCED, OBSERVES, POLLS, Kernel
+from genxpy.runtime.ordering.sites import COHERENT, FENCED, GUESSES, OBSERVES, POLLS, Kernel
 
 # The kinds of entries. The first four are those of rows.
 READ, WRITE, ATOMIC_READ, ATOMIC_WRITE = range(4)
@@ -63,6 +63,9 @@ class Entries(History):
     def step(self, old: int, kind: int, is_changed: int) -> None:
         """Checks an access against a list, and sets `became` to the list that follows."""
         traits = self.traits[self.site]
+        given = kind
+        if traits & GUESSES and kind == READ:
+            kind = ATOMIC_READ
         if traits & POLLS and kind == READ:
             self.check_poll(old, is_changed)
             kind = ATOMIC_READ
@@ -84,7 +87,7 @@ class Entries(History):
             new = old
         self.was = old
         self.became = new
-        self.was_kind = 2 * kind + is_changed
+        self.was_kind = 2 * given + is_changed
 
     def is_signal(self, kind: int) -> int:
         """Whether another thread might be waiting for such an access."""

@@ -89,6 +89,8 @@ class Shadow(Entries):
             self.bytes_needed = size * rows
             self.pages_needed = rows * ((size >> _PAGE_BITS) + 2)
             group = self.words[at + _GROUP]
+            if kind == _GROUP_END:  # it also clears the pages between those that it touched
+                self.pages_needed = (self.local_end[self.slot_of[group]] >> _PAGE_BITS) + 1
             if (
                 self.entries + 2 * self.bytes_needed >= self.entry_room
                 or self.now + self.nodes_needed() >= self.node_room

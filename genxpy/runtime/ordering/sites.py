@@ -39,6 +39,8 @@ COHERENT = 4
 """No cache of the thread's own core answers it."""
 FENCED = 8
 """It polls, and its loop has a fence."""
+GUESSES = 16
+"""A plain load gives a loop of compare-and-swap its first value, which may well be stale."""
 
 _COMMITS = 1  # in the flags of llvm.genx.fence
 _SPIRV_ACQUIRES, _SPIRV_RELEASES = 0x1A, 0x1C
@@ -59,6 +61,20 @@ class Kernel(NamedTuple):
 
     global_traits: int
     local_traits: int
+
+
+@analysis("module")
+def leading_group(kernel: Function) -> int:
+    """The work-group with which a search for races best starts: 0, or -1 for the last.
+
+    A counter with fences orders each group after those that came before it. In the order of their
+    ids, that hides the usual mistake of taking the id for the turn. With the last group first,
+    neither end of the launch comes last. Groups that poll may need the order of ids to go on.
+    """
+    sites = [site for function in _reached(kernel) for _, site in _sites(function).values()]
+    is_fenced = _union(site.before | site.after for site in sites) & DEVICE_FENCE
+    takes_turns = kernel_traits(kernel).global_traits & (OBSERVES | POLLS) == OBSERVES
+    return -1 if is_fenced and takes_turns else 0
 
 
 def site_of(op: Instruction) -> Site:
@@ -103,6 +119,8 @@ def _sites(function: Function) -> dict[Instruction, tuple[str | None, Site]]:
     for op, fence in _polls(function, messages, sites):
         traits = OBSERVES | POLLS | FENCED * bool(fence) | COHERENT * bool(fence & DEVICE_FENCE)
         sites[op] = sites[op]._replace(traits=sites[op].traits | traits)
+    for op in _guesses(function, messages):
+        sites[op] = sites[op]._replace(traits=sites[op].traits | GUESSES)
     return {op: (messages[op].space, site) for op, site in sites.items()}
 
 
@@ -173,6 +191,25 @@ def _polls(
             for other in messages if message.kind == "load" else ():
                 if other.block not in cycle and _is_copy(messages[other], message):
                     yield other, fence
+
+
+def _guesses(function: Function, messages: dict[Instruction, Message]) -> Iterator[Instruction]:
+    swaps = [op for op, message in messages.items() if message.atomic in ("cas", "fcas")]
+    pending = [
+        operand
+        for op in swaps
+        if any(op.block in cycle for cycle in cycles(function))
+        for operand in op.operands
+        if operand is not messages[op].address
+    ]
+    seen: set[Value] = set()
+    while pending:
+        if isinstance(value := pending.pop(), Instruction) and value not in seen:
+            seen.add(value)
+            if value not in messages:
+                pending += value.operands
+            elif messages[value].kind == "load":
+                yield value
 
 
 def _feeding(values: Iterable[Value | None], cycle: Cycle) -> set[Instruction]:

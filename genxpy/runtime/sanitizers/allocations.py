@@ -32,15 +32,14 @@ class OutOfBounds(Sanitizer):
 
     def on_events(self, rows: Array) -> None:
         for row, count in distinct(rows, "site"):
-            start, name, size = int(row["address"]), "shared local memory", row["pitch"]
-            if not row["local"]:
-                near = self.launch.memory.neighbours(start)
-                segment = min(near, key=lambda each: max(each.base - start, start - each.end))
-                start, name, size = (
-                    start - segment.base,
-                    self.launch.name_of(segment),
-                    len(segment.data),
-                )
+            address = int(row["address"])
+            if row["local"]:
+                base, size, name = self.launch._local_part(address)
+            else:
+                near = self.launch.memory.neighbours(address)
+                segment = min(near, key=lambda each: max(each.base - address, address - each.end))
+                base, size, name = segment.base, len(segment.data), self.launch.name_of(segment)
+            start, size = address - base, size or row["pitch"]
             action, last = "write" if row["rows"] else "read", start + int(row["size"]) - 1
             what = f"{action} of bytes {start}..{last}"
             self.report(row, f"{what} of {name}, which has {size}", count=count)
@@ -90,9 +89,13 @@ class UninitializedRead(Sanitizer):
         """Those that need no marks yet. Most are soon filled whole, and never do."""
         self._held: dict[Segment, dict[object, _Held]] = {}
         """For each allocation that only the device can touch."""
+        self._fresh: set[Segment] = set()
+        """Those that the host writes to unseen, until a launch is given them."""
 
     def on_allocate(self, allocation: Segment, kind: str) -> None:
-        if kind in ("device", "buffer"):  # the host writes to the others unseen
+        if kind in ("shared", "host"):
+            self._fresh.add(allocation)
+        if kind in ("device", "buffer"):
             self._followed.add(allocation)
             self._untouched.add(allocation)
         if kind == "device":
@@ -101,6 +104,7 @@ class UninitializedRead(Sanitizer):
     def on_free(self, allocation: Segment) -> None:
         self._untouched.discard(allocation)
         self._followed.discard(allocation)
+        self._fresh.discard(allocation)
         self._held.pop(allocation, None)
         allocation.undef = None
 
@@ -156,6 +160,15 @@ class UninitializedRead(Sanitizer):
             self._marks(allocation)
         self._loads: dict[int, Any] = {}
         self._of_local_memory: list[Report] = []
+        self._lent: dict[Segment, list[Report]] = {}
+        """Fresh ones that have marks for this launch, each with those stored back into it."""
+        for allocation in list(filter(self.launch._is_given, self._fresh)):
+            self._fresh.remove(allocation)
+            if stretches := list(allocation.untouched()):
+                allocation.undef = np.zeros(len(allocation.data), np.uint8)
+                for stretch in stretches:
+                    allocation.undef[stretch] = _UNWRITTEN
+                self._lent[allocation] = []
 
     def on_events(self, rows: Array) -> None:
         rows = rows.view(MARK_ROW)
@@ -180,8 +193,15 @@ class UninitializedRead(Sanitizer):
                 report = report._replace(message=f"{report.message}, and from there the host")
                 held = _Held(report, int(starts.min()), int((starts + own["size"]).max()))
                 self._hold(allocation, report.op, held)
+            elif allocation in self._lent and self._source(row) is allocation:
+                self._lent[allocation].append(report)
             else:
                 self._found(row, report)
+
+    def _source(self, row: Any) -> Segment | None:
+        load = self._loads.get(row["origin"])
+        is_global = load is not None and not load["local"]
+        return self.launch.memory.find(int(load["address"])) if is_global else None  # type: ignore[index]
 
     def _worded(self, row: Any, fate: str, noun: str, count: int) -> Report:
         launch, load = self.launch, self._loads.get(row["origin"])
@@ -192,7 +212,7 @@ class UninitializedRead(Sanitizer):
         message = f"read of {place}, which nobody wrote; such bytes {fate}"
         notes = launch.mention(f"the {noun}", launch.sites[row["site"]], launch.position(row))
         # A kernel may have left them there, with what an earlier one had not been given.
-        for held in self._held.get(launch.memory.find(int(load["address"])), {}).values():  # type: ignore[arg-type]
+        for held in self._held.get(self._source(row), {}).values():  # type: ignore[arg-type]
             if place_of(held.report.op) != place_of(launch.sites[load["site"]]):
                 notes += launch.mention("a read whose unwritten bytes went there", held.report.op)
         return self._report(load, message, "error", notes, count)
@@ -204,8 +224,13 @@ class UninitializedRead(Sanitizer):
             self._tell(report)
 
     def on_end(self) -> None:
-        """A read that only came too early is a race, and is reported as that."""
-        if self._of_local_memory:
+        for allocation, reports in self._lent.items():
+            # Bytes that a kernel only puts back, as round a masked tail, are still 0.
+            if reports and np.any(allocation.data, where=allocation.undef != 0):
+                for report in reports:
+                    self._tell(report)
+            allocation.undef = None
+        if self._of_local_memory:  # a read that only came too early is reported as a race
             conflicts = self.launch.shared(Conflicts).found
             racing = {party.op for each in conflicts for party in (each.earlier, each.later)}
             for report in self._of_local_memory:

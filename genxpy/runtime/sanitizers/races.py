@@ -8,7 +8,7 @@ from math import prod
 from genxpy.analysis.memory.messages import decode
 from genxpy.analysis.source.location import source_location
 from genxpy.diagnostics import Severity
-from genxpy.ir import Instruction
+from genxpy.ir import Function, Instruction
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.grid import Position
 from genxpy.runtime.ordering.conflicts import EVENTS, Conflict, Conflicts, Party
@@ -91,7 +91,7 @@ class MissingFence(_OnConflicts):
         giver, taker = self._position(earlier), self._position(later)
         signal, observer, is_released, weak, thread = hand_over
         is_barrier = bool((message := decode(signal)) and message.barrier)
-        if observer is later.op and site_of(observer).traits & POLLS:
+        if observer is later.op and site_of(observer).traits & POLLS and earlier.changes:
             fact = f"this loop waits for {giver} to write {self._byte(conflict)}, but has no fence"
             fact, where = f"{fact} that makes it look again", "into the loop"
         elif is_released:
@@ -109,7 +109,8 @@ class MissingFence(_OnConflicts):
         if not is_released and observer not in (later.op, signal):
             notes += self.launch.mention("the wait for it", observer)
         notes += [note for fence in weak[:3] for note in self._too_weak(fence)]
-        notes.append(f"put {_needed(conflict, giver.group != taker.group)} {where}")
+        is_far = giver.group != taker.group
+        notes.append(f"put {_needed(self.launch.kernel, conflict, is_far)} {where}")
         # The older fence's "global" is not documented to leave out shared local memory.
         may_suffice = conflict.row["local"] and any(
             "flags" in op.named_operands and site_of(op).before for op in weak
@@ -127,9 +128,13 @@ class MissingFence(_OnConflicts):
             yield from self.launch.mention(what, op)
 
 
-def _needed(conflict: Conflict, is_far: bool) -> str:
+def _needed(kernel: Function, conflict: Conflict, is_far: bool) -> str:
+    """In the kernel's own language."""
+    is_released = conflict.hand_over and conflict.hand_over.is_released
+    if "VCFunction" not in kernel.attributes and "dllexport" not in kernel.qualifiers:
+        order, scope = "acquire" if is_released else "release", "device" if is_far else "work_group"
+        return f"atomic_fence(memory_order::{order}, memory_scope::{scope})"
     if is_far:
-        is_released = conflict.hand_over and conflict.hand_over.is_released
         return _DEVICE_FENCE.format("invalidate" if is_released else "evict")
     return f"fence<memory_kind::{'local' if conflict.row['local'] else 'global'}>()"
 
