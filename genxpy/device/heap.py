@@ -160,6 +160,10 @@ class Heap:
             self._watch.copy(self._span(target, size), None)
             to.reshape(-1, len(pattern))[:] = np.frombuffer(pattern, np.uint8)
 
+    def show(self, address: int, size: int) -> None:
+        """The program gets to see these bytes where they lie."""
+        self._watch.copy(None, self._span(address, size))
+
     def _span(self, address: int, size: int) -> Span | None:
         found = self.find(address)
         return Span(found, address - found.base, size) if found else None

@@ -7,6 +7,7 @@ from genxpy.runtime.array_bits import Array
 from genxpy.runtime.memory import LOCAL, Kind, Segment, Space, space_of
 
 _LARGEST_SLM = 128 << 10
+_ACCESSOR_GAP = 1024
 
 
 def round_up(number: int, multiple: int) -> int:
@@ -52,6 +53,10 @@ class Allocations:
         self._is_sized = True
         self._is_open |= size is None
         return self._add_local(size or 0)
+
+    def reserve_accessor(self, size: int) -> int:
+        """With room after it, so that an access just past its end lands in no other."""
+        return self.reserve_local(size + _ACCESSOR_GAP)
 
     def _add_local(self, size: int) -> int:
         offset = round_up(self._local_bytes, 64)

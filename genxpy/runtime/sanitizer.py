@@ -54,7 +54,7 @@ class Launched:
             name = source_name(parameter) if isinstance(parameter.type, PointerType) else None
             if isinstance(given, LocalBytes):
                 noun = f"local accessor {len(self._accessors) + 1}" + f" ({name})" * bool(name)
-                self._accessors.append((layout.reserve_local(given.size), given.size, noun))
+                self._accessors.append((layout.reserve_accessor(given.size), given.size, noun))
             elif isinstance(given, bytes):
                 self._words.update(np.frombuffer(given, np.uint64, len(given) // 8).tolist())
                 if name:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from genxpy.runtime.engine import LocalBytes
 from tests.sanitizers.device import Gpu, kernel, until_set, when
 
 SLOT = "ptr addrspace(3) null"
@@ -198,6 +199,51 @@ def test_fences_count_through_barriers_whichever_thread_runs_them(gpu, shuffle):
     gpu.errors.clear()
     early = findings(gpu, last_group_done(GPU, GPU, GPU, ticket=0), **launch)
     assert early and all(found.startswith("global-race") for found in early)
+
+
+@pytest.mark.parametrize("chosen", [0, 3])
+def test_a_counter_does_not_hide_that_a_group_takes_its_id_for_its_turn(gpu, chosen):
+    body = last_group_done(GPU, GPU, GPU, chosen).replace("eq i32 %told", "eq i32 %group")
+    assert findings(gpu, body, groups=4, local=2) == ["global-race at write"]
+
+
+def test_a_loop_of_compare_and_swap_may_start_from_a_plain_load(gpu):
+    body = """%guess = load i32, ptr %data ; guess
+    br label %start
+    start:
+    br label %again
+    again:
+    %old = phi i32 [%guess, %start], [%seen, %again]
+    %new = add i32 %old, 3
+    %both = cmpxchg ptr %data, i32 %old, i32 %new monotonic monotonic
+    %seen = extractvalue {i32, i1} %both, 0
+    %won = extractvalue {i32, i1} %both, 1
+    br i1 %won, label %done, label %again
+    done:
+    """
+    assert findings(gpu, body, groups=3, local=2) == []
+    assert gpu.memory[0].data[0] == 18
+    assert "global-race at guess" in findings(
+        gpu, when("%group", 0, ACCESSES["write"]) + body, groups=2
+    )
+
+
+def test_a_group_may_use_local_memory_only_far_from_its_start(gpu):
+    far = "ptr addrspace(3) inttoptr (i32 100000 to ptr addrspace(3))"
+    assert findings(gpu, swap(far, BARRIER), groups=2, local=2) == []
+
+
+def test_a_local_accessor_has_its_own_name_and_bounds(gpu):
+    body = """%mine = getelementptr i32, ptr addrspace(3) %first, i32 %id
+    store i32 1, ptr addrspace(3) %mine ; fill
+    store i32 %id, ptr addrspace(3) %second ; all"""
+    parsed = kernel("ptr addrspace(3) %first, ptr addrspace(3) %second", body)
+    gpu.launch(parsed, LocalBytes(64), LocalBytes(4), local=17)
+    said = {found: error.message for found, error in zip(gpu.found(), gpu.errors, strict=True)}
+    assert len(said) == 2 and "byte 0 of local accessor 2," in said["slm-race at all"]
+    assert (
+        "write of bytes 64..67 of local accessor 1, which has 64" in said["out-of-bounds at fill"]
+    )
 
 
 def test_an_atomic_whose_result_nobody_uses_orders_nothing(gpu):

@@ -182,7 +182,40 @@ def test_a_buffer_starts_unwritten_until_the_host_has_mapped_it(gpu):
     first, second, out = (gpu.allocate([0] * 4, "buffer") for _ in "abc")
     gpu.copy(first, first, 16)
     assert gpu.launch(COPY, first, out) == []
-    assert gpu.launch(COPY, second, out) == ["uninitialized-read at read"]
+    assert gpu.launch(COPY, second, out) == []
+    gpu.copy(None, out, 16)
+    assert gpu.found() == ["uninitialized-read at read"]
+
+
+def test_an_output_that_was_cleared_can_still_get_unwritten_bytes(gpu):
+    out = gpu.allocate([0] * 4, "device")
+    gpu.copy(out, None, 16)
+    gpu.launch(COPY, half_written(gpu), out)
+    gpu.copy(None, out, 16)
+    assert gpu.found() == ["uninitialized-read at read"]
+
+
+@pytest.mark.parametrize(
+    ("kept", "found"), [("%v", []), ("%twice", ["uninitialized-read at read"])]
+)
+def test_unwritten_bytes_may_be_put_back_round_a_masked_tail(gpu, kept, found):
+    body = f"""{READ}{"%twice = add <4 x i32> %v, %v" * (kept != "%v")}
+    %new = select <4 x i1> <i1 1, i1 1, i1 1, i1 0>, <4 x i32> zeroinitializer, <4 x i32> {kept}
+    store <4 x i32> %new, ptr %in, align 4"""
+    gpu.launch(kernel("ptr %in", body), given := half_written(gpu))
+    gpu.copy(None, given, 16)
+    assert gpu.found() == found
+
+
+def test_untouched_shared_memory_is_unwritten_for_the_first_launch_that_is_given_it(
+    gpu, monkeypatch
+):
+    given, other, out = (gpu.allocate([0] * 4) for _ in "abc")
+    monkeypatch.setattr(type(given), "untouched", lambda it: [slice(8, 16)] * (it is given))
+    assert gpu.launch(COPY, other, out) == []
+    assert gpu.launch(COPY, given, out) == ["uninitialized-read at read"]
+    assert "byte 8 of shared allocation 1, which nobody wrote" in gpu.errors.pop().message
+    assert gpu.launch(COPY, given, out) == []  # the host may have written since
 
 
 def test_an_atomic_update_of_unwritten_bytes_leaves_them_unwritten(gpu):

@@ -214,6 +214,8 @@ def _map(gpu: Gpu, _: Queue, memory: Memory, blocks: int, flags: int, at: int, s
     address = memory.address(at, size)
     if memory.host and not flags & _MAP_DISCARDS:
         gpu.heap.copy(memory.host + at, address, size)
+    elif not flags & _MAP_DISCARDS:
+        gpu.heap.show(address, size)
     memory.maps.append((at, size, flags))
     return memory.host + at if memory.host else address
 

@@ -80,7 +80,7 @@ class _Launched(Device):
         type = IntType(64) if isinstance(parameter.type, TargetType) else parameter.type
         bits = self.layout.bits(type)
         if isinstance(given, LocalBytes):
-            return scalar(bits, self.allocations.reserve_local(given.size))
+            return scalar(bits, self.allocations.reserve_accessor(given.size))
         if isinstance(given, Segment):
             self._surfaces[given.base] = given  # it may be a part of an allocation
             return scalar(bits, self.allocations.add_surface(given) if bits == 32 else given.base)

@@ -69,12 +69,17 @@ def leading_group(kernel: Function) -> int:
 
     A counter with fences orders each group after those that came before it. In the order of their
     ids, that hides the usual mistake of taking the id for the turn. With the last group first,
-    neither end of the launch comes last. Groups that poll may need the order of ids to go on.
+    neither end of the launch comes last. But a group that observes in a loop may be waiting for
+    those with lower ids.
     """
-    sites = [site for function in _reached(kernel) for _, site in _sites(function).values()]
-    is_fenced = _union(site.before | site.after for site in sites) & DEVICE_FENCE
-    takes_turns = kernel_traits(kernel).global_traits & (OBSERVES | POLLS) == OBSERVES
-    return -1 if is_fenced and takes_turns else 0
+    sites = {op: site_of(op) for function in _reached(kernel) for op in _sites(function)}
+    is_fenced = _union(site.before | site.after for site in sites.values()) & DEVICE_FENCE
+    observers = [op for op, site in sites.items() if site.traits & OBSERVES]
+    return -1 if is_fenced and observers and not any(map(_repeats, observers)) else 0
+
+
+def _repeats(op: Instruction) -> bool:
+    return any(op.block in cycle for cycle in cycles(op.function))
 
 
 def site_of(op: Instruction) -> Site:
@@ -119,7 +124,7 @@ def _sites(function: Function) -> dict[Instruction, tuple[str | None, Site]]:
     for op, fence in _polls(function, messages, sites):
         traits = OBSERVES | POLLS | FENCED * bool(fence) | COHERENT * bool(fence & DEVICE_FENCE)
         sites[op] = sites[op]._replace(traits=sites[op].traits | traits)
-    for op in _guesses(function, messages):
+    for op in _guesses(messages):
         sites[op] = sites[op]._replace(traits=sites[op].traits | GUESSES)
     return {op: (messages[op].space, site) for op, site in sites.items()}
 
@@ -193,12 +198,12 @@ def _polls(
                     yield other, fence
 
 
-def _guesses(function: Function, messages: dict[Instruction, Message]) -> Iterator[Instruction]:
+def _guesses(messages: dict[Instruction, Message]) -> Iterator[Instruction]:
     swaps = [op for op, message in messages.items() if message.atomic in ("cas", "fcas")]
     pending = [
         operand
         for op in swaps
-        if any(op.block in cycle for cycle in cycles(function))
+        if _repeats(op)
         for operand in op.operands
         if operand is not messages[op].address
     ]

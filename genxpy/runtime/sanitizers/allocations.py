@@ -8,17 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from genxpy.analysis.lanes.origins import value_users
+from genxpy.analysis.memory.messages import decode
 from genxpy.analysis.source.location import place_of
+from genxpy.ir import Instruction
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.errors import ExecutionError
 from genxpy.runtime.events import MARK_ROW, Event, Mark
 from genxpy.runtime.memory import Segment
 from genxpy.runtime.ordering.conflicts import Conflicts
-from genxpy.runtime.sanitizer import Report, Sanitizer, Span, distinct
+from genxpy.runtime.sanitizer import ACCESSES, Report, Sanitizer, Span, distinct
 from genxpy.runtime.sanitizers.undefined import USES
 
 _FREED_KEPT = 1 << 14
 _UNWRITTEN = 255
+_WRITES = (Event.WRITE, Event.ATOMIC_WRITE)
 
 
 class OutOfBounds(Sanitizer):
@@ -28,10 +32,16 @@ class OutOfBounds(Sanitizer):
     """
 
     name = "out-of-bounds"
-    events = frozenset({Event.OUTSIDE})
+    events = frozenset({Event.OUTSIDE, *ACCESSES})
 
     def on_events(self, rows: Array) -> None:
-        for row, count in distinct(rows, "site"):
+        is_outside = rows["kind"] == Event.OUTSIDE
+        if accessors := self.launch._accessors:  # the engines know only local memory as a whole
+            starts, sizes = np.array([accessor[:2] for accessor in accessors]).T
+            index = starts.searchsorted(rows["address"], "right") - 1
+            is_past = rows["address"] + rows["size"] > (starts + sizes)[index]
+            is_outside |= (rows["local"] != 0) & (index >= 0) & is_past
+        for row, count in distinct(rows[is_outside], "site"):
             address = int(row["address"])
             if row["local"]:
                 base, size, name = self.launch._local_part(address)
@@ -40,7 +50,8 @@ class OutOfBounds(Sanitizer):
                 segment = min(near, key=lambda each: max(each.base - address, address - each.end))
                 base, size, name = segment.base, len(segment.data), self.launch.name_of(segment)
             start, size = address - base, size or row["pitch"]
-            action, last = "write" if row["rows"] else "read", start + int(row["size"]) - 1
+            writes = row["rows"] if row["kind"] == Event.OUTSIDE else row["kind"] in _WRITES
+            action, last = "write" if writes else "read", start + int(row["size"]) - 1
             what = f"{action} of bytes {start}..{last}"
             self.report(row, f"{what} of {name}, which has {size}", count=count)
 
@@ -84,11 +95,10 @@ class UninitializedRead(Sanitizer):
     events = frozenset({Event.ORIGIN, Event.MARKED_STORE, Event.MARKED_USE})
 
     def __init__(self) -> None:
-        self._followed: set[Segment] = set()
         self._untouched: set[Segment] = set()
         """Those that need no marks yet. Most are soon filled whole, and never do."""
         self._held: dict[Segment, dict[object, _Held]] = {}
-        """For each allocation that only the device can touch."""
+        """For each allocation that the host reaches only by copies and maps."""
         self._fresh: set[Segment] = set()
         """Those that the host writes to unseen, until a launch is given them."""
 
@@ -96,14 +106,11 @@ class UninitializedRead(Sanitizer):
         if kind in ("shared", "host"):
             self._fresh.add(allocation)
         if kind in ("device", "buffer"):
-            self._followed.add(allocation)
             self._untouched.add(allocation)
-        if kind == "device":
             self._held[allocation] = {}
 
     def on_free(self, allocation: Segment) -> None:
         self._untouched.discard(allocation)
-        self._followed.discard(allocation)
         self._fresh.discard(allocation)
         self._held.pop(allocation, None)
         allocation.undef = None
@@ -123,16 +130,14 @@ class UninitializedRead(Sanitizer):
                 self._pass_on(target, source, marks)
             else:
                 marks = None
-        if target is None or target.allocation not in self._followed:
+        if target is None or target.allocation not in self._held:
             return
         allocation, start, size = target
         if marks is None and size == len(allocation.data):
             self._untouched.discard(allocation)
-            self._held.get(allocation, {}).clear()
-            allocation.undef = None
-        elif marks is not None and self._marks(allocation) is None:
-            allocation.undef = np.zeros(len(allocation.data), np.uint8)
-        if (own := self._marks(allocation)) is not None:
+            self._held[allocation].clear()
+            allocation.undef = np.zeros(size, np.uint8)  # a kernel may yet store such bytes there
+        elif (own := self._marks(allocation)) is not None:
             own[start : start + size] = 0 if marks is None else marks
 
     def _pass_on(self, target: Span | None, source: Span, marks: Array) -> None:
@@ -160,15 +165,14 @@ class UninitializedRead(Sanitizer):
             self._marks(allocation)
         self._loads: dict[int, Any] = {}
         self._of_local_memory: list[Report] = []
-        self._lent: dict[Segment, list[Report]] = {}
-        """Fresh ones that have marks for this launch, each with those stored back into it."""
-        for allocation in list(filter(self.launch._is_given, self._fresh)):
-            self._fresh.remove(allocation)
+        self._lent = set(filter(self.launch._is_given, self._fresh))
+        """Their marks hold for this launch alone."""
+        self._fresh -= self._lent
+        for allocation in self._lent:
             if stretches := list(allocation.untouched()):
                 allocation.undef = np.zeros(len(allocation.data), np.uint8)
                 for stretch in stretches:
                     allocation.undef[stretch] = _UNWRITTEN
-                self._lent[allocation] = []
 
     def on_events(self, rows: Array) -> None:
         rows = rows.view(MARK_ROW)
@@ -185,6 +189,8 @@ class UninitializedRead(Sanitizer):
 
     def _stored(self, allocation: Segment, stores: Array) -> None:
         for row, count in distinct(stores, "site", "origin"):
+            if self._source(row) is allocation and _only_moves(self.launch.sites[row["origin"]]):
+                continue  # it puts them back, as round a masked tail
             place = self.launch.bytes_at(False, int(row["address"]))
             report = self._worded(row, f"reach {place}", "store", count)
             if allocation in self._held:
@@ -193,8 +199,6 @@ class UninitializedRead(Sanitizer):
                 report = report._replace(message=f"{report.message}, and from there the host")
                 held = _Held(report, int(starts.min()), int((starts + own["size"]).max()))
                 self._hold(allocation, report.op, held)
-            elif allocation in self._lent and self._source(row) is allocation:
-                self._lent[allocation].append(report)
             else:
                 self._found(row, report)
 
@@ -224,11 +228,7 @@ class UninitializedRead(Sanitizer):
             self._tell(report)
 
     def on_end(self) -> None:
-        for allocation, reports in self._lent.items():
-            # Bytes that a kernel only puts back, as round a masked tail, are still 0.
-            if reports and np.any(allocation.data, where=allocation.undef != 0):
-                for report in reports:
-                    self._tell(report)
+        for allocation in self._lent:
             allocation.undef = None
         if self._of_local_memory:  # a read that only came too early is reported as a race
             conflicts = self.launch.shared(Conflicts).found
@@ -236,3 +236,10 @@ class UninitializedRead(Sanitizer):
             for report in self._of_local_memory:
                 if report.op not in racing:
                     self._tell(report)
+
+
+def _only_moves(load: Instruction) -> bool:
+    """Whether nothing is computed from what it reads."""
+    users = [use.user for use in value_users(load)]
+    kinds = [isinstance(op, Instruction) and (m := decode(op)) and m.kind for op in (load, *users)]
+    return kinds == ["load", *["store"] * len(users)]
