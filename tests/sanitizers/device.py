@@ -51,6 +51,10 @@ def until_set(name, load):
     """
 
 
+def _word(given):
+    return getattr(given, "base", given).to_bytes(8, "little", signed=True)
+
+
 class Gpu:
     def __init__(self, engine):
         self._engine, self.memory, self.errors = engine, [], []
@@ -81,10 +85,7 @@ class Gpu:
 
     def launch(self, parsed, *arguments, groups=1, local=1, shuffle=None):
         function, grid = parsed.function("f"), Grid.of(groups, local)
-        given = [
-            a if isinstance(a, LocalBytes) else getattr(a, "base", a).to_bytes(8, "little", signed=True)
-            for a in arguments
-        ]  # fmt: skip
+        given = [a if isinstance(a, LocalBytes) else _word(a) for a in arguments]
         launch = Launch(given, grid, list(self.memory), shuffle=shuffle)
         launch.first_group = leading_group(function)
         launch.events, launch.listen = self.watch.events, self.watch.listen
