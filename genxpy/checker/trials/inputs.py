@@ -110,7 +110,12 @@ class Inputs:
         rng, chosen, base = Random(turn), dict(self.chosen), self
         counts = [a for a in self.function.arguments if not self._is_address(a, a.type)]
         if turn % 3 == 1 and counts and not self.is_real:
-            argument, style = rng.choice(counts), rng.choice((*_SIZES, "small", "named"))
+            now: Any = replace(self).arguments(lambda _: 0)
+            zeros = [a for a in counts if all(x.value.is_zero() for x in leaves(now[a.index]))]
+            argument, style = (
+                rng.choice(counts + 3 * zeros),
+                rng.choice((*_SIZES, "small", "named")),
+            )
             chosen[argument.index] = self._drawn(rng, argument.type, style, "wide")
         if turn % 3 == 2 and not self.is_real:
             chosen = {key: value for key, value in chosen.items() if type(value) is not bytes}
@@ -174,7 +179,8 @@ class Inputs:
         if (builtin := builtin_of(argument)) and type is argument.type:
             return fit(type, self._layout, self.position.builtin(builtin) or ())
         if not self._is_address(argument, type):
-            return self._drawn(rng, type, self.style, self.floats)
+            is_setting = self.addresses is None and type.lanes == 1  # a scale, or an epsilon
+            return self._drawn(rng, type, self.style, "positive" if is_setting else self.floats)
         function, mode = self.function, self.pointers
         is_pointer = isinstance(type.scalar, PointerType)
         if any(word in each.attributes for each in function.arguments for word in _APART):

@@ -41,6 +41,7 @@ _WIDEST = 256  # lanes of one value
 _MOST_LANES = 1500  # in all the formulas of one question
 _MOST_TRIES = 3  # at one goal, each on another path
 _LARGEST_ID, _LARGEST_SIZE = 255, 2048
+_MOST_SHRUNK = 8
 _QUESTION_SECONDS = 0.5
 
 
@@ -350,10 +351,27 @@ class Steering:
             answer, solver = self._solve([goal, *question.safe, *demands])
             if answer == z3.sat:
                 self.has_floats = not all(each.is_integer for each in question.unknowns.values())
-                return question.chosen(solver.model())
+                return question.chosen(self._shrunk(solver, question))
             if answer == z3.unknown:
                 break
         return None
+
+    def _shrunk(self, solver: Any, question: _Question) -> Any:
+        """A model in which each count is as small as it can be made, to keep loops short."""
+        model = solver.model()
+        counts = [u.bits for u in question.unknowns.values() if u.is_integer and u.bits.width > 12]
+        for lane in [lane for bits in counts for lane in bits.lanes][:_MOST_SHRUNK]:
+            for limit in (8, 256):
+                now = model[lane]
+                if now is None or process_time() >= self._end:
+                    break
+                if now.as_long() > limit:
+                    if solver.check(z3.ULE(lane, limit)) != z3.sat:
+                        continue
+                    model = solver.model()
+                solver.add(z3.ULE(lane, limit))
+                break
+        return model
 
     def _solve(self, demands: list[Any]) -> tuple[Any, Any]:
         solver = z3.Solver()
