@@ -13,7 +13,7 @@ from genxpy.analysis.source.text import ignores, in_source, source_text
 from genxpy.cli.baseline import Baseline
 from genxpy.cli.configuration import Configuration
 from genxpy.cli.inputs import plugins_of
-from genxpy.device.findings import Findings
+from genxpy.device.findings import Findings, sides
 from genxpy.device.settings import RULES
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, did_you_mean
 from genxpy.framework.options import summary_of
@@ -55,17 +55,19 @@ class RunFindings:
         if finding.rule in self._ignored or ignores(text, "//", finding.rule):
             return
         if self._findings.add(finding):
-            self._is_known.append(self._is_in_baseline(finding, text))
+            self._is_known.append(self._is_in_baseline(finding))
             if not self._is_known[-1] and self._is_shown(finding):
                 self._text.add([in_source(finding)])
                 sys.stderr.flush()
 
-    def _is_in_baseline(self, finding: Diagnostic, text: str) -> bool:
-        """By the text of its line: its thread, its address and its count vary from run to run."""
+    def _is_in_baseline(self, finding: Diagnostic) -> bool:
+        """By the text of its lines: its thread, its address and its count vary from run to run."""
         if self._baseline is None:
             return False
-        file = (finding.origin or finding.location).file or "-"
-        message = text.strip() or _NUMBER.sub("N", finding.message)
+        lines = sides(finding)
+        file = min(line.file or "-" for line in lines)
+        texts = {(source_text(line) or "").strip() for line in lines if finding.origin} - {""}
+        message = " <> ".join(sorted(texts)) or _NUMBER.sub("N", finding.message)
         self._entries[file].append(entry := replace(finding, message=message, count=1))
         new = self._baseline.new_among(file, self._entries[file])
         return self._writes or not new or new[-1] is not entry

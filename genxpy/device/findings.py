@@ -6,10 +6,18 @@ import re
 from collections.abc import Hashable
 from dataclasses import replace
 
-from genxpy.diagnostics import Diagnostic
+from genxpy.diagnostics import Diagnostic, Location
 
 _NUMBER = re.compile(r"0x[0-9a-f]+|-?\d+")
 _PLACE = re.compile(r"(?: is at|called from) (.+?:\d+)")
+_OTHER = re.compile(r"the other [a-z ]+ is at (.+?):(\d+)")
+
+
+def sides(finding: Diagnostic) -> set[Location]:
+    """Its line, and that of the other party to a race: the order of a run decides which is which."""
+    place = finding.origin or finding.location
+    others = [found for note in finding.notes if (found := _OTHER.match(note))]
+    return {Location(place.file, place.line), *[Location(it[1], int(it[2])) for it in others]}
 
 
 class Findings:
@@ -23,7 +31,11 @@ class Findings:
             finding.message if finding.rule == "unsupported" else _NUMBER.sub("", finding.message)
         )
         others = frozenset(found for note in finding.notes for found in _PLACE.findall(note))
-        key = (finding.rule, finding.severity, finding.function, place, says, others)
+        if len(lines := sides(finding)) > 1:
+            what: Hashable = others | {f"{line.file}:{line.line}" for line in lines}
+        else:
+            what = (place, says, others)
+        key = (finding.rule, finding.severity, finding.function, what)
         old = self._found.get(key)
         self._found[key] = replace(old, count=old.count + finding.count) if old else finding
         return old is None

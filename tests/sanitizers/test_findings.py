@@ -69,6 +69,19 @@ def test_a_baseline_knows_a_finding_by_its_line_s_text_and_not_by_its_place_or_t
     assert later.finish() == {"error": 1, "known": 1}
 
 
+def test_a_race_is_the_same_whichever_of_its_accesses_comes_first():
+    one = finding(1, notes=("the other read is at k.cpp:2, in thread 0",))
+    other = finding(2, notes=("the other write is at k.cpp:1, in thread 1",))
+    first = findings("--write-baseline", "known.json")
+    first.add(one)
+    first.add(other)
+    assert first.finish() == {"known": 1}
+    later = findings("--baseline", "known.json")
+    later.add(other)
+    later.add(finding(2))
+    assert later.finish() == {"error": 1, "known": 1}
+
+
 def test_the_project_s_table_serves_exec_and_the_audit_alike():
     table = '[tool.genxpy]\nselect = ["region-overlap"]\nignore = ["non-finite", "trap"]\n'
     Path("pyproject.toml").write_text(table)
