@@ -14,7 +14,7 @@ _OTHER = re.compile(r"the other [a-z ]+ is at (.+?):(\d+)")
 
 
 def sides(finding: Diagnostic) -> set[Location]:
-    """Its line, and that of the other party to a race: the order of a run decides which is which."""
+    """Its line, and that of the other party to a race. Another order may swap the two."""
     place = finding.origin or finding.location
     others = [found for note in finding.notes if (found := _OTHER.match(note))]
     return {Location(place.file, place.line), *[Location(it[1], int(it[2])) for it in others]}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _LONGEST_DESCRIPTION = 1024  # GitHub's limit
+_PLACE = re.compile(r" *(?:(.+?) is at|(called from)) (.+?):(\d+)")
 _HELP = (
     "An error is certain when its line runs, a warning is likely, and a note is possible. "
     "The last lines of a result say how to mend it.\n\n"
@@ -66,7 +68,8 @@ class SarifReport(JsonReport):
         if finding.origin and finding.origin.file:
             source = _location(finding.origin, source_text(finding.origin))
             result["relatedLocations"] = [
-                {**source, "message": {"text": "the kernel's own source"}}
+                {**source, "message": {"text": "the kernel's own source"}},
+                *_further_places(finding),
             ]
         return result
 
@@ -93,6 +96,16 @@ def _rule(name: str, summary: str) -> dict[str, Any]:
 
 def _digest(parts: list[str | None]) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _further_places(finding: Diagnostic) -> list[dict[str, Any]]:
+    """Those that its notes name, such as the other access of a race."""
+    places = {
+        (found[1] or found[2], Location(found[3], int(found[4]))): None
+        for note in finding.notes
+        if (found := _PLACE.match(note))
+    }
+    return [{**_location(place), "message": {"text": what}} for what, place in places]
 
 
 def _message(finding: Diagnostic) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Which checks `exec` runs, and which findings it shows: ignores, baselines and configuration."""
 
 import argparse
+import io
 import json
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from genxpy import Diagnostic, GenxpyError, Location
 from genxpy.cli import exec as command
 from genxpy.cli.configuration import configuration_of
 from genxpy.cli.run_findings import RunFindings
+from genxpy.view.sarif import SarifReport
 from tests.support import cli
 
 
@@ -80,6 +82,15 @@ def test_a_race_is_the_same_whichever_of_its_accesses_comes_first():
     later.add(other)
     later.add(finding(2))
     assert later.finish() == {"error": 1, "known": 1}
+
+
+def test_sarif_has_the_further_places_of_a_finding():
+    notes = ("the other read is at k.cpp:2, in thread 0: c = d;", "  called from k.cpp:3", "no")
+    entry = SarifReport(io.StringIO(), {}).entry(finding(1, notes=notes))
+    assert [
+        (place["message"]["text"], place["physicalLocation"]["region"]["startLine"])
+        for place in entry["relatedLocations"][1:]
+    ] == [("the other read", 2), ("called from", 3)]
 
 
 def test_the_project_s_table_serves_exec_and_the_audit_alike():

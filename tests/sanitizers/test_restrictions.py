@@ -3,6 +3,7 @@
 
 import pytest
 
+from genxpy import parse
 from tests.sanitizers.device import kernel, when
 
 GATHER = """%one = insertelement <2 x i64> zeroinitializer, i64 %at, i32 0
@@ -77,6 +78,17 @@ def test_a_named_barrier_has_a_valid_id_and_threads_that_agree(gpu, body, fact):
         fact
     )
     assert not fact or fact in gpu.errors[0].message
+
+
+def test_an_esimd_kernel_has_to_ask_for_its_named_barriers(gpu):
+    text = """define spir_kernel void @f() "VCFunction" {} !intel_reqd_sub_group_size !0 {{
+      call void @llvm.genx.nbarrier.arrive(i8 1, i8 0, i8 1, i8 1) ; arrive
+      ret void
+    }}
+    declare void @llvm.genx.nbarrier.arrive(i8, i8, i8, i8)
+    !0 = !{{i32 1}}"""
+    assert gpu.launch(parse(text.format('"VCNamedBarrierCount"="2"'))) == []
+    assert gpu.launch(parse(text.format(""))) == ["named-barrier at arrive (warning)"]
 
 
 READ = "call <4 x i32> @llvm.genx.rdregioni.v4i32.v8i32.i16(<8 x i32> zeroinitializer, i32 0, i32 4, i32 1, i16 %at, i32 {})"

@@ -45,7 +45,15 @@ def _quantities(module: Module) -> dict[Function, dict[str, int]]:
         if count := kernel.named_barriers:
             count = table["barriers"] = count + (function in _with_plain_barrier(module))
             table["last_barrier"] = (24 if 16 < count <= 24 else 1 << (count - 1).bit_length()) - 1
+        elif _would_state_barriers(function):
+            table["last_barrier"] = 0
     return found
+
+
+def _would_state_barriers(kernel: Function) -> bool:
+    """SYCL's ESIMD kernels do. What IGC dumps after its SPIR-V reader can lack the count."""
+    is_esimd = "VCFunction" in kernel.attributes and "intel_reqd_sub_group_size" in kernel.metadata
+    return is_esimd and "spirv.MemoryModel" not in kernel.module.named_metadata
 
 
 @analysis("module")
