@@ -58,7 +58,9 @@ def _explain(module: Module, text: str, refusal: native.Refusal) -> None:
         try:
             native.verify_text(_UNTYPED_ATTRIBUTE.sub(lambda match: match[1] or "", current))
         except native.Refusal as again:
-            if not again.line or again.message != refusal.message:
+            # Printed afresh, a function's attributes are in a group, which changes the words.
+            is_same = again.message in (refusal.message, "unterminated attribute group")
+            if not again.line or not is_same:
                 refusal, line = again, None
         else:
             return

@@ -5,8 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from genxpy import analysis
-from genxpy.analysis.cost.loops import unrolling
-from genxpy.analysis.registers.arrays import private_arrays
 from genxpy.analysis.restrictions.kernels import LARGE_FILE, registers_asked
 from genxpy.framework import Rule
 from genxpy.ir import Alloca, Function, Instruction, Module, strip_casts
@@ -35,6 +33,8 @@ class RegisterPressureRule(Rule):
         self._subroutines = {f for group in groups for f in group.functions if f is not group.head}
 
     def visit_function(self, function: Function) -> None:
+        from genxpy.analysis.registers.arrays import private_arrays
+
         if function in self._subroutines:
             return
         target = self.target or _roomiest(self.targets, registers_asked(function))
@@ -83,6 +83,8 @@ def _roomiest(targets: tuple[Target, ...], asked: int | None) -> Target:
 
 
 def _spills(function: Function, pressure: RegisterPressure, room: int) -> bool:
+    from genxpy.analysis.cost.loops import unrolling
+
     if pressure.is_final or pressure.peak > room * _SLACK or pressure.peak <= room:
         return pressure.peak > room
     loops = unrolling(function)

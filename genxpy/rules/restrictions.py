@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from genxpy.analysis.restrictions.checking import certain_violations
 from genxpy.framework import Rule
 from genxpy.ir import Function
 
 
 def report_violations(rule: Rule, function: Function) -> None:
     """Report the rows that name this rule."""
+    from genxpy.analysis.restrictions.checking import certain_violations
+
     for unit, found in certain_violations(function, rule.targets):
         if found.rule != rule.name:
             continue

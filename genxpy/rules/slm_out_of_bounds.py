@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from genxpy import analysis
-from genxpy.analysis.memory.view import plan_of
 from genxpy.framework import Rule
 from genxpy.ir import (
     Call,
@@ -155,6 +154,8 @@ def _who(op: Instruction) -> str:
 
 def _reach(message: Message) -> tuple[int, int]:
     """From a lane's address to its first byte, and from there to its end. A quad has gaps."""
+    from genxpy.analysis.memory.view import plan_of
+
     if (layout := plan_of(message).layout) is None:
         return message.offset, message.size
     return message.offset + layout.offsets[0], layout.offsets[-1] - layout.offsets[0] + layout.size

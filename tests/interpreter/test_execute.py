@@ -318,5 +318,5 @@ def test_a_callee_rounds_in_the_mode_that_it_or_its_caller_asks_for(operation, r
         return run("", "%r = call float @g()\nret float %r", result="float", rest=rest)
 
     assert call(48) == result
-    with pytest.raises(GenxpyError, match="no model in the float mode 0x10"):
-        call(16)
+    up, down = call(16), call(32)  # towards zero is one of these, by the sign
+    assert down <= up and result == (up if result < 0 else down)

@@ -181,7 +181,7 @@ def _takes(type: FunctionType, arguments: Sequence[object], result: Type | None)
 
 def _find(catalogue: Catalogue, name: str) -> tuple[Operation, str]:
     """The entry for a full, mangled or short name, and the mangled types that follow."""
-    for prefix in ("", "llvm.genx.", "llvm.vc.internal.", "llvm."):
+    for prefix in ("llvm.genx.", "llvm.vc.internal.", "", "llvm."):  # OpenCL has a `barrier` too
         found = catalogue.operation(full := prefix + name)
         if found is None:
             continue
