@@ -9,7 +9,7 @@ from math import lcm
 
 from genxpy.checker.prover.encoding.numbering import Numbering
 from genxpy.checker.prover.solving.search import Search
-from genxpy.checker.prover.terms.places import Fact, Loop
+from genxpy.checker.prover.terms.places import Fact, Loop, Visit
 from genxpy.checker.prover.terms.widths import Promise
 
 _MOST_CANDIDATES = 48  # hazards of BEFORE to try for one of AFTER
@@ -96,14 +96,20 @@ def _is_harmless(search: Search, name: str, what: int, place: Fact) -> bool:
 
 
 def _new_promises(search: Search, before: Numbering, after: Numbering) -> Iterator[str]:
-    """A parent width in AFTER must follow from those that BEFORE gives for the same offset."""
-    given: dict[int, list[Promise]] = {}
-    for offset, promise in before.lanes.promises:
-        given.setdefault(offset, []).append(promise)
+    """A parent width in AFTER must follow from those that BEFORE gives for the same offset, in a
+    block that it runs whenever AFTER runs its own."""
+    given: dict[int, dict[int, list[Promise]]] = {}
+    for offset, promise, visit in before.promises:
+        given.setdefault(offset, {}).setdefault(before.flow.guards[visit], []).append(promise)
+
+    def is_met(guard: int, visit: Visit) -> bool:
+        passed = islice(after.guards_on_way(visit), _MOST_CANDIDATES)
+        return guard == search.terms.true or any(search.holds(guard, own) for own in passed)
+
     alike: dict[int, list[int]] = {}
     for offset in given:
         alike.setdefault(search.terms.shapes[offset], []).append(offset)
-    for offset, promise in dict.fromkeys(after.lanes.promises):
+    for offset, promise, visit in dict.fromkeys(after.promises):
         hints = [search.refined.get(offset, offset), *alike.get(search.terms.shapes[offset], ())]
         near = islice(chain(hints, given), _MOST_CANDIDATES)
         same = (other for other in near if other in given and search.holds(other, offset, True))
@@ -111,7 +117,8 @@ def _new_promises(search: Search, before: Numbering, after: Numbering) -> Iterat
         span = search.ranges.of(offset, search.origin).view(search.terms.bits(offset), False)
         period = promise.parent_width * promise.unit
         for other in chain([None], same):
-            known += [] if other is None else given[other]
+            for guard, promises in () if other is None else given[other].items():
+                known += promises if is_met(guard, visit) else []
             if promise in known:
                 break
             period = lcm(period, *[p.parent_width * p.unit for p in known])

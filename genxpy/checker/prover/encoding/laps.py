@@ -31,6 +31,7 @@ class Schedule:
             for block in self.body(header) & rank.keys():
                 self._nests[block] = (*self._nests.get(block, ()), header)
         self._left = _MOST_RUN
+        self._ended: set[Visit] = set()  # headers, each with the laps of the loops around it
 
     def body(self, header: Block) -> set[Block]:
         found, pending = {header}, list(self.latches[header])
@@ -45,10 +46,12 @@ class Schedule:
         body = self.body(header)
         return sum(not body.issuperset(block.successors) for block in body) == 1
 
-    def leaves(self, source: Block, block: Block) -> bool:
-        """Whether that edge ends a loop that is run."""
-        nest = self._nests.get(source, ())
-        return self._nests.get(block, ())[: len(nest)] != nest
+    def leave(self, source: Visit, block: Block) -> bool:
+        """Take that edge. Tells whether it ends a loop that is run."""
+        nest, kept = self._nests.get(source.block, ()), self._nests.get(block, ())
+        ended = {Visit(h, source.laps[:depth]) for depth, h in enumerate(nest) if h not in kept}
+        self._ended |= ended
+        return bool(ended)
 
     def following(self, source: Visit, block: Block) -> Visit:
         if not (nest := self._nests.get(block)):
@@ -74,5 +77,7 @@ class Schedule:
                 while is_reached(Visit(block, (*laps, lap))):
                     if lap > MOST_LAPS or self._left < 0:
                         raise Unsupported(f"the loop at {block.label} is too long to run")
+                    if Visit(block, laps) in self._ended:  # later laps would hide its values
+                        raise Unsupported(f"the loop at {block.label} has no fixed count")
                     yield from self._walk(body, (*laps, lap), is_reached)
                     lap += 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
 
 from genxpy.checker.initial_globals import InitialGlobals
@@ -13,6 +13,7 @@ from genxpy.checker.prover.encoding.laps import Schedule
 from genxpy.checker.prover.terms.algebra import Algebra
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, MAY_BE_UNDEF, Kind, Row, Unsupported
 from genxpy.checker.prover.terms.places import Fact, Loop, Visit
+from genxpy.checker.prover.terms.widths import Promise
 from genxpy.checker.spelling import Spelling
 from genxpy.ir import Block, Branch, Function, Instruction, Phi, Return, Switch, Unreachable, Value
 
@@ -58,6 +59,9 @@ class Numbering:
         self._edges: dict[tuple[Visit, Target], tuple[Row, Fact]] = {}
         """The memory and the values for the phis that go along each edge, and what is known."""
         self._premises: dict[Visit, Fact] = {}
+        self._above: dict[Visit, Visit] = {}  # a block that control passes on each way there
+        self.promises: list[tuple[int, Promise, Visit]] = []
+        """Each parent width, with the offset that it is about and the block that gives it."""
         self._phis: dict[Loop, Row] = {}
         self._incoming: dict[Phi, dict[Block, Value]] = {}
         for argument in function.arguments:
@@ -96,6 +100,7 @@ class Numbering:
         self._premises[visit] = body.premise
         body.places.setdefault(body.guard, body.place)
         if route.steps:
+            self._above[visit] = route.steps[-1][0]
             self._arrive(visit, route)
         read, run, places = body.read, body.run, body.places
         for op in block.instructions:
@@ -109,6 +114,13 @@ class Numbering:
                     rows[op] = row = run(op, operands)
                     if len(row) == 1 and row[0] not in places:
                         places[row[0]] = place
+        self.promises += [(*each, visit) for each in self.lanes.promises[len(self.promises) :]]
+
+    def guards_on_way(self, visit: Visit | None) -> Iterator[int]:
+        """The guard of a block, and those of the blocks that control has passed by then."""
+        while visit is not None:
+            yield self.flow.guards[visit]
+            visit = self._above.get(visit)
 
     def _leave(self, visit: Visit, choice: Choice, operands: list[Row]) -> None:
         body, place = self.body, self.body.place
@@ -129,7 +141,7 @@ class Numbering:
             if len(choice.cases) == 1:
                 known = body.fact(place, choice.cases[0][0], target != choice.default)
             self._edges[visit, target] = tuple(row), known
-            if choice.cases and target and self.schedule.leaves(visit.block, target.block):
+            if target and self.schedule.leave(visit, target.block) and choice.cases:
                 raise Unsupported(f"the loop that ends at {visit.block.label} has no fixed count")
 
     def _arrive(self, visit: Visit, route: Route) -> None:

@@ -67,13 +67,13 @@ class Polynomials:
                 x for x, s in known if s is signed and isinstance(x, int) and (x, term) != (b, a)
             ]
             other = yield from refined_by(terms, others, term)
-            if other is None or self._origins.may_be_undef(
-                term
-            ):  # which each use may see differently
+            if other is None:
                 return False
             same[factor] = other, signed
         renamed = {frozenset([(same[f], n) for f, n in key]): c for key, c in theirs.sum.items()}
         if len(set(same.values())) < len(same) or renamed != mine.sum:
+            return False
+        if self._origins.may_be_undef(a):  # each use may see another value, so it does not cancel
             return False
         for term in theirs.needs:
             others = [x for x in mine.spreads if (x, term) != (b, a)]

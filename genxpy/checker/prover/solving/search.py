@@ -177,11 +177,17 @@ class Search(Goals):
         same as for another operand. The others stay as they are, as they may have in AFTER."""
         head, *operands = node
         simplest = [self.algebra.simplest(operand) for operand in operands]
-        if head.name != "concat":
-            operands = [
-                known if known in self.terms.numbers else operands[simplest.index(known)]
-                for known in simplest
-            ]
+        for index, known in enumerate(simplest) if head.name != "concat" else ():
+            twin = operands[simplest.index(known)]
+            if known in self.terms.numbers:
+                operands[index] = known
+            # The twin may be less defined. Only an operation is spoilt by its poison already.
+            elif (
+                twin != operands[index]
+                and head.kind is Kind.OPERATION
+                and not self.origins.may_be_undef(twin)
+            ):
+                operands[index] = twin
         return self.algebra.make((head, *operands))
 
     def _pair(self, mine: object, theirs: object) -> bool:
