@@ -90,3 +90,12 @@ def test_what_cannot_be_unrolled_is_refused():
     unroll_loop(loop := only_loop(summing("8").function("f")), 2)
     with pytest.raises(GenxpyError, match="has changed since this loop was found"):
         unroll_loop(loop, 2)
+
+
+@pytest.mark.parametrize("count", [1, 7, 8])
+def test_a_count_is_only_a_bound_however_many_other_tests_are_joined_to_it(count):
+    joins = "".join(f"%c{n + 1} = and i1 %c{n}, %p; " for n in range(count))
+    text = SUM.replace("%c =", "%c0 =").replace("BOUND; ", f"4; {joins}")
+    text = text.replace("br i1 %c", f"br i1 %c{count}")
+    function = genxpy.parse(define("i32 @f(i32 %x, i1 %p)", text)).definitions[0]
+    assert trip_count(only_loop(function)) is None

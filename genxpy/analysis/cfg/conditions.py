@@ -68,8 +68,13 @@ def implied_by(flag: Value, truth: bool) -> list[Condition]:
         elif parts := _parts(flag, truth):
             pending += parts
         else:
-            found.append(Condition("ne" if truth else "eq", flag, FALSE))
-    return found
+            found.append(_is(flag, truth))
+    # What was not taken apart stays in the list, or a part would pass for the whole test.
+    return found + [_is(flag, truth) for flag, truth in pending]
+
+
+def _is(flag: Value, truth: bool) -> Condition:
+    return Condition("ne" if truth else "eq", flag, FALSE)
 
 
 def _parts(flag: Value, truth: bool) -> list[tuple[Value, bool]]:
