@@ -44,9 +44,17 @@ def _late_reads(function: Function, target: Target) -> Iterator[gen_code.Rewrite
         moved = (
             _with_offsets(reads, write) if all(not loop or r.block in loop for r in reads) else []
         )
+        if any(read.block is not write.block and _promises(read) for read in reads):
+            continue
         if len(moved) > len(reads) and taken.isdisjoint(moved):
             taken.update(moved)
             yield gen_code.Rewrite("read_early", write, partial(_move, moved, write))
+
+
+def _promises(read: RdRegion) -> bool:
+    """Whether it claims something that may hold only on the way to its block."""
+    attributes = (read.detail.result_attributes, *read.detail.argument_attributes)
+    return any(attributes) or (read.parent_width > 0 and read.region.count > 1)
 
 
 def _is_late(user: Value, write: Instruction, tile: Instruction) -> bool:

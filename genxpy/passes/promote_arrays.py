@@ -133,21 +133,22 @@ def _promote(array: Alloca, whole: VectorType) -> None:
     assert isinstance(array.type, PointerType)
     vector = array.module.pointer_to(whole, array.type.address_space)
     pointer = Builder.after(array).bitcast(array, vector)
+    # All offsets come first, since an index may itself be loaded from the array.
+    accesses = [op for op in places if isinstance(op, (Load, Store))]
+    offsets = {op: _offset(Builder.before(op), places[op], fixed) for op in accesses}
     for op, place in places.items():
         if isinstance(op, (Load, Store)):
-            _access(op, pointer, whole, place, fixed)
+            _access(op, pointer, whole, offsets[op])
         elif op.has_trait("lifetime") and place == _Place() and _covers(op, whole):
             Builder.before(op).store(Undef(whole), pointer)
     erase_all(op for op in places if op is not array)
     promote_allocas(array.function, [array])
 
 
-def _access(
-    op: Load | Store, pointer: Value, whole: VectorType, place: _Place, fixed: set[Value]
-) -> None:
+def _access(op: Load | Store, pointer: Value, whole: VectorType, offset: Value) -> None:
     build, type = Builder.before(op), op.value.type if isinstance(op, Store) else op.type
     region = Region(0, type.lanes, 1, type.lanes, None, lane_bytes(whole))
-    offset, old = _offset(build, place, fixed), build.load(whole, pointer)
+    old = build.load(whole, pointer)
     if isinstance(op, Store):
         build.store(build.wr_region(old, op.value, region, offset=offset), pointer)
     else:

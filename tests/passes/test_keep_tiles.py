@@ -1,6 +1,9 @@
 import random
 
+import pytest
+
 from tests.support.gen_code import VECTOR_CODE, compared, fired
+from tests.support.shorthand import expand
 
 TILE, ROW = "<128 x i32>", "<16 x i32>"
 
@@ -41,6 +44,15 @@ def test_a_row_is_read_before_its_tile_changes():
 
 def test_nothing_moves_if_the_old_tile_is_needed_anyway():
     assert not fired(swap(0, rest=f"%sum = add {TILE} %tile, %new"), "keep-tiles")[0]
+
+
+@pytest.mark.parametrize(
+    "promise", [("%row = call", "%row = call noundef"), ("%from, i32 undef", "%from, i32 16")]
+)
+def test_a_promise_stays_behind_the_branch_that_may_make_it_true(promise):
+    text = expand(swap(0))
+    assert fired(text, "keep-tiles")[0] == {"read_early"}
+    assert not fired(text.replace(*promise), "keep-tiles")[0]
 
 
 def test_a_field_of_a_header_is_counted_up_in_place():

@@ -70,3 +70,19 @@ ONE = f"""define {ROW} @f({ROW} %x, i32 %a, ptr %out) {VECTOR_CODE} {{
 def test_other_arrays_stay(change):
     assert "alloca" not in fired(ONE, "promote-arrays")[1]
     assert not fired(ONE.replace(*change), "promote-arrays")[0]
+
+
+def test_an_index_may_come_from_the_array_itself():
+    text = f"""define {ROW} @f0(<32 x i32> %x) {VECTOR_CODE} {{
+  %array = alloca {ARRAY}
+  store <32 x i32> %x, ptr %array
+  %index = load i32, ptr %array
+  %at = getelementptr {ROW}, ptr %array, i32 %index
+  %r = load {ROW}, ptr %at
+  ret {ROW} %r
+}}"""
+
+    def inputs(rng, _):
+        return [[rng.randrange(4), *rng.randbytes(31)]]
+
+    assert compared([text], "promote-arrays", inputs)["promote_array"] == 1

@@ -159,3 +159,18 @@ def test_lanes_travel_together_only_once_poison_cannot_spread_among_them():
 
 def test_a_loop_that_the_compiler_would_keep_is_kept():
     assert not fired(copy_loop(0, "i8", 200, (1, False), (1, False)), "unroll-moves")[0]
+
+
+def test_an_undefined_lane_does_not_get_the_poison_of_a_source():
+    def shuffle(source, rest):
+        mask = ", ".join(f"i32 {lane}" for lane in [*range(11, -1, -1), *[rest] * 4])
+        return f"shufflevector <16 x i32> {source}, <16 x i32> undef, <16 x i32> <{mask}>"
+
+    module = genxpy.parse(f"""define <16 x i32> @f(<16 x i32> %x, <16 x i32> %mask) {VECTOR_CODE} {{
+  %a = {shuffle("%x", 0)}
+  %b = {shuffle("%a", 16)}
+  %r = and <16 x i32> %b, %mask
+  ret <16 x i32> %r
+}}""")
+    run = genxpy.run_passes(module, "regroup-moves", settings={"check": True})
+    assert run.remarks == ["checked: 1 proved"]

@@ -96,7 +96,8 @@ class Planner:
             return None
         base: Value | int = ZERO if ZERO in lanes else UNDEFINED
         left = {at: lane for at, lane in enumerate(lanes) if lane >= 0}
-        for number, source in enumerate(self._sources if base == UNDEFINED else ()):
+        is_full = len(left) == len(lanes)  # or an undefined lane would get a base's poison
+        for number, source in enumerate(self._sources if is_full else ()):
             # A vector that keeps most of its lanes is changed in place.
             if source.variable is None and total_bytes(source.value.type) == len(found):
                 start = number * SPAN + ORIGIN
