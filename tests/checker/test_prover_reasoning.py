@@ -184,6 +184,11 @@ TWINS = {
         tuple(under(f"icmp sgt i32 %x, {least}", f"%d = {op}") + "; " + kept("i32", "%r = phi i32 [%d, %then], [%y, %entry]") for op in ("sdiv i32 %x, 8", "lshr i32 %x, 3"))
         for least in (-1, -2)
     ),
+    "a read of a write is what was computed for it": tuple(
+        tuple("%k = and i32 %x, 32; %o = trunc i32 %k to i16; %a = RD(8, 64, %v, %o); " + kept("<8 x i32>", rest) for rest in (
+            "%b = add nsw <8 x i32> %a, %u; %d = WR(8, 64, %v, %b, %o); %r = RD(8, 64, %d, %o)", f"%r = {op} <8 x i32> %a, %u"))
+        for op in ("add", "sub")
+    ),
     "lanes that nothing reads may change": tuple((kept("<8 x i32>", DEAD.format("%v", n)), kept("<8 x i32>", DEAD.format("undef", n))) for n in (0, 4)),
 }  # fmt: skip
 

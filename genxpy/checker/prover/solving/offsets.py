@@ -34,7 +34,9 @@ class OffsetCases:
         self, b: int, a: int, computed: bool, lanes: int, place: Fact, seed: int
     ) -> Attempt:
         """`seed` is a `pick` or a `put` within `b`."""
-        mine, theirs, own = self._moves(b), self._moves(a), self._nodes[seed][1]
+        # Both sides must stop at the same arithmetic, or only one would have its offsets fixed.
+        computes, own = self._nodes[b][0].kind is Kind.OPERATION, self._nodes[seed][1]
+        mine, theirs = self._moves(b, computes=computes), self._moves(a, computes=computes)
         if seed not in mine:
             return False
         # AFTER may have kept only the one of several offsets that is least often poison.
@@ -103,12 +105,12 @@ class OffsetCases:
     def _varies(self, term: int) -> bool:
         return self._nodes[term][0].name in _VARIABLE
 
-    def _moves(self, root: int) -> list[int]:
+    def _moves(self, root: int, *, computes: bool) -> list[int]:
         """The terms that only move lanes on their way to `root`, operands first.
 
-        If `root` computes, its first operations count too: a lane may turn out to be a constant.
+        With `computes`, the first operations count too: a lane may turn out to be a constant.
         """
-        spare = _MOST_OPERATIONS * (self._nodes[root][0].kind is Kind.OPERATION)
+        spare = _MOST_OPERATIONS * computes
         nodes, found, pending, seen = self._nodes, list[int](), [root], {root}
         for term in pending:
             head, *operands = nodes[term]
@@ -127,7 +129,7 @@ class OffsetCases:
 
     def first_variable(self, term: int) -> int | None:
         """The last `pick` or `put` on the way to `term`."""
-        return next(filter(self._varies, reversed(self._moves(term))), None)
+        return next(filter(self._varies, reversed(self._moves(term, computes=True))), None)
 
     def _affected(self, moves: list[int], offsets: set[int]) -> list[int]:
         found: dict[int, None] = {}
