@@ -12,6 +12,8 @@ from typing import Any
 
 import pytest
 
+from genxpy.testing.checks import check_pass as check_pass  # a fixture
+
 # Another project's lit tests, and Intel's own, are not ours to run.
 _OURS = re.compile(rb"^[ \t]*;+[ \t]*RUN:(?:.*\\\r?\n)*.*(?<![-\w./])genxpy\s", re.MULTILINE)
 
