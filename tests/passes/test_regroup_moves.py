@@ -174,3 +174,14 @@ def test_an_undefined_lane_does_not_get_the_poison_of_a_source():
 }}""")
     run = genxpy.run_passes(module, "regroup-moves", settings={"check": True})
     assert run.remarks == ["checked: 1 proved"]
+
+
+def test_a_loop_that_a_switch_ends_stays():
+    body = """br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  switch i32 %next, label %loop [ i32 4, label %done ]
+done:
+  ret i32 %i"""
+    assert not fired(function(0, body, "i32"), "unroll-loops")[0]

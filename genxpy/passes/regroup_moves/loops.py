@@ -54,7 +54,8 @@ def _gets_unrolled(cycle: Cycle) -> bool:
     if loops.sizes[cycle] > _MOST_INSTRUCTIONS or loops.is_near_limit(cycle.header):
         return False
     nest = {cycles(function).innermost(block) for block in cycle.blocks}
-    return all(c in loops.trips and len(exiting_blocks(function)[c]) == 1 for c in nest)
+    exits = exiting_blocks(function)
+    return all(c in loops.trips and [type(b.last) for b in exits[c]] == [Branch] for c in nest)
 
 
 def _is_part_of_move(op: Instruction, fixed: set[Value]) -> bool:
