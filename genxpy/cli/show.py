@@ -11,6 +11,7 @@ examples:
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Sequence
 
 from genxpy import files
@@ -75,6 +76,8 @@ def main(args: argparse.Namespace) -> int:
 
 def _write(path: str, text: str) -> None:
     write_output(path, text.encode("utf-8", "replace"))
+    if path != "-":
+        print(f"wrote {printable(path)}", file=sys.stderr)
 
 
 def _chosen(module: Module, name: str | None) -> Sequence[Function]:
