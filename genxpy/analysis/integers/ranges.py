@@ -242,10 +242,13 @@ class Ranges:
 
     def _sweep(self, ops: dict[Value, _Sources]) -> None:
         known, order = self._known, self._order
+        # A cycle may also close through the bound that a phi's value is tested against.
         closing = {
             op: None
             for op, sources in ops.items()
-            if type(op) is Phi and any(v in ops and order[v] >= order[op] for v, _ in sources)
+            if type(op) is Phi
+            for source, guards in sources
+            if any(v in ops and order[v] >= order[op] for v in (source, *[v for _, v in guards]))
         }
         for sweep in range(_MOST_SWEEPS if closing else 1):
             changed = False

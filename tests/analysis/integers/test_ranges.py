@@ -214,3 +214,24 @@ end:"""
 )
 def test_ranges_are_sharp(text, name, block, expected):
     assert range_of(text, name, block) == expected
+
+
+def test_a_bound_that_grows_with_the_phi_that_it_guards():
+    (function,) = genxpy.parse("""define i64 @f(ptr %in) {
+entry:
+  br label %loop
+loop:
+  %p = phi i64 [ 1, %entry ], [ %x, %loop ]
+  %q = phi i64 [ 0, %entry ], [ %two, %loop ]
+  %x = load volatile i64, ptr %in
+  %two = or i64 %q, 2
+  %capped = call i64 @llvm.umin.i64(i64 %p, i64 1000000)
+  %twice = mul i64 %capped, %q
+  %bound = add i64 %twice, 1
+  %more = icmp ule i64 %x, %bound
+  br i1 %more, label %loop, label %end
+end:
+  ret i64 %p
+}""").definitions
+    # It gets there by the inputs 1, 3, 7, 15 and so on.
+    assert ranges(function).of(function.blocks[1].phis[0]).holds(2_000_001)
