@@ -183,7 +183,9 @@ def _promote(alloca: Alloca, slot: _Slot, holders: list[Description]) -> None:
     phis = [v for v in dict.fromkeys(equal.values()) if type(v) is Phi and v not in stored]
     for op, source in loaded.items():
         value = representative(equal, source)
-        value = Undef(op.type) if value is op else Builder.before(op).bitcast(value, op.type)
+        # In a loop that is never entered, a load may read what is computed from itself.
+        is_circular = value is op or (type(value) is not Phi and value in op.users)
+        value = Undef(op.type) if is_circular else Builder.before(op).bitcast(value, op.type)
         op.replace_uses_with(value)
         op.erase()
         equal[op] = value

@@ -86,3 +86,9 @@ def test_an_index_may_come_from_the_array_itself():
         return [[rng.randrange(4), *rng.randbytes(31)]]
 
     assert compared([text], "promote-arrays", inputs)["promote_array"] == 1
+
+
+def test_an_array_that_an_unreachable_loop_updates():
+    loop = f"never:\n%z = load {ROW}, ptr %array\nstore {ROW} %z, ptr %at\nbr label %never\n}}"
+    found, text = fired(ONE.removesuffix("}") + loop, "promote-arrays")
+    assert found == {"promote_array"} and "alloca" not in text
