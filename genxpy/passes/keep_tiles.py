@@ -9,7 +9,19 @@ from collections.abc import Iterator
 from functools import partial
 
 from genxpy.genx import Target
-from genxpy.ir import BinaryOp, Cast, Function, Instruction, Phi, RdRegion, Value, WrRegion
+from genxpy.ir import (
+    BinaryOp,
+    Call,
+    Cast,
+    Effect,
+    Function,
+    Instruction,
+    Phi,
+    RdRegion,
+    Value,
+    WrRegion,
+    effect,
+)
 from genxpy.passes import gen_code
 from genxpy.passes.region_shapes import total_bytes
 
@@ -44,7 +56,7 @@ def _late_reads(function: Function, target: Target) -> Iterator[gen_code.Rewrite
         moved = (
             _with_offsets(reads, write) if all(not loop or r.block in loop for r in reads) else []
         )
-        if any(read.block is not write.block and _promises(read) for read in reads):
+        if any(_promises(read) and not _is_sure_to_follow(read, write) for read in reads):
             continue
         if len(moved) > len(reads) and taken.isdisjoint(moved):
             taken.update(moved)
@@ -52,9 +64,17 @@ def _late_reads(function: Function, target: Target) -> Iterator[gen_code.Rewrite
 
 
 def _promises(read: RdRegion) -> bool:
-    """Whether it claims something that may hold only on the way to its block."""
+    """Whether it claims something that may hold only if it is reached."""
     attributes = (read.detail.result_attributes, *read.detail.argument_attributes)
     return any(attributes) or (read.parent_width > 0 and read.region.count > 1)
+
+
+def _is_sure_to_follow(read: Instruction, write: Instruction) -> bool:
+    """Whether neither a branch nor a call that may end the thread lies between them."""
+    op = write.next if read.block is write.block else None
+    while op is not None and op is not read:
+        op = None if isinstance(op, Call) and effect(op) is Effect.WRITES else op.next
+    return op is read
 
 
 def _is_late(user: Value, write: Instruction, tile: Instruction) -> bool:

@@ -55,6 +55,15 @@ def test_a_promise_stays_behind_the_branch_that_may_make_it_true(promise):
     assert not fired(text.replace(*promise), "keep-tiles")[0]
 
 
+@pytest.mark.parametrize("between", ["", "call void @may_end()"])
+def test_a_promise_stays_behind_a_call_that_may_not_return(between):
+    text = expand(swap(0)).replace("%row = call", "%row = call noundef")
+    text = text.replace("br i1 %skip, label %done, label %read\nread:", between)
+    text = text.replace("[ %new, %entry ], [ %both, %read ]", "[ %both, %entry ]")
+    found, _ = fired(text + "\ndeclare void @may_end()", "keep-tiles")
+    assert found == (set() if between else {"read_early"})
+
+
 def test_a_field_of_a_header_is_counted_up_in_place():
     text = """define i32 @f(<16 x i32> %header, <1 x i32> %x) {
   %set = wr (<16 x i32> %header, <1 x i32> %x, <0;1,1>, 20)
