@@ -62,3 +62,4 @@ def write_output(path: str | None, data: bytes) -> None:
         left = memoryview(data)
         while left:  # an unbuffered stream may take only a part
             left = left[sys.stdout.buffer.write(left) :]
+        sys.stdout.flush()  # before any summary on stderr
