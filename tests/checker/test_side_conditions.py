@@ -76,3 +76,80 @@ def reads(first, second, third):
 )
 def test_a_parent_width_holds_only_where_before_gives_it(before, after, expected):
     assert outcome(reads(*before), reads(*after)) == expected
+
+
+_MODULE = (
+    "@local = addrspace(3) global i32 undef; @pair = constant [2 x i32] [i32 1, i32 2], align 8; "
+    "@out = global i32 0; @index = global i64 0; "
+    "declare i32 @llvm.ctpop.i32(i32); declare i32 @llvm.vector.reduce.and.v2i32(<2 x i32>); "
+    "define i32 @mask(i32 %a) {; %r = and i32 %a, 0; ret i32 %r; }; "
+    "!0 = !{i32 0, i32 2}; !1 = !{!2}; !2 = !{i32 4469}; "
+)
+_HALVES = "%a = and i32 %w, 1; %b = and i32 %w, 2; %r = or i32 %a, %b"
+_SCALED = "%m = mul nsw i64 %i, 4; %g = getelementptr i8, ptr @out, i64 %m"
+_CAST = (
+    "%g = addrspacecast ptr addrspace(3) @local to ptr addrspace({0}); "
+    "store i32 %x, ptr addrspace({0}) %g"
+)
+_INDEX = "%i = load i64, ptr @index; "
+_LOAD = "; %r = load i32, ptr %g"
+
+# A body, what stands for `$` in BEFORE, what rightly does in AFTER, and what wrongly does.
+_CHANGES = {
+    "range of a call": ("%r = call i32 @llvm.ctpop.i32(i32 %x)$", "", "", ", !range !0"),
+    "range of a region": (
+        "%q = READ(%v, 0)$; %r = extractelement <4 x i32> %q, i32 0", "", "", ", !range !0"
+    ),
+    "no wrap as a decoration": ("%r = add i32 %x, %y$", "", "", ", !spirv.Decorations !1"),
+    "poison in a reduction": (
+        "%w = insertelement <2 x i32> <i32 $, i32 0>, i32 %x, i32 1; "
+        "%r = call i32 @llvm.vector.reduce.and.v2i32(<2 x i32> %w)",
+        "undef", "7", "poison",
+    ),
+    "poison for a callee": ("%r = call i32 @mask(i32 $)", "undef", "7", "poison"),
+    "alignment of a constant": (
+        f"%g = getelementptr i32, ptr @pair, i32 1{_LOAD}, align $", "2", "4", "8"
+    ),
+    "local memory as global": (
+        "$; %r = add i32 %x, 0",
+        "store i32 %x, ptr addrspace(3) @local",
+        _CAST.format(4),
+        _CAST.format(1),
+    ),
+    "a constant index that wraps": (
+        f"%g = getelementptr ${_LOAD}",
+        "inbounds i32, ptr @out, i64 0",
+        f"i32, ptr @out, i64 {1 << 62}",
+        f"inbounds i32, ptr @out, i64 {1 << 62}",
+    ),
+}  # fmt: skip
+
+
+def changed(body, old, new):
+    sides = [function(f"{body.replace('$', part)}; ret i32 %r") + _MODULE for part in (old, new)]
+    return outcome(*sides)
+
+
+@pytest.mark.parametrize("name", _CHANGES)
+def test_after_may_not_be_less_defined(name):
+    body, old, right, wrong = _CHANGES[name]
+    assert changed(body, old, right) == "proved"
+    assert changed(body, old, wrong) == "undecided"
+
+
+@pytest.mark.parametrize(("flag", "expected"), [("inbounds", "proved"), ("nuw", "undecided")])
+def test_an_unsigned_address_says_nothing_of_signed_wrap(flag, expected):
+    before = f"%g = getelementptr {flag} i32, ptr @out, i64 %i"
+    assert changed(f"{_INDEX}${_LOAD}", before, _SCALED) == expected
+
+
+@pytest.mark.parametrize(("choice", "expected"), [("-1", "proved"), ("undef", "undecided")])
+def test_bits_of_undef_are_not_taken_one_by_one(choice, expected):
+    body = f"%u = select i1 %c, i32 {choice}, i32 0; %w = ashr i32 %u, 31; $"
+    assert changed(body, "%r = and i32 %w, 3", _HALVES) == expected
+
+
+@pytest.mark.parametrize(("place", "expected"), [("@out", "proved"), ("%a", "undecided")])
+def test_unset_private_memory_is_not_used_twice(place, expected):
+    body = f"%a = alloca i32; %u = load i32, ptr {place}; %r = $"
+    assert changed(body, "mul i32 %u, 2", "add i32 %u, %u") == expected

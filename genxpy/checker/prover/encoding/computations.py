@@ -44,6 +44,7 @@ Part: TypeAlias = tuple[int, int]
 
 _OPAQUE_BITS = 64  # for a token, or a type of the target's own
 _NO_CONTRACTION = 42  # a decoration of SPIR-V
+_NO_WRAP = {"nsw": 4469, "nuw": 4470}  # two more, which say what these flags do
 _NO_FLAGS: frozenset[Hashable] = frozenset()
 
 
@@ -138,6 +139,10 @@ class ComputationTerms:
             lists = (op.detail.result_attributes, *op.detail.argument_attributes)
             for index, attributes in enumerate(lists):
                 found |= {(index, key) for key in self.spelling.attributes(attributes)}
+        if isinstance(op, Call) and op._attachments:
+            found |= {pair for pair in self.spelling.attachments(op) if pair[0] == "range"}
+        elif isinstance(op, Instruction) and op._attachments:
+            found |= {flag for flag, n in _NO_WRAP.items() if decoration(op, n) is not None}
         return found
 
     def _lanewise(self, op: Computation, name: str, operands: Sequence[Row]) -> Row | None:
@@ -251,7 +256,7 @@ class ComputationTerms:
         return (whole,)
 
     def _predicate_region(self, op: Call, operands: Sequence[Row]) -> Row | None:
-        if meaning(op) is None:
+        if meaning(op) is None or self.flags(op):
             return None
         named, start = _by_name(op, operands), as_int(op.operand("offset")) or 0
         if "source" in named:
@@ -273,13 +278,13 @@ class ComputationTerms:
         a, terms, bits, (address,) = self.algebra, self.terms, self.bits(op.type), operands[0]
         head = terms.head(Kind.MOVE, "advance", bits, None, frozenset(op.flags))
         steps = address_steps(terms.layout, op.detail, op.operands[1:])
+        # With a flag, the products must not wrap either.
+        flags = ["nsw"] if set(op.flags) - {"nuw"} else op.flags
         for (index, scale), (term,) in zip(steps, operands[1:], strict=True):
             offset = terms.constant(bits, scale)
             if index is not None:
                 wide = a.resize(term, bits, signed=True)
-                # With a flag, the product must not wrap; a constant one never does in practice.
-                wraps = not op.flags or terms.are_literal([wide])
-                offset = a.with_number("mul", wide, scale, () if wraps else ["nsw"])
+                offset = a.with_number("mul", wide, scale, flags)
             address = a.make((head, address, offset))
         return (terms.spread(address, op.type.lanes),)
 

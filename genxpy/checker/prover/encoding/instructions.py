@@ -200,13 +200,14 @@ class InstructionTerms:
             self._accessed(pointer)
             return ()
         known = loads.constant(pointer, type)
-        if known is not None and not op.metadata.keys() & _NARROWING:
+        known = None if op.metadata.keys() & _NARROWING else known
+        if known is not None and loads.is_aligned(pointer, align):
             return known
         state = terms.input("memory", TOKEN_BITS) if loads.is_unchanging(pointer) else self.state
         load = self._anchored((head, state, pointer))
         self.hazard(op, "access", load)
         self._accessed(pointer)
-        return self._result(op, load, loads.built_in(pointer))
+        return known or self._result(op, load, loads.built_in(pointer))
 
     def _accessed(self, pointer: int) -> None:
         if self._terms.doubts[pointer] & MAY_BE_POISON:
@@ -293,6 +294,8 @@ class InstructionTerms:
                         demands |= said
             promises |= {*op.flags, *filter(None, [detail.tail]), *self._claimed(op)}
             demands |= {"strictfp"} if "strictfp" in detail.attributes else set()
+            if name == "effect" and not getattr(op.callee, "is_declaration", True):
+                name = "subroutine"
             known = operation_name(op) if op.intrinsic else None
             operands = operands[:-1] if known else operands
             detail = (known, detail.convention, detail.bundles, detail.tail == "musttail")

@@ -25,7 +25,7 @@ from genxpy.ir import (
 )
 from genxpy.semantics.lanes import signed_value
 
-_GENERIC_SPACE = 4
+_LOCAL_SPACE, _GENERIC_SPACE = 3, 4
 _MOST_STEPS = 32  # from an address back to its variable
 
 
@@ -38,7 +38,7 @@ class Loads:
     def direct(self, pointer: int, space: int) -> tuple[int, int]:
         """The same place in its own address space, if `pointer` is a generic copy."""
         node = self._terms.nodes[pointer]
-        if node[0].name == "space" and (space == _GENERIC_SPACE or self._locate(node[1])[0]):
+        if node[0].name == "space" and (space == _GENERIC_SPACE or self._locate(pointer)[0]):
             return node[1], node[0].detail[0]
         return pointer, space
 
@@ -56,6 +56,8 @@ class Loads:
                 offset = (offset or 0) + signed_value(step or 0, node[0].bits) if known else None
             elif node[0].name != "space":
                 break
+            elif _LOCAL_SPACE in node[0].detail and _GENERIC_SPACE not in node[0].detail:
+                break  # shared local memory has addresses of its own
             pointer = node[1]
         return None, None
 
@@ -77,6 +79,14 @@ class Loads:
                 self._alignments[op] = later[pointer] = max(own, later.get(pointer, 1))
             elif later and effect(op) is Effect.WRITES:  # it may not return
                 later.clear()
+
+    def is_aligned(self, pointer: int, align: int) -> bool:
+        """Whether its variable and its offset bear that alignment out."""
+        variable, offset = self._locate(pointer)
+        if variable is None or offset is None:
+            return False
+        own = variable.align or self._terms.layout.alignment(variable.value_type)
+        return own >= align and not offset % align
 
     def built_in(self, pointer: int) -> Operation | None:
         """The record of the built-in variable, if `pointer` is at one of its 64-bit members."""

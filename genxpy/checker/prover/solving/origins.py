@@ -92,12 +92,33 @@ class Origins:
             above = max(above, (part & 0xFF) - (len(parts) - 1 - index) * size)
         return first << _FIRST | below << _BELOW | above
 
+    def _loads_private(self, term: int) -> bool:
+        """Whether it is loaded from an address that may have been computed from an `alloca`."""
+        nodes = self._terms.nodes
+        if nodes[term][0].name != "result" or (load := nodes[nodes[term][1]])[0].name != "access":
+            return False
+        pending, seen = [load[2]], {load[2]}
+        for each in pending:
+            head, *operands = nodes[each]
+            if head.name == "alloca":
+                return True
+            if head.name == "phi":
+                operands = head.detail[0].incoming[head.detail[1]]
+            elif head.name in ("advance", "select"):
+                operands = operands[:1] if head.name == "advance" else operands[1:]
+            elif head.name == "result":
+                continue
+            fresh = [x for x in operands if x not in seen]
+            seen.update(fresh)
+            pending += fresh
+        return False
+
     def may_be_undef(self, term: int) -> bool:
-        """Whether an `undef` of the program, or a read outside a vector, can get to it."""
+        """Whether an `undef`, a read outside a vector or unset private memory can get to it."""
         pending, seen = [term], {term}
         for each in pending:
             head, *operands = self._terms.nodes[each]
-            if head.kind is Kind.UNDEF or head.name == "pick":
+            if head.kind is Kind.UNDEF or head.name == "pick" or self._loads_private(each):
                 return True
             if head.name == "phi":
                 operands = head.detail[0].incoming[head.detail[1]]

@@ -25,6 +25,8 @@ from genxpy.checker.prover.terms.vectors import Vectors
 _DEEPEST_SELECT = 5
 _MOST_SUPPOSED = 32  # conditions, as each starts the search of an arm anew
 _GUARDED = ("select", "pick", "put")  # whose first operand decides, and so is computed with
+_COMPUTING = ("concat", "regroup", "pure", "subroutine")  # poison may spoil more than undef does
+_PASSING = ("group", "in state")
 
 
 class Lemmas(Protocol):
@@ -46,7 +48,7 @@ class Search(Goals):
         self.partners: dict[object, object] = {}
         """Loops, their edges, allocas and freezes of either side, each with its counterpart."""
         self._levels = Levels(self.terms, all(side.schedule.is_reducible for side in sides))
-        self._wires = Wires(self.terms)
+        self._wires = Wires(self.terms, self.origins)
         self._polynomials = Polynomials(
             self.terms, self.ranges, self.partners, self._levels, self.origins
         )
@@ -59,8 +61,8 @@ class Search(Goals):
             if (yield from self._of_lanes(b, a, computed, place)):
                 return True
         elif self._are_alike(before, after):
-            inner = mine.kind is Kind.OPERATION or mine.name in ("concat", "regroup")
-            inner |= computed and mine.kind in (Kind.MOVE, Kind.LANES)
+            inner = mine.kind is Kind.OPERATION or mine.name in _COMPUTING
+            inner |= computed and (mine.kind in (Kind.MOVE, Kind.LANES) or mine.name in _PASSING)
             if mine.commutes:
                 shapes = self.terms.shapes
                 _, x, y = after

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from genxpy.checker.prover.solving.goals import Attempt, refined_by
+from genxpy.checker.prover.solving.origins import Origins
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms
 
 _ZERO, _ONE = -1, -2  # any other wire is a term and the number of its bit
@@ -22,11 +23,13 @@ class _Wiring(NamedTuple):
     """From the lowest bit up."""
     doubtful: frozenset[int]
     """What can make it poison: its sources, and steps whose flags the wires do not bear out."""
+    repeated: frozenset[int] = frozenset()
+    """Those of them that it uses more than once."""
 
 
 class Wires:
-    def __init__(self, terms: Terms) -> None:
-        self._terms, self._known = terms, dict[int, _Wiring]()
+    def __init__(self, terms: Terms, origins: Origins) -> None:
+        self._terms, self._origins, self._known = terms, origins, dict[int, _Wiring]()
 
     def attempt(self, b: int, a: int) -> Attempt:
         terms, nodes = self._terms, self._terms.nodes
@@ -39,8 +42,8 @@ class Wires:
                 if x < 0 or y < 0 or (x - y) % _WIDEST:
                     return False
                 sources[x // _WIDEST, y // _WIDEST] = None
-        if (b, a) in sources:
-            return False
+        if (b, a) in sources or any(map(self._origins.may_be_undef, theirs.repeated)):
+            return False  # each use of an undef may see another value
         for pair in sources:
             if not (yield *pair, True):
                 return False
@@ -76,8 +79,11 @@ class Wires:
             return None
         wires, lost = found
         is_safe = not node[0].flags or (node[0].flags <= _CHECKED and set(lost) <= {_ZERO})
-        doubtful = frozenset[int]().union(*[part.doubtful for part in parts])
-        return _Wiring(wires, doubtful if is_safe else doubtful | {term})
+        doubtful = repeated = frozenset[int]()
+        for part in parts:
+            repeated |= part.repeated | doubtful & part.doubtful
+            doubtful |= part.doubtful
+        return _Wiring(wires, doubtful if is_safe else doubtful | {term}, repeated)
 
 
 _CHECKED = frozenset({"nuw", "nsw", "exact", "disjoint", "nneg"})
