@@ -153,3 +153,16 @@ def test_bits_of_undef_are_not_taken_one_by_one(choice, expected):
 def test_unset_private_memory_is_not_used_twice(place, expected):
     body = f"%a = alloca i32; %u = load i32, ptr {place}; %r = $"
     assert changed(body, "mul i32 %u, 2", "add i32 %u, %u") == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [("%square", "%size", "proved"), ("%size", "%square", "undecided")],
+)
+def test_a_nan_may_have_either_sign(old, new, expected):
+    body = (
+        "define half @f(half noundef %h) {{; %square = fmul half %h, %h; "
+        "%size = call half @llvm.fabs.f16(half %square); ret half {}; }}; "
+        "declare half @llvm.fabs.f16(half); "
+    )
+    assert outcome(body.format(old), body.format(new)) == expected

@@ -23,9 +23,10 @@ from genxpy.ir import (
     effect,
     strip_casts,
 )
+from genxpy.semantics.casts import LOCAL_SPACE
 from genxpy.semantics.lanes import signed_value
 
-_LOCAL_SPACE, _GENERIC_SPACE = 3, 4
+_GENERIC_SPACE = 4
 _MOST_STEPS = 32  # from an address back to its variable
 
 
@@ -56,7 +57,7 @@ class Loads:
                 offset = (offset or 0) + signed_value(step or 0, node[0].bits) if known else None
             elif node[0].name != "space":
                 break
-            elif _LOCAL_SPACE in node[0].detail and _GENERIC_SPACE not in node[0].detail:
+            elif LOCAL_SPACE in node[0].detail and _GENERIC_SPACE not in node[0].detail:
                 break  # shared local memory has addresses of its own
             pointer = node[1]
         return None, None

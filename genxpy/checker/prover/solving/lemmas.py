@@ -18,7 +18,7 @@ from genxpy.checker.prover.solving.z3_bits import Z3Bits, is_impossible, variabl
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms, Unsupported
 from genxpy.ir import FloatType
 from genxpy.semantics.bits import Bits
-from genxpy.semantics.floats import is_nan
+from genxpy.semantics.floats import infinity, is_nan
 from genxpy.semantics.lanes import Lanes
 from genxpy.semantics.python_bits import PythonBits
 
@@ -206,6 +206,8 @@ def _evaluate(steps: Cone, leaf: Any, domain: type[Bits], count: int, *, settle:
     """The table may mark too many bits as undef. That is safe for AFTER, but would excuse too much
     in BEFORE; so there, `settle` keeps just one of the results that each operation allows."""
     values: list[Any] = []
+    # Each NaN has a sign and a payload of its own. BEFORE may choose those that AFTER gets.
+    nans = sum(_nan_type(head) is not None for head, *_ in steps)
     for head, *rest in steps:
         if head is None:
             values.append(leaf(*rest))
@@ -214,17 +216,27 @@ def _evaluate(steps: Cone, leaf: Any, domain: type[Bits], count: int, *, settle:
         if settle and head.name not in ("slice", "concat"):
             settled = 1 if head.name == "select" else len(operands)
             operands[:settled] = [Lanes(x.value, None, x.poison) for x in operands[:settled]]
-        values.append(compute(head, operands, domain, count))
+        result = compute(head, operands, domain, count)
+        if type := _nan_type(head):
+            free, nans = leaf(-(nans << 8 | type.bits), type.bits, False).value, nans - 1
+            nan = free | infinity(type) | 1 << type.fraction_bits - 1
+            value = is_nan(type, result.value).select(nan, result.value)
+            result = Lanes(value, result.undef, result.poison)
+        values.append(result)
     return values[-1]
+
+
+def _nan_type(head: Head | None) -> FloatType | None:
+    """The type of a float operation that may give any NaN: all but a change of sign."""
+    type = head.types[0] if head and head.types and "sign-bit" not in head.traits else None
+    return type if isinstance(type, FloatType) else None
 
 
 def _violation(head: Head | None, before: Lanes[Any], after: Lanes[Any], *, computed: bool) -> Any:
     """One bit a lane: whether `after` fails to refine `before`."""
     fixed = ~before.undef_bits()
     changed = ((before.value ^ after.value) & fixed).differs(0)
-    type = head.types[0] if head and head.types else None
-    # Any float operation but a change of sign may give any NaN.
-    if head and isinstance(type, FloatType) and "sign-bit" not in head.traits:
+    if type := _nan_type(head):
         changed &= ~(is_nan(type, before.value) & is_nan(type, after.value))
     spoilt = after.poison_lanes() if computed else after.poison_lanes() & fixed.differs(0)
     return (changed | spoilt | (after.undef_bits() & fixed).differs(0)) & ~before.poison_lanes()
