@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from genxpy import analysis
 from genxpy.framework import Rule
+from genxpy.genx import Region, Target
 from genxpy.ir import (
     I64,
     Alloca,
+    BinaryOp,
     Compare,
     Function,
     GetElementPtr,
@@ -73,10 +76,13 @@ class CostlyMoves(Rule):
     name = "costly-moves"
 
     def visit_function(self, function: Function) -> None:
+        self._costed = self.target or function.module.catalogue.target("XeHPC")
         if found := {op: habit for op in function.instructions if (habit := self._habit(op))}:
             self._report(function, found)
 
     def _habit(self, op: Instruction) -> _Habit | None:
+        if type(op) is BinaryOp:  # most are
+            return None
         if isinstance(op, RegionCall):
             return self._region_habit(op)
         if isinstance(op, Compare):
@@ -97,18 +103,13 @@ class CostlyMoves(Rule):
             return _BY_ELEMENT if source else None
         if is_write and region.element_bytes == 1 and region.stride > 1 and region.count >= 32:
             return _BYTES
-        if region.stride <= 1 and (source is None or source.region.stride <= 1):
+        read = source.region if source and source.is_well_formed else None
+        if region.stride <= 1 and (read is None or read.stride <= 1):
             return None
-        target = self.target or op.module.catalogue.target("XeHPC")
-        moves = analysis.region_cost(region, target, write=is_write)
-        if source and source.is_well_formed:
-            moves = max(moves, analysis.region_cost(source.region, target))
-        if region.count * region.element_bytes > _FEW_BYTES * moves:
-            return None
-        return _HALVES if region.element_bytes == 2 else _FAR_APART
+        return _rearrangement(region, is_write, read, self._costed)
 
     def _report(self, function: Function, found: dict[Instruction, _Habit]) -> None:
-        cost = analysis.gen_cost(function, self.target)
+        cost = analysis.GenCost(function, self._costed, only=found)
         lines: dict[tuple[object, _Habit], list[Instruction]] = {}
         for op, habit in found.items():
             if habit is not _WIDE_COMPARE or op.type.lanes > 1 or cost.depth(op.block):
@@ -121,3 +122,15 @@ class CostlyMoves(Rule):
                 figure = f": about {total:,} Gen instructions" if total >= _BY_ELEMENT.least else ""
                 dearest = max(ops, key=lambda op: cost.of(op).instructions)
                 self.report(dearest, habit.fact + figure, "note", [habit.advice])
+
+
+@lru_cache(maxsize=1 << 12)
+def _rearrangement(
+    region: Region, is_write: bool, read: Region | None, target: Target
+) -> _Habit | None:
+    """`read` is the region that a write takes its lanes from."""
+    moves = analysis.region_cost(region, target, write=is_write)
+    moves = max(moves, analysis.region_cost(read, target) if read else 0)
+    if region.count * region.element_bytes > _FEW_BYTES * moves:
+        return None
+    return _HALVES if region.element_bytes == 2 else _FAR_APART

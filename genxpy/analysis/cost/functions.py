@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from math import prod
 
 from genxpy.analysis.cfg.cycles import cycles
@@ -21,14 +22,18 @@ class GenCost:
     """An estimate of a function's Gen code.
 
     `instructions` and `moves` are its totals. `weighted` counts an instruction 8 times for each
-    loop around it. `target` is the platform that they are for.
+    loop around it. `target` is the platform that they are for. With `only`, it counts no other
+    instructions, which is quicker.
     """
 
-    def __init__(self, function: Function, target: Target | None) -> None:
+    def __init__(
+        self, function: Function, target: Target | None, only: Container[Instruction] | None = None
+    ) -> None:
         forest, self._loops = cycles(function), unrolling(function)
         model = CostModel(function, target)
         self.target: Target = model.target
         ops = [op for block in forest.order for op in block.instructions]
+        ops = ops if only is None else [op for op in ops if op in only]
         extra: dict[Instruction, int] = {
             cycle.header.terminator: _LOOP_GUARD + _WIDE_TEST * bool(extended_counters(cycle))
             for cycle in forest
