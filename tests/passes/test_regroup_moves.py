@@ -185,3 +185,20 @@ loop:
 done:
   ret i32 %i"""
     assert not fired(function(0, body, "i32"), "unroll-loops")[0]
+
+
+@pytest.mark.parametrize(("others", "is_regrouped"), [(64, True), (1200, False)])
+def test_a_tile_that_lives_on_gets_no_second_type_if_a_copy_would_not_fit(others, is_regrouped):
+    text = f"""define void @f(i64 %in, i64 %out) {VECTOR_CODE} {{
+  %other = ld <{others} x i32>
+  %x = ld <768 x half>
+  %y = ld <768 x half>
+  %r = rd <384 x half> (<768 x half> %x, <0;384,1>, 256)
+  %w = wr (<768 x half> %y, <384 x half> %r, <0;384,1>, 0)
+  st <768 x half> %w
+  st <768 x half> %x
+  st <{others} x i32> %other
+  ret void
+}}
+{MODERN}"""
+    assert ("x i32> @llvm.genx.rdregioni" in fired(text, "regroup-moves")[1]) == is_regrouped

@@ -5,12 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from genxpy.analysis import cycles
+from genxpy.analysis import cycles, register_pressure
 from genxpy.analysis.cost.loops import unrolling
 from genxpy.analysis.cost.moves import region_cost
 from genxpy.analysis.cost.operations import CostModel
 from genxpy.genx import Region, Target
-from genxpy.ir import Block, Builder, Function, Instruction, RdRegion, Value, VectorType, WrRegion
+from genxpy.ir import (
+    Block,
+    Builder,
+    Constant,
+    Function,
+    Instruction,
+    RdRegion,
+    Value,
+    VectorType,
+    WrRegion,
+)
 from genxpy.passes.collapse_regions.arithmetic import Offset, wrapped
 from genxpy.passes.gen_code import Rewrite
 from genxpy.passes.region_shapes import lane_bytes, total_bytes
@@ -41,7 +51,8 @@ def regroup_trees(function: Function, target: Target) -> Iterator[Rewrite]:
         planner = Planner(tracer.sources, root, lane_bytes(root.type), target)
         if _held_back(tracer.sources, ops[0]) > 2 * total_bytes(root.type):
             continue
-        if (plan := planner.cheapest(tracer.of(root))) and _is_gain(plan.cost, cost):
+        plan = planner.cheapest(tracer.of(root))
+        if plan and _is_gain(plan.cost, cost) and not _may_spill(tracer.sources, ops, target):
             yield Rewrite("regroup", root, partial(_replace, root, planner, plan))
 
 
@@ -59,6 +70,19 @@ def _held_back(sources: list[Source], first: Instruction) -> int:
     values = {source.value for source in sources}
     made = [v for v in values if isinstance(v, Instruction) and v.block is first.block]
     return sum(total_bytes(value.type) for value in made if first.comes_before(value))
+
+
+def _may_spill(sources: list[Source], ops: list[Instruction], target: Target) -> bool:
+    """Whether the registers have no room for a copy of the sources that are used elsewhere too.
+
+    A plan takes them under another type, and IGC does not always keep both in one place.
+    """
+    inside = set(ops)
+    values = {source.value for source in sources if not isinstance(source.value, Constant)}
+    copied = sum(total_bytes(v.type) for v in values if not inside.issuperset(v.users))
+    live = register_pressure(ops[-1].function).after.get(ops[-1], 0) if copied else 0
+    files = (target.registers, target.max_registers)
+    return any(live <= count * target.grf_bytes < live + copied for count in files)
 
 
 def _replace(root: Instruction, planner: Planner, plan: Plan) -> None:
