@@ -11,6 +11,7 @@ from genxpy.ir import Module
 _CLEAN_UP = ("canonicalize", "cse", "collapse-regions{once}", "dead-lanes", "dce")
 FOR_GEN_CODE = (
     "promote-arrays",
+    "vectorize-loops",
     "unroll-moves",
     "regroup-moves",
     "keep-tiles",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from genxpy.analysis.cfg.cycles import Cycle, cycles
@@ -55,22 +56,24 @@ def _found_by_running(function: Function, loop: Cycle) -> CountedLoop | None:
 
 def _first_change(loop: Cycle, condition: Value, stays: bool) -> int | None:
     """The number of the first iteration in which `condition` is not `stays`."""
-    carried = _carried(loop, condition)
+    tested = enumerate(numbers_by_iteration(loop, condition))
+    return next((number for number, bit in tested if bool(bit) != stays), None)
+
+
+def numbers_by_iteration(loop: Cycle, value: Value) -> Iterator[int]:
+    """An integer's bits in each iteration, for as long as constants decide and define them."""
+    carried = _carried(loop, value)
     if carried is None:
-        return None
+        return
     run = _Iteration(loop, {})
     state = {phi: run.value(start) for phi, (start, _) in carried.items()}
-    for number in range(_MOST_ITERATIONS):
+    for _ in range(_MOST_ITERATIONS):
         run = _Iteration(loop, state)
-        tested = run.value(condition)
-        if tested is None or not (
-            tested.undef_bits().is_zero() and tested.poison_lanes().is_zero()
-        ):
-            return None
-        if tested.value.is_zero() == stays:
-            return number
+        found = run.value(value)
+        if found is None or not (found.undef_bits().is_zero() and found.poison_lanes().is_zero()):
+            return
+        yield found.value.values[0]
         state = {phi: run.value(step) for phi, (_, step) in carried.items()}
-    return None
 
 
 def _carried(loop: Cycle, condition: Value) -> dict[Value, tuple[Value, Value]] | None:

@@ -37,7 +37,7 @@ def unroll_moves(function: Function, target: Target, any_loop: bool) -> Iterator
     for cycle in cycles(function):
         if cycle.parent in chosen:
             chosen.add(cycle)
-        elif _gets_unrolled(cycle) and (any_loop or _only_moves_little(cycle, model)):
+        elif gets_unrolled(cycle) and (any_loop or _only_moves_little(cycle, model)):
             chosen.add(cycle)
             yield Rewrite("unroll_loop", cycle.header.terminator, partial(_unroll, cycle.header))
 
@@ -48,7 +48,7 @@ def _unroll(header: Block) -> None:
     unroll_loop(cycle)
 
 
-def _gets_unrolled(cycle: Cycle) -> bool:
+def gets_unrolled(cycle: Cycle) -> bool:
     function = cycle.header.function
     loops = unrolling(function)
     if loops.sizes[cycle] > _MOST_INSTRUCTIONS or loops.is_near_limit(cycle.header):
