@@ -171,6 +171,37 @@ def test_a_reformatted_module_has_llvms_spelling_throughout():
     assert "  %1 = load { i8, i16 }, { i8, i16 }* %p, align 2\n" in str(module)
 
 
+def test_a_reformatted_module_has_llvms_order_and_numbers():
+    module = genxpy.parse("""
+        attributes #7 = { "b" nounwind }
+        attributes #0 = { cold }
+        !list = !{!9, !5, !3}
+        define void @f(ptr %p) #7 {
+          call void @g() noinline, !mark !4
+          store <2 x i8> <i8 0, i8 0>, ptr %p, align 2, !mark !8
+          ret void
+        }
+        declare void @g() "a"
+        @v = global i32 0, !mark !4
+        !0 = !{!"unused"}
+        !1 = !{i32 1}
+        !2 = !{i32 1}
+        !3 = distinct !{!1}
+        !4 = distinct !{!4}
+        !5 = !{!1}
+        !8 = !{i64 1}
+        !9 = !{!2}
+    """)
+    module.function("g").set_metadata("mark", ir.MDNode([ir.constant(ir.I32, 1)]))
+    module.reformat()
+    ours, llvms = (
+        [line for line in str(each).splitlines() if line and not line.startswith(("; M", "source"))]
+        for each in (module, llvm_parse(str(module)))
+    )
+    assert ours == llvms
+    assert "!list = !{!1, !1, !3}" in ours
+
+
 @pytest.mark.parametrize("form", DEBUG_FORMS.values(), ids=DEBUG_FORMS)
 def test_a_new_variable_is_described_in_the_modules_own_form(form):
     module = genxpy.parse(form())

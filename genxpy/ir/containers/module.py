@@ -135,7 +135,7 @@ class Module:
         return module_text(self, reformat=reformat or self._afresh, keep_numbers=keep_numbers)
 
     def reformat(self) -> None:
-        """From now on print all of it as `opt -S` would: no comments, and each `align` stated."""
+        """From now on print all of it as `opt -S` would, with its order, numbers and `align`s."""
         self._afresh, layout = True, self.layout
         for op in [op for function in self.definitions for op in function.instructions]:
             if isinstance(op, Alloca) and not op.align:
@@ -373,16 +373,18 @@ class Module:
         self._version += 1
 
     def _metadata_roots(self) -> Iterator[Metadata]:
+        """In the order in which LLVM numbers them."""
+        for value in self._globals:
+            yield from (node for _, node in value._attachments if not isinstance(value, Function))
         for nodes in self.named_metadata.values():
             yield from nodes
-        for value in self._globals:
-            yield from (node for _, node in value._attachments)
-        for function in self.definitions:
+        for function in self.functions:
+            yield from (node for _, node in function._attachments)
             for op in function.instructions:
-                yield from (node for _, node in op._attachments)
-                yield from (v.metadata for v in op.operands if type(v) is MetadataOperand)
                 for record in op.records:
                     yield from record.operands
+                yield from (v.metadata for v in op.operands if type(v) is MetadataOperand)
+                yield from (node for _, node in op._attachments)
 
     def _add(self, statement: _S) -> _S:
         self._added.append(statement)

@@ -31,16 +31,20 @@ def inline(attributes: Attributes) -> str:
 
 
 class Groups:
-    """The module's attribute groups, and the `new` ones that one printing of it needs."""
+    """The module's attribute groups, and the `new` ones that one printing of it needs.
 
-    def __init__(self, module: Module) -> None:
+    With no module, all are new.
+    """
+
+    def __init__(self, module: Module | None) -> None:
         self._module = module
         self.new: list[AttributeGroup] = []
 
     def reference(self, attributes: Attributes) -> str:
-        if all(isinstance(item, AttributeGroup) for item in attributes.items):
+        if self._module and all(isinstance(item, AttributeGroup) for item in attributes.items):
             return str(attributes)
-        members = in_order(attributes)
+        if not (members := in_order(attributes)):
+            return ""
         if members not in self._numbers:
             group = AttributeGroup(next(n for n in count() if n not in self._taken))
             group.attributes, self._numbers[members] = members, group.number
@@ -50,11 +54,13 @@ class Groups:
 
     @cached_property
     def _numbers(self) -> dict[tuple[Attribute, ...], int]:
-        groups = [item for item in self._module._statements if isinstance(item, AttributeGroup)]
+        statements = self._module._statements if self._module else ()
+        groups = [item for item in statements if isinstance(item, AttributeGroup)]
         return {in_order(group.attributes): group.number for group in reversed(groups)}
 
     @cached_property
     def _taken(self) -> set[int]:
         """A file may use a group that it never defines, and that one must stay empty."""
-        lines = "\n".join([line for line in self._module._lines if "#" in line])
+        source = self._module._lines if self._module else ()
+        lines = "\n".join([line for line in source if "#" in line])
         return {int(number) for number in _REFERENCE.findall(lines) if number}

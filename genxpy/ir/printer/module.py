@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 from genxpy.ir.containers.function import Function
 from genxpy.ir.containers.globals import GlobalValue, GlobalVariable
 from genxpy.ir.containers.module import Directive, Module, Statement, TypeDefinition
+from genxpy.ir.printer.afresh import FreshSpeller
 from genxpy.ir.printer.attributes import Groups, in_order
 from genxpy.ir.printer.functions import FunctionPrinter, property_text, respelt
 from genxpy.ir.printer.values import Speller
@@ -33,12 +35,13 @@ def module_text(
     keep_numbers: bool = False,
     speller: Speller | None = None,
 ) -> str:
-    s = speller or Speller(module)
+    as_opt = module._afresh and not (speller or keep_numbers)
+    s = speller or (FreshSpeller if as_opt else Speller)(module)
     _respell_block_addresses(module)
     chunks: list[str] = []
-    joined, s.groups = False, Groups(module)
+    joined, s.groups = False, s.groups or Groups(module)
     groups_at, has_groups = 0, False  # new attribute groups go after all that may use them
-    for statement in _statements(module, reformat):
+    for statement in _in_llvms_order(module) if as_opt else _statements(module, reformat):
         if statement is None:
             joined = True
             continue
@@ -107,6 +110,16 @@ def _statements(module: Module, reformat: bool) -> list[Statement | str | None]:
     return items
 
 
+def _in_llvms_order(module: Module) -> list[Statement | str | None]:
+    """Without the groups and nodes, which are numbered anew."""
+    kinds = (Directive, TypeDefinition, GlobalValue, NamedMetadata)
+    kept = [item for item in _statements(module, reformat=True) if isinstance(item, kinds)]
+    items: list[Statement | str | None] = []
+    for item in _spaced(sorted(kept, key=_rank)):
+        items += [*_heading(item), item] if isinstance(item, Function) else [item]
+    return [*items, ""]
+
+
 def _rank(item: object) -> int:
     if isinstance(item, Directive) and item.key.startswith(("^", "uselistorder")):
         return len(_ORDER)
@@ -114,7 +127,7 @@ def _rank(item: object) -> int:
 
 
 def _spaced(
-    statements: list[Statement] | list[Statement | str | None], previous: object = None
+    statements: Sequence[Statement | str | None], previous: object = None
 ) -> list[Statement | str | None]:
     """With a blank line before each function, and between kinds of statement."""
     spaced: list[Statement | str | None] = []
