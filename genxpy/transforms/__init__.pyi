@@ -10,6 +10,7 @@ from .kernels import (
 from .promotion import promote_allocas as promote_allocas
 from .signatures import (
     add_parameter as add_parameter,
+    can_change_signature as can_change_signature,
     change_result as change_result,
     drop_parameter as drop_parameter,
     forget_memory_effects as forget_memory_effects,

@@ -75,8 +75,13 @@ def clone_function(
     of a kernel is a kernel too.
     """
     values = {} if values is None else values
+    check_operand(function)
     refuse_uncopyable(function.blocks, may_repeat=True)
     check_replacements(values, None)
+    for argument in function.arguments:
+        if argument in values and "byval" in argument.attributes:
+            problem = f"{argument.label} is byval, so its replacement would not be copied"
+            raise GenxpyError(problem, function.location)
     kept = [argument for argument in function.arguments if argument not in values]
     module, type = function.module, function.value_type
     is_shorter = len(kept) < len(type.parameters)
@@ -124,7 +129,8 @@ def refuse_uncopyable(blocks: Sequence[Block], *, may_repeat: bool = False) -> N
     """`may_repeat` says that a `noduplicate` call may be copied, as it may with its function."""
     for block in blocks:
         if block.address_taken:
-            raise GenxpyError(f"cannot copy block {block.label}: a blockaddress names it")
+            problem = f"cannot copy block {block.label}: a blockaddress names it"
+            raise GenxpyError(problem, block.function.location)
         for op in () if may_repeat else block.instructions:
             if isinstance(op, CallSite) and op.attribute("noduplicate") is not None:
                 raise GenxpyError("cannot copy a call that is marked noduplicate", op.location)

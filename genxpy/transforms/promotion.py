@@ -55,6 +55,8 @@ def promote_allocas(function: Function, allocas: Iterable[Alloca] | None = None)
     if allocas is not None:
         chosen = list(dict.fromkeys(allocas))
         for alloca in chosen:
+            if not isinstance(alloca, Alloca):
+                raise TypeError(f"expected an alloca, not {alloca!r}")
             found = _survey(alloca) if alloca.function is function else "it is in another function"
             if isinstance(found, str):
                 raise GenxpyError(f"cannot promote {alloca.label}: {found}", alloca.location)
@@ -78,11 +80,7 @@ def _promote_each(function: Function, allocas: list[Alloca]) -> int:
         slots, addresses = found
         holders = declared.get(alloca, [])
         for slot in slots:
-            _promote(
-                alloca,
-                slot,
-                holders,
-            )
+            _promote(alloca, slot, holders)
         erase_all(addresses)
         spent.update(holders)
         count += 1

@@ -200,6 +200,15 @@ def change_result(
     _commit(function, twins, function.arguments, type)
 
 
+def can_change_signature(function: Function) -> bool:
+    """Whether the edits of signatures take it: each use is a plain call, of its own type."""
+    try:
+        _calls(function)
+    except GenxpyError:
+        return False
+    return True
+
+
 def forget_memory_effects(unit: Function | CallSite) -> None:
     """Remove `readnone` and its kin from a call, or from a function and its calls.
 
@@ -295,10 +304,14 @@ class _Recorder(Builder):
 @contextmanager
 def _drafting(function: Function) -> Iterator[_Draft]:
     draft, arguments = _Draft(function), tuple(function.arguments)
+    module, statements = function.module, len(function.module._added)
     try:
         yield draft
     except BaseException:
         erase_all(op for op in draft.made if not op.is_erased)
+        for new in module._added[statements:]:  # the builder's intrinsics
+            if isinstance(new, Function) and new.is_declaration and not new.use_count:
+                new.erase()
         function._arguments, function._names = arguments, None
         for value, name in draft.names.items():
             value.name = name

@@ -105,6 +105,7 @@ MISTAKES = {
     "doesn't fit": lambda b, v, w: b.rd_region(w, PAIR, offset=1 << 15),
     "a mask is one i1": lambda b, v, w: b.wr_region(w, 0, PAIR, [1, 0, 1]),
     "must be <8 x i16>": lambda b, v, w: b.intrinsic("smax", w, v),
+    "llvm.fabs does not fit": lambda b, v, w: b.intrinsic("llvm.fabs", w),
     "unknown intrinsic": lambda b, v, w: b.intrinsic("ssmul.sta", w, w),
     "another function": lambda b, v, w: b.add(w, start()[3]),
     "after a ret": lambda b, v, w: Builder.after(b.block.terminator),
@@ -146,6 +147,14 @@ def test_an_erased_instruction_cannot_come_back():
     ):
         with pytest.raises(GenxpyError, match="was erased"):
             attempt()
+
+
+def test_an_erased_global_is_no_operand():
+    module, builder, v, *_ = start()
+    variable = module.add_global("gone", v.type)
+    variable.erase()
+    with pytest.raises(GenxpyError, match="@gone was erased"):
+        builder.store(v, variable)
 
 
 def test_a_value_of_another_function_is_refused_though_its_name_would_fit():

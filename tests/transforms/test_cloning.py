@@ -202,3 +202,15 @@ def test_what_cannot_be_inlined_is_refused_whole(callee, reason):
     with pytest.raises(GenxpyError, match=reason):
         inline_call(*calls_of(module, "g"))
     assert str(module) == text
+
+
+def test_no_copy_is_made_of_an_erased_function_or_for_a_byval_argument():
+    text = "@g = global i32 0\ndefine void @f(ptr byval(i32) %p) { store i32 1, ptr %p\n ret void }"
+    module = genxpy.parse(text)
+    function = module.function("f")
+    with pytest.raises(GenxpyError, match="%p is byval"):
+        clone_function(function, "copy", {function.arguments[0]: module.symbol("g")})
+    function.erase()
+    with pytest.raises(GenxpyError, match="was erased"):
+        clone_function(function)
+    assert not module.functions

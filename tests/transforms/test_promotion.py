@@ -87,3 +87,9 @@ def test_other_allocas_stay_or_are_refused(use, reason):
     with pytest.raises(GenxpyError, match=reason):
         promote_allocas(function, [function.entry.first])
     assert str(function.module) == text
+
+
+def test_only_an_alloca_can_be_promoted():
+    (function,) = genxpy.parse("define ptr @f() { %p = freeze ptr null\n ret ptr %p }").definitions
+    with pytest.raises(TypeError, match="expected an alloca"):
+        promote_allocas(function, [function.entry.first])

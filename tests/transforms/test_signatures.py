@@ -6,6 +6,7 @@ import genxpy
 from genxpy import GenxpyError, ir
 from genxpy.transforms import (
     add_parameter,
+    can_change_signature,
     change_result,
     drop_parameter,
     move_body,
@@ -177,6 +178,9 @@ REFUSALS = {
     "%low has type i32, where i64": lambda f: retype_parameter(
         f.arguments[0], ir.I64, inside=narrow, outside=fails_later
     ),
+    "has type i64, where i32": lambda f: retype_parameter(
+        f.arguments[0], ir.I64, inside=lambda b, v: b.intrinsic("llvm.ctpop", v), outside=widen
+    ),
     "its result is used": lambda f: change_result(f, ir.VOID),
     "not None": lambda f: change_result(f, ir.I64, inside=lambda b, v: None, outside=narrow),
     "has one already": lambda f: move_body(f, f.module.function("main")),
@@ -197,6 +201,20 @@ def test_unknown_callers_and_kernel_results_are_refused():
         add_parameter(module.function("sum"), ir.I32, value=0)
     with pytest.raises(GenxpyError, match="a kernel returns nothing"):
         change_result(genxpy.parse(KERNEL).function("k"), ir.I32, inside=lambda b, v: 0)
+
+
+@pytest.mark.parametrize(
+    ("use", "can"),
+    [
+        ("call void @f(i32 1)", True),
+        ("musttail call void @f(i32 1)", False),
+        ("call void @f(i64 1)", False),
+        ("store ptr @f, ptr null", False),
+    ],
+)
+def test_a_pass_can_ask_whether_a_signature_may_change(use, can):
+    text = f"declare void @f(i32)\ndefine void @g(i32 %x) {{\n {use}\n ret void }}"
+    assert can_change_signature(genxpy.parse(text).function("f")) == can
 
 
 def test_a_dropped_parameter_is_no_operand():

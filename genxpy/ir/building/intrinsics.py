@@ -40,6 +40,7 @@ _MANGLED_OPERANDS = {
     "llvm.var.annotation": (), "llvm.annotation": (0,), "llvm.ptr.annotation": (0,),
     **{f"llvm.dbg.{kind}": () for kind in ("declare", "value", "addr", "assign", "label")},
 }  # fmt: skip
+_SCALARS: dict[str, type[Type]] = {"anyint": IntType, "anyfloat": FloatType, "anyptr": PointerType}
 _TESTS = ("is.fpclass", "IsNan", "IsInf", "IsFinite", "IsNormal", "rdered", "SignBitSet")
 
 
@@ -234,6 +235,9 @@ def declare_intrinsic(
         *zip(record.arguments, arguments, strict=False),
     ]
     overloads = [type for pattern, type in pairs if pattern in OVERLOADED]
+    for pattern, type in () if record.intrinsic or _is_spirv(record) else pairs:
+        if not isinstance(type.scalar, _SCALARS.get(pattern, Type)):  # LLVM checks only its own
+            raise GenxpyError(f"{record.name} does not fit {type}", notes=[f"it is {record}"])
     variadic = record.arguments[-1:] == ("...",)
     if (positions := _MANGLED_OPERANDS.get(record.name)) is not None:
         variadic, overloads = False, [arguments[n] for n in positions if n < len(arguments)]

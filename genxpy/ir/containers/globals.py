@@ -11,7 +11,7 @@ from genxpy.ir.values.attributes import NO_ATTRIBUTES, Attributes, HasAttributes
 from genxpy.ir.values.constants import Constant, Undef
 from genxpy.ir.values.metadata import Annotated
 from genxpy.ir.values.types import PointerType, Type
-from genxpy.ir.values.value import User, Value
+from genxpy.ir.values.value import ERASED, User, Value
 
 if TYPE_CHECKING:
     from genxpy.ir.containers.module import Module
@@ -152,7 +152,7 @@ class GlobalValue(Constant, Annotated, HasAttributes):
             raise GenxpyError(f"cannot erase {self.label}: it is still used")
         self._move_mentions(Undef(self.type))
         self._link(())
-        self.is_erased = True
+        self.is_erased, self._users = True, ERASED
         self.module._forget(self)
 
     def _rename(self, name: str | None) -> None:
