@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from genxpy import Argument, Builder, Call, Function, GlobalVariable, Module, Pass, Type, Value, ir
-from genxpy.analysis import call_sites, callees_first, is_address_taken
+from genxpy.analysis import call_sites, callees_first
 from genxpy.transforms import (
     add_parameter,
+    can_change_signature,
     change_result,
     drop_parameter,
     forget_memory_effects,
@@ -33,7 +34,7 @@ class Abi(Pass):
     def run(self, module: Module) -> None:
         kernels = [kernel.function for kernel in module.kernels]
         functions = callees_first(module)
-        free = {f for f in functions if f.is_internal and not is_address_taken(f)} - {*kernels}
+        free = {f for f in functions if f.is_internal and can_change_signature(f)} - {*kernels}
         homes: list[tuple[Function, GlobalVariable, Value]] = []
         needs = _globals_needed(module, functions, free)
         by_value = set(filter(_can_be_copied, module.variables))
@@ -112,15 +113,21 @@ class Abi(Pass):
         """Whether a call passes an object that the callee also reaches in another way."""
         function, index = ref.argument.function, ref.argument.index
         for call in call_sites(function):
-            bases = [ir.strip_casts(value) for value in call.arguments]
-            twins = [
-                a for a, b in zip(function.arguments, bases, strict=False) if b is bases[index]
-            ]
+            own, pairs = (
+                call.arguments[index],
+                zip(function.arguments, call.arguments, strict=False),
+            )
+            twins = [a for a, other in pairs if _is_within(own, other) or _is_within(other, own)]
             uses = [u for a in twins if "byval" not in a.attributes for u in address_uses(a)]
-            if bases[index] in variables or (len(twins) > 1 and any(map(writes, uses))):
+            is_global = any(_is_within(own, v) and not v.is_constant for v in variables)
+            if is_global or (len(twins) > 1 and any(map(writes, uses))):
                 self.warn(call, f"{ref.argument.label} overlaps another reference, and stays one")
                 return True
         return False
+
+
+def _is_within(part: Value, whole: Value) -> bool:
+    return ir.strip_casts(whole) in (ir.strip_casts(part), ir.strip_casts(part, offsets=True))
 
 
 def _globals_needed(
@@ -144,9 +151,7 @@ def _globals_needed(
 
 def _is_private(variable: GlobalVariable) -> bool:
     is_register = variable.is_volatile or "VCPredefinedVariable" in variable.attributes
-    is_text = variable.is_constant and isinstance(
-        variable.initializer, ir.ConstantString
-    )  # printf's
+    is_text = variable.is_constant and isinstance(variable.initializer, ir.ConstantString)  # printf
     is_own = variable.initializer and not (variable.name or "").startswith("llvm.")
     only_in_code = all(isinstance(user, ir.Instruction) for user in variable.users)
     return bool(is_own and only_in_code and not (variable.address_space or is_register or is_text))
@@ -269,7 +274,7 @@ def _copy_byval_arguments(function: Function) -> None:
             if argument.type.address_space not in (0, 4):
                 continue
             build = _at_start(function)
-            copy = build.alloca(type, _alignment(argument, type))
+            copy = build.alloca(type, _alignment(argument, type), f"{argument.name or ''}.byval")
             argument.replace_uses_with(_as(build, copy, argument.type))
             _stays_in_the_frame(copy)
             to = build.cast("bitcast", copy, module.pointer_to(ir.I8))

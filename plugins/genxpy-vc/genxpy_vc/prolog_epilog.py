@@ -128,6 +128,8 @@ class PrologEpilog(Pass):
         amount = function.attributes.get("VC.Stack.Amount")
         if amount == "0":
             return
+        if amount and not amount.isdecimal():
+            raise GenxpyError(f"VC.Stack.Amount is '{amount}', and no number", function.location)
         base = next((a.value for a in kernel.arguments if a.kind == _PRIVATE_BASE), None)
         if base is None:
             base = add_parameter(function, ir.I64, "privBase")

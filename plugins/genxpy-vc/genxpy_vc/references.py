@@ -26,6 +26,8 @@ def reference(argument: Argument, most_struct_bytes: int) -> Reference | None:
     is_whole = "byval" in attributes or "sret" in attributes
     if type is None or not (is_whole or _stays_inside(argument, type)):
         return None
+    if any(isinstance(ir.strip_casts(value), ir.Zero) for value in _passed(argument)):
+        return None  # the caller cannot load from null
     written = any(map(writes, uses))
     if isinstance(type, ir.StructType):
         flat = all(isinstance(f.scalar, (*_NUMBERS, ir.PointerType)) for f in type.fields)
@@ -39,7 +41,7 @@ def reference(argument: Argument, most_struct_bytes: int) -> Reference | None:
     elif isinstance(type, _NUMBERS):
         fits = all(isinstance(op, (Load, Store)) and op.is_simple for op in argument.users)
     else:
-        fits = isinstance(type, ir.VectorType)
+        fits = isinstance(type, ir.VectorType) and isinstance(type.scalar, _NUMBERS)
     return Reference(argument, type, True, written and "byval" not in attributes) if fits else None
 
 
@@ -60,10 +62,13 @@ def pointee(argument: Argument) -> Type | None:
     return types.pop() if len(types) == 1 else None
 
 
+def _passed(argument: Argument) -> list[Value]:
+    return [call.arguments[argument.index] for call in call_sites(argument.function)]
+
+
 def _objects_passed(argument: Argument) -> set[Type | None]:
     """The type of the alloca that each call passes; `None` for any other pointer."""
-    passed = [call.arguments[argument.index] for call in call_sites(argument.function)]
-    passed = [value for value in passed if value is not argument]
+    passed = [value for value in _passed(argument) if value is not argument]
     return {
         v.allocated_type if isinstance(v, ir.Alloca) and not v.operands else None for v in passed
     }

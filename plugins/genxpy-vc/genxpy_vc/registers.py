@@ -50,8 +50,11 @@ class Registers(Builder):
 
     def put(self, register: int, size: int, whole: Value, offset: int) -> None:
         for path, member, held in parts(whole.type, self.module.layout):
-            value = self.extract_value(whole, *path) if path else whole
-            if held is not member:
+            if isinstance(whole, ir.Undef) or (isinstance(whole, ir.Constant) and whole.is_zero):
+                value: Value = ir.zero(held) if whole.is_zero else ir.Undef(held)
+            else:
+                value = self.extract_value(whole, *path) if path else whole
+            if value.type is not held:
                 widen = self.ptrtoint if isinstance(member.scalar, ir.PointerType) else self.zext
                 value = self.bitcast(widen(value, _plain(member, self.module.layout)), held)
             self._write(register, self._whole(register, size, held), value, offset)

@@ -1,7 +1,9 @@
 """`vc-slm`: gives each variable in shared local memory its offset."""
 
+from collections.abc import Iterable
+
 from genxpy import Call, Function, GenxpyError, Module, Pass, Value, ir
-from genxpy.analysis import reachable_functions
+from genxpy.analysis import is_address_taken, reachable_functions
 from genxpy.transforms import edit_kernel, replace_uses_in
 
 _LOCAL = 3
@@ -50,6 +52,18 @@ class Slm(Pass):
             replace_uses_in(function, variable, _pointer(offset, variable.type))
             self.count("placed")
         ir.erase_all(requests)
+        self._warn_of_other_uses(module, dict.fromkeys(variable for _, variable in offsets))
+
+    def _warn_of_other_uses(self, module: Module, placed: Iterable[ir.GlobalVariable]) -> None:
+        """No kernel is known for what is reached through a pointer, and so no offset."""
+        roots = filter(is_address_taken, module.definitions)
+        indirect = {function for root in roots for function in reachable_functions(root)}
+        for variable in placed:
+            for user in variable.users:
+                if isinstance(user, ir.Instruction) and user.function not in indirect:
+                    continue  # it never runs
+                if not (user.name or "").startswith("llvm."):
+                    self.warn(user, f"{variable.label} gets an offset elsewhere, but not here")
 
 
 def _pointer(offset: int, type: ir.Type) -> Value:

@@ -29,3 +29,11 @@ define internal i32 @scalar() "CMStackCall" {
   %lane = extractelement <32 x i32> %v, i32 1
   ret i32 %lane
 }
+
+; A struct of zeros needs no instructions to take it apart.
+; CHECK-LABEL: @zeros
+; CHECK-NOT: extractvalue
+; CHECK: <4 x i8> zeroinitializer, i32 0, i32 4, i32 1, i16 1,
+define internal { i8, float } @zeros() "CMStackCall" {
+  ret { i8, float } zeroinitializer
+}
