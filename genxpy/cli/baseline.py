@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from genxpy import files
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location
+from genxpy.formats.json_files import JsonFile
 from genxpy.framework.auditing.findings import gist
 
 VERSION = 1
@@ -34,7 +35,7 @@ class Baseline:
     """Its paths are relative to its own file, so that it works from any folder and checkout."""
 
     def __init__(self, path: str, *, must_exist: bool) -> None:
-        self.path = path
+        self.path, self._must_exist = path, must_exist
         self._known: dict[str, Counter[_Key]] = {}
         self._recorded: list[tuple[str, Collection[str], Counter[_Key]]] = []
         if os.path.exists(path):
@@ -45,37 +46,29 @@ class Baseline:
 
     def _read(self) -> None:
         data = files.read_bytes(self.path)
+        if not data and not self._must_exist:  # as from mktemp
+            return
         try:
-            content = json.loads(data)
-        except json.JSONDecodeError as error:
-            raise self._not_json(error) from None
-        except (ValueError, RecursionError):
-            content = None
+            file = JsonFile(data, self.path, "the baseline")
+        except GenxpyError:
+            if data and b"baseline" not in data:
+                raise self._foreign() from None
+            raise
+        content = file.content
         if not isinstance(content, dict) or "version" not in content:
             raise self._foreign()
         if (version := content["version"]) != VERSION:
             message = f"this baseline has version {version!r}, and this genxpy reads {VERSION}"
-            raise GenxpyError(message, Location(self.path))
+            raise GenxpyError(message, file.place("version"))
         if not isinstance(entries := content.get("baseline"), list):
             raise self._foreign()
         self._known = {}
         for number, entry in enumerate(entries, 1):
             if problem := _problem_of(entry):
-                raise GenxpyError(f"entry {number} of the baseline {problem}", Location(self.path))
+                place = file.place("baseline", number - 1)
+                raise GenxpyError(f"entry {number} of the baseline {problem}", place)
             key = _Key(*(str(entry[field]) for field in _Key._fields))
             self._known.setdefault(str(entry["file"]), Counter())[key] += int(entry["count"])
-
-    def _not_json(self, error: json.JSONDecodeError) -> GenxpyError:
-        lines = error.doc.split("\n")
-        for number, line in enumerate(lines, 1):
-            if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-                way_out = "keep the entries of both sides, and take out the markers"
-                place = Location(self.path, number, 1)
-                return GenxpyError("the baseline has a merge conflict", place, line, [way_out])
-        if '"baseline"' not in error.doc:
-            return self._foreign()
-        place = Location(self.path, error.lineno, error.colno)
-        return GenxpyError(f"the baseline is no JSON: {error.msg}", place, lines[error.lineno - 1])
 
     def _foreign(self) -> GenxpyError:
         message = "this is not a baseline that genxpy wrote"

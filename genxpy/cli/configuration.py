@@ -98,8 +98,10 @@ def read_configuration(path: str) -> Configuration | None:
         tool = tomllib.loads(Path(path).read_text(encoding="utf-8-sig")).get("tool")
     except (ValueError, RecursionError) as error:
         raise GenxpyError(f"this is not valid TOML: {error}", place) from None
-    if not isinstance(tool, dict) or not isinstance(table := tool.get("genxpy"), dict):
+    if not isinstance(tool, dict) or (table := tool.get("genxpy")) is None:
         return None
+    if not isinstance(table, dict):
+        raise GenxpyError("tool.genxpy must be one table, written [tool.genxpy]", place)
     if (version := table.pop("version", VERSION)) != VERSION:
         raise GenxpyError(
             f"[tool.genxpy] has version {version!r}, and this genxpy reads version {VERSION}", place

@@ -32,15 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     folder = Path(args.name)
-    fields = _fields(folder.name)
+    name = Path(os.path.abspath(folder)).name  # also for `.`
+    fields = _fields(name)
     existed = folder.exists()
     if existed and (not folder.is_dir() or any(folder.iterdir())):
         raise GenxpyError("this already exists; choose another name", Location(args.name))
-    if entry := registry().passes.get(folder.name):
-        raise GenxpyError(f"{entry.origin} has a pass named '{folder.name}'; choose another name")
+    if entry := registry().passes.get(name):
+        raise GenxpyError(f"{entry.origin} has a pass named '{name}'; choose another name")
     try:
-        for name, template in _FILES.items():
-            path = folder / Template(name).substitute(fields)
+        for file, template in _FILES.items():
+            path = folder / Template(file).substitute(fields)
             path.parent.mkdir(parents=True, exist_ok=True)
             text = Template((_TEMPLATES / template).read_text("utf-8")).substitute(fields)
             files.write_atomically(path, text.encode())
@@ -51,7 +52,7 @@ def main(args: argparse.Namespace) -> int:
         raise
     place = shlex.quote(os.path.join(os.curdir, folder))
     print(f"\nnext:\n  pip install -e {place}\n  pytest {place}")
-    print(f"  genxpy run-pass FILE -p {folder.name}")
+    print(f"  genxpy run-pass FILE -p {name}")
     return 0
 
 

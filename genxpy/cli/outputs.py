@@ -6,11 +6,13 @@ import argparse
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 
 from genxpy import files
 from genxpy.cli.inputs import plugins_of
 from genxpy.diagnostics import GenxpyError, Location
 from genxpy.files.saving import refuse_unwritable
+from genxpy.formats.json_files import JsonFile
 
 # What people write by hand, besides the sources that a format reads.
 _HANDWRITTEN = (".c", ".cl", ".cm", ".h", ".hh", ".hpp", ".hxx", ".py", ".toml")
@@ -37,10 +39,23 @@ def check_outputs(
                 what = "a source"
             elif format and not is_module:
                 what = "a module"
+            elif real.lower().endswith(".json") and path != getattr(args, "write_baseline", None):
+                what = _kept_json(real)
         if what:
             message = f"this file is {what}, and would be overwritten; name another output"
             raise GenxpyError(message, Location(path))
         taken[_identity(path)] = "also another output"
+
+
+def _kept_json(path: str) -> str | None:
+    """These share their suffix with reports, which are there to be replaced."""
+    with suppress(GenxpyError):
+        match JsonFile(files.read_bytes(path), path, "it").content:
+            case {"args": _}:
+                return "a launch file"
+            case {"baseline": _}:
+                return "a baseline"
+    return None
 
 
 def _identity(path: str) -> object:

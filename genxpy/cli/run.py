@@ -117,6 +117,8 @@ def _outputs(
     paths = [os.path.join(args.output or "", path) for path in paths]
     if args.output and os.path.isdir(args.output):
         check_outputs(args, *paths, inputs=[args.file, *inputs])
+    elif args.output and os.path.exists(args.output):
+        raise GenxpyError("--output takes a folder, and this is a file", Location(args.output))
     return dict(zip(paths, buffers.values(), strict=True))
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import prod
@@ -13,7 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean
-from genxpy.runtime.argument_words import BadValue, buffer_of, load_array, number_type, zeros
+from genxpy.formats.json_files import Fields, JsonFile
+from genxpy.runtime.argument_words import (
+    BadValue,
+    buffer_of,
+    load_array,
+    number_type,
+    refuse_c_name,
+    zeros,
+)
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.expectations import Expected
 from genxpy.runtime.grid import Grid, Ids
@@ -25,7 +31,6 @@ _KEYS = (*_KEYS_OF_FIRST, *_TOLERANCES, "offset", "memory")
 _CONTENTS = ("file", "dtype", "values", "shape")
 _NOT_FINITE = ("nan", "inf", "-inf")  # JSON has no such numbers
 _ADDRESSES = range(1 << 32, 1 << 47)
-_BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 Place = tuple[int, ...]
 """An argument's number, and a buffer's among its members. `memory` follows the last argument."""
@@ -62,43 +67,16 @@ def _buffers(values: list[Any], place: Place = ()) -> Iterator[tuple[Place, Arra
 
 def read_launch(path: str) -> Launch:
     try:
-        data = Path(path).read_bytes()
-        return _Reader(path).launch(json.loads(data))
+        file = JsonFile(Path(path).read_bytes(), path, "the launch file")
+        return _Reader(path).launch(file.content)
     except OSError as error:
         raise GenxpyError(f"cannot read it: {error.strerror}", Location(path)) from None
-    except json.JSONDecodeError as error:
-        raise GenxpyError(error.msg, Location(path, error.lineno, error.colno)) from None
     except BadValue as error:
         keys = "".join(f".{key}" if isinstance(key, str) else f"[{key}]" for key in error.at)
-        text = data.decode(json.detect_encoding(data), "surrogatepass")
-        *lines, last = text[: _start_of(text, error.at)].split("\n")
         message = f"{keys[1:80]}: {error}" if keys else f"it describes no launch: {error}"
-        raise GenxpyError(message, Location(path, len(lines) + 1, len(last) + 1)) from None
+        raise GenxpyError(message, file.place(*error.at)) from None
     except (ValueError, RecursionError) as error:
         raise GenxpyError(f"it describes no launch: {error}", Location(path)) from None
-
-
-def _start_of(text: str, keys: Sequence[int | str]) -> int:
-    """Where a value starts in valid JSON or, if it is missing, the one that should hold it."""
-    decode = json.JSONDecoder().raw_decode
-
-    def next_value(at: int) -> int:
-        return _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
-
-    start = next_value(0)
-    for wanted in keys:
-        at, key = next_value(start + 1), 0
-        while text[start] in "[{" and text[at] not in "]}":
-            if text[start] == "{":
-                name, end = decode(text, at)
-                at = next_value(end)
-            if (name if text[start] == "{" else key) == wanted:
-                break
-            at, key = next_value(decode(text, at)[1]), key + 1
-        else:
-            break
-        start = at
-    return start
 
 
 @contextmanager
@@ -153,6 +131,8 @@ class _Reader:
         )
 
     def _refuse_unknown(self, fields: dict[str, Any], known: Collection[str]) -> None:
+        if not self._is_first and isinstance(fields, Fields) and fields.repeated:
+            raise BadValue("it is given twice", fields.repeated)
         for key in () if self._is_first else fields:
             if key not in known:
                 hint = did_you_mean(key, known) or f"; the keys here are {', '.join(known)}"
@@ -195,6 +175,10 @@ class _Reader:
             with _inside("file"):
                 return self._file(entry)
         with _inside("dtype"):
+            if like is None and "dtype" not in entry:
+                raise ValueError('the buffer has none; give one such as "int32"')
+            if not self._is_first:
+                refuse_c_name(entry.get("dtype"))
             name = number_type(entry.get("dtype", like is not None and like.dtype.name)).name
         shape = None
         if "shape" in entry and not self._is_first:

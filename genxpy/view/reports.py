@@ -7,9 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 from genxpy.diagnostics import Diagnostic, GenxpyError, Location, printable
+from genxpy.formats.json_files import JsonFile
 from genxpy.view.terminal import show
 
 JSON_VERSION = 1
+_FIELDS: dict[str, Any] = {
+    "severity": str, "message": str, "rule": str | None, "function": str | None, "notes": list,
+    "count": int, "file": str | None, "line": int | None, "column": int | None,
+}  # fmt: skip
 
 
 class Report:
@@ -73,39 +78,33 @@ class JsonReport(Report):
 
 def read_report(data: bytes, path: str) -> list[Diagnostic]:
     """The findings that `JsonReport` wrote."""
-    try:
-        content = json.loads(data)
-    except json.JSONDecodeError as error:
-        raise GenxpyError(error.msg, Location(path, error.lineno, error.colno)) from None
-    except (ValueError, RecursionError):
-        content = None
+    file = JsonFile(data, path, "the report")
+    content = file.content
     if not isinstance(content, dict) or not isinstance(content.get("findings"), list):
         way_out = "`genxpy exec --report FILE.json` and `genxpy audit --format json` write one"
         raise GenxpyError("this is no report in genxpy's JSON", Location(path), notes=[way_out])
     if (version := content.get("version")) != JSON_VERSION:
         message = f"this report has version {version!r}, and this genxpy reads {JSON_VERSION}"
-        raise GenxpyError(message, Location(path))
+        raise GenxpyError(message, file.place("version"))
     findings = []
-    for number, entry in enumerate(content["findings"], 1):
-        match entry:
-            case {
-                "severity": "error" | "warning" | "note" as severity,
-                "message": str(message),
-                "rule": str() | None as rule,
-                "function": str() | None as function,
-                "notes": list(notes),
-                "count": int(count),
-            }:
-                place, origin = _location(entry) or Location(path), _location(entry.get("source"))
-                rows = tuple(map(str, notes))
-                findings.append(
-                    Diagnostic(
-                        message=message, severity=severity, location=place, rule=rule,
-                        function=function, notes=rows, origin=origin, count=count,
-                    )
-                )  # fmt: skip
-            case _:
-                raise GenxpyError(f"finding {number} of the report is malformed", Location(path))
+    for index, entry in enumerate(content["findings"]):
+        fields = entry if isinstance(entry, dict) else {}
+        wrong = [key for key, kind in _FIELDS.items() if not isinstance(fields.get(key), kind)]
+        wrong += ["severity"] * (fields.get("severity") not in ("error", "warning", "note"))
+        if wrong:
+            message = f"finding {index + 1} of the report has a missing or wrong '{wrong[0]}'"
+            raise GenxpyError(message, file.place("findings", index, wrong[0]))
+        findings.append(
+            Diagnostic(
+                **{
+                    key: entry.get(key)
+                    for key in ("message", "severity", "rule", "function", "count")
+                },
+                location=_location(entry) or Location(path),
+                notes=tuple(map(str, entry["notes"])),
+                origin=_location(entry.get("source")),
+            )
+        )
     return findings
 
 

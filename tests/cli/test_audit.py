@@ -211,3 +211,9 @@ def test_a_sarif_result_for_cpp_is_on_the_cpp_line():
     entry = SarifReport(sys.stdout, {}).entry(Diagnostic(message="wrong", rule="r", **places))
     file, region = entry["locations"][0]["physicalLocation"].values()
     assert (file["uri"], region["startLine"], region["endColumn"]) == ("k.cpp", 2, 26)
+
+
+def test_a_configuration_that_is_no_table_is_not_passed_over(tmp_path):
+    write(tmp_path / "pyproject.toml", '[[tool.genxpy]]\ntarget = "pvc"\n')
+    result = genxpy("audit", write(tmp_path / "empty.ll", ""))
+    assert result.status == 2 and "must be one table" in result.err

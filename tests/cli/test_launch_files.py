@@ -129,3 +129,41 @@ def test_outputs_never_replace_an_input():
 
 def test_a_negative_size_is_refused():
     assert "negative size" in genxpy("run", "k.ll", "-k", "halve", "int32:-4", "int32:4").err
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "l.json: error: the launch file is empty"),
+        ('{"args": [],\n}', "l.json:2:1: error: the launch file is no JSON"),
+        (
+            '{"version": 2, "args": [],\n"after": [], "after": []}',
+            "2:10: error: after: it is given",
+        ),
+        ('{"args": [{"values": [1]}]}', "args[0].dtype: the buffer has none"),
+        ('{"version": 2, "args": [{"dtype": "float", "shape": 1}]}', "float32 or float64"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_mistyped_file_is_told_with_its_place(text, message, encoding):
+    Path("l.json").write_text(text, encoding)
+    result = genxpy("run", "k.ll", "--launch", "l.json")
+    assert result.status == 2 and message in result.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"\n", b"\r\n"), (b"}", b"("), (b"<f4", b"<U1"), (b"(4,)", b"(2,)")]
+)
+def test_a_damaged_array_is_refused(old, new):
+    np.save("in.npy", np.float32([2, 4, 6, 8]))
+    Path("in.npy").write_bytes(Path("in.npy").read_bytes().replace(old, new))
+    for result in (
+        run(args=["in.npy", ZEROS]),
+        genxpy("run", "k.ll", "halve", "in.npy", "float32:4"),
+    ):
+        assert result.status == 2 and "it holds no array of numbers" in result.err
+
+
+def test_an_output_folder_that_is_a_file_is_refused_before_the_run():
+    result = run("-o", "k.ll")
+    assert result[:2] == (2, "") and "takes a folder" in result.err

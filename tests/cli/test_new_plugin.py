@@ -34,3 +34,9 @@ def test_a_name_that_cannot_work_writes_nothing(tmp_path, name):
     kept = write(tmp_path / "taken" / "file", "mine")
     assert genxpy("new-plugin", tmp_path / name).status == 2
     assert sorted(tmp_path.rglob("*")) == [kept.parent, kept]
+
+
+def test_the_current_folder_gives_its_name(tmp_path, monkeypatch):
+    (tmp_path / "my-pass").mkdir()
+    monkeypatch.chdir(tmp_path / "my-pass")
+    assert "-p my-pass" in genxpy("new-plugin", ".").out

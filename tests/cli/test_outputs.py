@@ -120,7 +120,7 @@ def test_two_audits_that_write_one_baseline_keep_both_sets_of_entries():
         ("    {", "<<<<<<< HEAD\n    {", "b.json:4:1: error: the baseline has a merge conflict"),
         ('"count": 1', '"count": 1,', "b.json:11:5: error: the baseline is no JSON"),
         ('"count": 1', '"count": "one"', "entry 1 of the baseline has a 'count' that is no number"),
-        ('"rule"', '"rules"', "entry 1 of the baseline has no 'rule'"),
+        ('"rule"', '"rules"', "b.json:4:5: error: entry 1 of the baseline has no 'rule'"),
     ],
 )
 def test_a_damaged_baseline_is_told_with_its_place(old, new, message):
@@ -128,6 +128,18 @@ def test_a_damaged_baseline_is_told_with_its_place(old, new, message):
     Path("b.json").write_text(Path("b.json").read_text().replace(old, new))
     done = genxpy("audit", MISTAKE, "--baseline", "b.json")
     assert done.status == 2 and message in done.err and "remove" not in done.err
+
+
+def test_a_report_replaces_a_report_but_no_baseline_or_launch_file():
+    Path("b.json").touch()
+    Path("l.json").write_text('{"args": []}')
+    for _ in range(2):
+        assert genxpy("audit", MISTAKE, "--write-baseline", "b.json").status == 0
+        assert genxpy("audit", MISTAKE, "--format", "json", "-o", "r.json").status == 1
+    before = contents()
+    for path, what in ("b.json", "a baseline"), ("l.json", "a launch file"):
+        assert f"is {what}, and would" in genxpy("audit", MISTAKE, "-o", path).err
+    assert contents() == before
 
 
 @pytest.mark.parametrize(

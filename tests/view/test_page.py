@@ -209,6 +209,7 @@ def test_a_report_of_exec_is_shown_at_its_lines(show, tmp_path, with_module):
     ("text", "message"),
     [
         ('{"version": 1,\n "findings": [}', "r.json:2:15: error"),
+        ('{"version": 1, "findings": [\n{"severity": "note", "message": 3}]}', "2:33: error: find"),
         ('{"runs": []}', "no report in genxpy's JSON"),
         ('{"version": 1, "findings": [{"severity": "<b>"}]}', "finding 1 of the report"),
     ],
