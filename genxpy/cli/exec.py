@@ -167,6 +167,8 @@ def _summary(tally: Counter[str], status: int, has_launched: bool, args: argpars
         parts.append(f"{tally['known']:,} known to the baseline")
     if tally["hidden"]:
         parts.append(f"{counted(tally['hidden'], 'note')} hidden (--notes shows them)")
+    if tally["lineless"]:
+        parts.append("build with -g -O2 to see the C++ lines")
     if status < 0 and -status not in (signal.SIGINT, signal.SIGPIPE):
         parts.append(f"{args.command[0]} ended by a signal: {signal.strsignal(-status)}")
         if -status == signal.SIGSEGV:

@@ -87,8 +87,12 @@ class RunFindings:
             for file, entries in self._entries.items():
                 self._baseline.record(file, entries, rules)
             self._baseline.write()
-        shown = [f.severity if self._is_shown(f) else "hidden" for f in self.reported()]
-        return Counter[str](shown) + Counter(known=sum(self._is_known))
+        found = self.reported()
+        shown = [f.severity if self._is_shown(f) else "hidden" for f in found]
+        lineless = sum(
+            f.function is not None and not f.origin for f in filter(self._is_shown, found)
+        )
+        return Counter[str](shown) + Counter(known=sum(self._is_known), lineless=lineless)
 
 
 def _require_known(names: Iterable[str], known: list[str], place: Location) -> None:

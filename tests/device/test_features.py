@@ -117,6 +117,12 @@ def test_a_finding_is_shown_once_with_its_source_line_and_counted_across_process
     assert (finding["rule"], finding["count"]) == ("out-of-bounds", 12)  # reads and writes
     assert finding["source"]["line"] == line_of("+ amount).copy_to")
     assert Path(finding["source"]["file"]).samefile(SOURCE)
+    assert result.err.endswith("genxpy exec: 1 error\n")
+
+
+def test_a_finding_without_a_source_line_says_how_to_get_one(features):
+    result = genxpy_process("exec", "-p", "strip-debug", features, "overrun")
+    assert result.err.endswith("errors; build with -g -O2 to see the C++ lines\n")
 
 
 @pytest.mark.parametrize("engine", ["native", "interpreter"])
