@@ -92,6 +92,21 @@ LOOKUP = "%a = getelementptr i32, ptr @g, i32 %i; %r = load i32, ptr %a; ret i32
 KERNEL = 'define dllexport void @f() {} {{; ret void; }}; !genx.kernels = !{{!0}}; !0 = !{{ptr @f, !"f", i32 {}}}'
 # Each with the verdicts that it may get.
 WRONG = {
+    "poison from a shift by undef": (
+        "ret i32 0",
+        result("%s = shl i32 1, undef", "%r = and i32 %s, 0"),
+        "undecided differs",
+    ),
+    "poison from a flag and undef": (
+        "ret i32 -1",
+        result("%s = add nsw i32 1, undef", "%r = or i32 %s, -1"),
+        "undecided differs",
+    ),
+    "poison from a conversion of undef": (
+        "ret i32 0",
+        result("%s = fptosi float undef to i32", "%r = and i32 %s, 0"),
+        "undecided differs",
+    ),
     "added flag": (result("%r = add i32 %x, %y"), result("%r = add nsw i32 %x, %y"), "differs"),
     "flag kept by reassociation": (
         result("%a = add nsw i32 %x, 2147483647", "%r = add nsw i32 %a, 2"),

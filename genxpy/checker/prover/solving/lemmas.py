@@ -16,7 +16,7 @@ from genxpy.checker.prover.solving.goals import Attempt, Goal
 from genxpy.checker.prover.solving.search import Search
 from genxpy.checker.prover.solving.z3_bits import Z3Bits, is_impossible, variable
 from genxpy.checker.prover.terms.graph import MAY_BE_POISON, Head, Kind, Node, Terms, Unsupported
-from genxpy.ir import FloatType
+from genxpy.ir import BFLOAT, FloatType
 from genxpy.semantics.bits import Bits
 from genxpy.semantics.floats import infinity, is_nan
 from genxpy.semantics.lanes import Lanes
@@ -27,6 +27,7 @@ _SAMPLES = 6
 _QUICK = ((4, True), (12, True), (12, False))
 _THOROUGH = ((40, True), (200, True), (200, False))
 _MOST_PARTNERS = 12
+_CHOICES = 1 << 20  # from here on, a variable stands for what an undef operand is
 
 Cone = list[tuple[Any, ...]]
 """Steps (head, places of the operands), or (None, variable, bits, may be poison)."""
@@ -217,6 +218,11 @@ def _evaluate(steps: Cone, leaf: Any, domain: type[Bits], count: int, *, settle:
             settled = 1 if head.name == "select" else len(operands)
             operands[:settled] = [Lanes(x.value, None, x.poison) for x in operands[:settled]]
         result = compute(head, operands, domain, count)
+        if not settle and any(x.undef for x in operands):  # some choice of it may give poison
+            for at, x in enumerate(operands):
+                free = leaf(_CHOICES * len(values) + at, x.value.width, False).value
+                operands[at] = Lanes(x.value ^ free & x.undef_bits(), None, x.poison)
+            result = result.tainted(None, compute(head, operands, domain, count).poison)
         if type := _nan_type(head):
             free, nans = leaf(-(nans << 8 | type.bits), type.bits, False).value, nans - 1
             nan = free | infinity(type) | 1 << type.fraction_bits - 1
@@ -229,6 +235,8 @@ def _evaluate(steps: Cone, leaf: Any, domain: type[Bits], count: int, *, settle:
 def _nan_type(head: Head | None) -> FloatType | None:
     """The type of a float operation that may give any NaN: all but a change of sign."""
     type = head.types[0] if head and head.types and "sign-bit" not in head.traits else None
+    if head and "hides-bfloat" in head.traits and head.bits == 16:
+        return BFLOAT
     return type if isinstance(type, FloatType) else None
 
 
