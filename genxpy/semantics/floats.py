@@ -124,7 +124,9 @@ def _power_of_integer(site: Site) -> Meaning | None:
 
     def apply(a: Lanes[Bits], power: Lanes[Bits]) -> Lanes[Bits]:
         type, power = site.float_type(), power.spread(a.value.count)
-        result = Lanes(a.value.floating("pow", type, power.value.to_float(type, True)))
+        # As a float, a large power would no longer be odd.
+        size = absolute(a.value).floating("pow", type, power.value.to_float(type, True))
+        result = Lanes((a.value.is_negative() & power.value.resize(1)).select(negated(size), size))
         return result.tainted(a.undef_lanes(), a.poison).tainted(power.undef_lanes(), power.poison)
 
     return Meaning(site.operands, apply)

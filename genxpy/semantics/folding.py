@@ -55,11 +55,18 @@ def fold(op: Instruction) -> Constant | None:
     result = found.apply(*operands)
     if found.exactness and not _is_certain(op, found, operands, result):
         return None
-    return _constant(op.type, result, not any(map(_has_undef, operands[found.carries :])))
+    keeps_undef = not any(map(_has_undef, operands[found.carries :]))
+    # A constant expression may be partly undef, and a sum marks all the bits above that part.
+    keeps_undef &= op.opcode not in ("add", "sub") or not any(map(_is_partly_undef, operands))
+    return _constant(op.type, result, keeps_undef)
 
 
 def _has_undef(datum: Datum) -> bool:
     return any(map(_has_undef, datum)) if isinstance(datum, tuple) else datum.undef is not None
+
+
+def _is_partly_undef(lanes: Lanes[PythonBits]) -> bool:
+    return not {0, (1 << lanes.value.width) - 1}.issuperset(lanes.undef_bits().values)
 
 
 def _is_certain(op: Instruction, found: Meaning, operands: list[Any], result: Any) -> bool:

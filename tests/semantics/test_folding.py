@@ -150,3 +150,7 @@ def test_a_function_with_a_body_is_not_taken_for_the_built_in_of_its_name():
 def test_importing_the_folder_does_not_import_numpy():
     code = "import sys, genxpy.semantics; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_sum_keeps_the_defined_part_of_an_operand():
+    assert folded("add i16 bitcast (<2 x i8> <i8 undef, i8 1> to i16), 0") == "i16 256"
