@@ -14,6 +14,7 @@ from genxpy.ir import (
     Call,
     Cast,
     Effect,
+    FloatType,
     Function,
     Instruction,
     Phi,
@@ -103,6 +104,7 @@ def _with_offsets(reads: list[RdRegion], write: Instruction) -> list[Instruction
                 and not _precedes(value, write)
             ):
                 is_safe = type(value) in (BinaryOp, Cast) and not value.has_trait("division")
+                is_safe &= not isinstance(value.type, FloatType)  # the rounding may change between
                 if not (depth and is_safe and value.type.lanes == 1 and gather(value, depth - 1)):
                     return False
         found[op] = None

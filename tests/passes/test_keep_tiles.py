@@ -73,3 +73,11 @@ def test_a_field_of_a_header_is_counted_up_in_place():
 }"""
     assert not fired(text, "collapse-regions")[0]
     assert fired(text.replace("16 x", "32 x"), "collapse-regions")[0] == {"read_from_origin"}
+
+
+def test_float_arithmetic_stays_behind_a_change_of_the_rounding():
+    offset = """add i32 0, 0
+  call void asm sideeffect "or (M1_NM, 1) %cr0(0,0)<1> %cr0(0,0)<0;1,0> 0x30:ud", ""()
+  %near = sitofp i32 %b to float
+  %whole = fptosi float %near to i32"""
+    assert not fired(swap(0, offset).replace("i32 %wide to", "i32 %whole to"), "keep-tiles")[0]

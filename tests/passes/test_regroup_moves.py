@@ -202,3 +202,18 @@ def test_a_tile_that_lives_on_gets_no_second_type_if_a_copy_would_not_fit(others
 }}
 {MODERN}"""
     assert ("x i32> @llvm.genx.rdregioni" in fired(text, "regroup-moves")[1]) == is_regrouped
+
+
+@pytest.mark.parametrize("attribute", ["convergent", "noduplicate"])
+def test_a_loop_stays_if_its_call_may_not_be_copied(attribute):
+    body = """br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @meet()
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %i"""
+    text = f"{function(0, body, 'i32')}\ndeclare void @meet() {attribute}"
+    assert bool(fired(text, "unroll-loops")[0]) == (attribute == "convergent")

@@ -10,6 +10,7 @@ from genxpy.analysis.cost.loops import unrolling
 from genxpy.analysis.cost.operations import CostModel
 from genxpy.analysis.integers.counters import exiting_blocks
 from genxpy.analysis.lanes.moves import lane_map
+from genxpy.diagnostics import GenxpyError
 from genxpy.genx import Target
 from genxpy.ir import (
     BinaryOp,
@@ -27,6 +28,7 @@ from genxpy.ir import (
 from genxpy.passes.gen_code import Rewrite
 from genxpy.passes.region_shapes import total_bytes
 from genxpy.transforms import unroll_loop
+from genxpy.transforms.cloning import refuse_uncopyable
 
 _MOST_INSTRUCTIONS = 2048
 
@@ -52,6 +54,10 @@ def gets_unrolled(cycle: Cycle) -> bool:
     function = cycle.header.function
     loops = unrolling(function)
     if loops.sizes[cycle] > _MOST_INSTRUCTIONS or loops.is_near_limit(cycle.header):
+        return False
+    try:
+        refuse_uncopyable(cycle.blocks)
+    except GenxpyError:
         return False
     nest = {cycles(function).innermost(block) for block in cycle.blocks}
     exits = exiting_blocks(function)
