@@ -79,7 +79,7 @@ class Interfaces:
             if before.is_constant and not (after.is_constant or after.is_internal):
                 return Change(f"other modules may now write {label}", False)
             if what := self.contents(before, after):
-                return Change(what, True)
+                return Change(what, " at byte " not in what)  # no input may read that byte
         elif key((before.value_type, before.operands)) != key((after.value_type, after.operands)):
             return Change(f"the type or the target of {label} changed", True)
         if isinstance(before, Function) and isinstance(after, Function):
@@ -94,7 +94,7 @@ class Interfaces:
             return Change(f"the attributes of {label} changed: {', '.join(names)}", hidden)
         if not new_promises <= old_promises:
             names = sorted({str(word[1]) for word in new_promises - old_promises})
-            return Change(f"{label} makes new promises: {', '.join(names)}", True)
+            return Change(f"{label} makes new promises: {', '.join(names)}", "noalias" not in names)
         return None
 
     def _words(self, value: GlobalValue, side: int) -> tuple[set[_Word], set[_Word]]:

@@ -16,7 +16,7 @@ from genxpy.checker.trials.changes import Changes
 from genxpy.checker.trials.differences import Difference
 from genxpy.checker.trials.exposure import Exposures
 from genxpy.checker.trials.inputs import Inputs
-from genxpy.checker.trials.latitude import REGROUPING
+from genxpy.checker.trials.latitude import may_regroup
 from genxpy.checker.trials.numbers import Numbers
 from genxpy.checker.trials.places import describe_input
 from genxpy.checker.trials.runs import Run
@@ -65,7 +65,7 @@ class Campaign:
             self.has_stale_use,
             all(hardware_shifts(function.module) for function in functions),
         )
-        self._judge = Judge(functions, setting, ulps, extras.added)
+        self._judge, self._is_exact = Judge(functions, setting, ulps, extras.added), not ulps
         self._max_steps = self._first_limit = (_STEPS_A_RUN + 4 * len(before.instructions)) * (
             6 if before.is_kernel else 1
         )
@@ -73,7 +73,7 @@ class Campaign:
         self._judge.regrouped = {
             getattr(op.type.scalar, "bits", 0)
             for op in (*changes.changed[0], *changes.changed[1])
-            if not REGROUPING.isdisjoint(op.flags)
+            if may_regroup(op)
         }
         self._exposures = Exposures(functions, changes, possible)
         self._sides = self._exposures.sides
@@ -218,7 +218,7 @@ class Campaign:
             return "a call without a model gets private memory, which no trial sees", (
                 self._escape,
             )
-        if found := untestable(self._changes):
+        if found := untestable(self._changes, self._is_exact):
             return found[0], (note_at(found[1], "AFTER has it here"),)
         return None
 

@@ -36,7 +36,7 @@ class Changes:
     """An instruction is unchanged if its counterpart says the same of counterparts."""
 
     def __init__(self, before: Function, after: Function, spelling: Spelling) -> None:
-        self.before, self._spelling = before, spelling
+        self.before, self.spelling = before, spelling
         old, new = _units(before), _units(after)
         self._partner: dict[Value, Value] = dict(
             zip(before.arguments, after.arguments, strict=True)
@@ -47,6 +47,8 @@ class Changes:
         """The changed instructions that have a counterpart, with it."""
         self.restated: set[Instruction] = set()
         """Those of AFTER that only make other promises."""
+        self.twins: dict[Instruction, Instruction] = {}
+        """Those of AFTER that do the same to the same operands, each with its counterpart."""
         same: set[Value] = set()
         for mine in old:
             theirs = self._partner.get(mine)
@@ -59,7 +61,9 @@ class Changes:
                 same |= {mine, theirs}
                 continue
             self.pairs.append((mine, theirs))
-            if is_alike and self._gist(mine) == self._gist(theirs) and mine.flags == theirs.flags:
+            if is_alike and self._gist(mine) == self._gist(theirs):
+                self.twins[theirs] = mine
+            if theirs in self.twins and mine.flags == theirs.flags:
                 same.add(mine)
                 self.restated.add(theirs)
             elif effect(mine) is Effect.WRITES or mine.is_terminator:
@@ -76,12 +80,12 @@ class Changes:
 
     def identity(self, value: Value) -> Hashable:
         """The same for a value of either side and for its counterpart."""
-        return self._spelling.key(self._partner.get(value, value))
+        return self.spelling.key(self._partner.get(value, value))
 
     def _corresponds(self, mine: Value, theirs: Value) -> bool:
         if isinstance(mine, (Argument, Block, Instruction)):
             return self._partner.get(mine) is theirs
-        return self._spelling.key(mine) == self._spelling.key(theirs)
+        return self.spelling.key(mine) == self.spelling.key(theirs)
 
     def _key(self, unit: Any) -> Hashable:
         if isinstance(unit, Block):
@@ -89,12 +93,12 @@ class Changes:
         operands = unit.operands
         if unit.is_terminator or effect(unit) is Effect.WRITES:
             operands = operands[-1:] if isinstance(unit, CallSite) else ()
-        fixed = [isinstance(v, Constant) and self._spelling.key(v) for v in operands]
+        fixed = [isinstance(v, Constant) and self.spelling.key(v) for v in operands]
         return self._gist(unit), *fixed
 
     def _gist(self, op: Instruction) -> Hashable:
         """What it computes, without what it promises."""
-        key = self._spelling.key
+        key = self.spelling.key
         if isinstance(op, CallSite):
             return key(op.type), op.detail.convention, op.detail.bundles
         detail = None if op.opcode == "phi" else op.detail
@@ -124,7 +128,7 @@ class Changes:
     def _role(self, unit: Any) -> Hashable:
         if isinstance(unit, Block):
             return None
-        return self._spelling.key(unit.type), unit.is_terminator
+        return self.spelling.key(unit.type), unit.is_terminator
 
 
 def _units(function: Function) -> list[Any]:

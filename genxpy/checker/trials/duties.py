@@ -137,9 +137,7 @@ def _checks(op: Instruction) -> Iterator[Check]:
     if classes := sum({bit for flag in op.flags for bit in _bits(_RULED_OUT.get(flag, 0))}):
         yield partial(_finite, op, classes)
     if isinstance(op, MemoryAccess):
-        type = op.type if op.opcode == "load" else op.operands[op.opcode != "store"].type
-        with suppress(GenxpyError):
-            yield partial(_access, op, op.align or op.module.layout.alignment(type))
+        yield partial(_access, op, alignment(op))
     if isinstance(op, GetElementPtr) and op.flags and op.type.lanes == 1:
         yield partial(_address, op)
     if isinstance(op, RegionCall) and op.is_well_formed and op.region.indices is None:
@@ -161,6 +159,22 @@ def _checks(op: Instruction) -> Iterator[Check]:
             yield partial(_passes, op)
     if said:
         yield lambda duties, _, result: duties.value(op, result, op.type, said)
+
+
+def alignment(op: MemoryAccess) -> int:
+    """What it claims of its address."""
+    type = op.type if op.opcode == "load" else op.operands[op.opcode != "store"].type
+    with suppress(GenxpyError):
+        return op.align or op.module.layout.alignment(type)
+    return 1
+
+
+@analysis("module")
+def largest_alignment(module: Any) -> int:
+    """That any access or message needs."""
+    ops = [op for function in module.definitions for op in function.instructions]
+    claimed = [alignment(op) for op in ops if isinstance(op, MemoryAccess)]
+    return max([1, *claimed, *[found.alignment for found in map(memory_message, ops) if found]])
 
 
 def _bits(mask: int) -> list[int]:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, reduce
 from heapq import heapify, heappop, heappush
-from itertools import pairwise
+from itertools import compress, pairwise
 from operator import or_
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ from genxpy.checker.trials.elements import is_move
 from genxpy.checker.trials.runs import Run
 from genxpy.ir import (
     VOID,
+    Alloca,
     Block,
     Call,
     Constant,
@@ -40,6 +41,7 @@ from genxpy.ir import (
     Value,
     WrRegion,
     effect,
+    strip_casts,
 )
 from genxpy.runtime.values import leaves
 from genxpy.semantics.entry import has_lanes
@@ -93,10 +95,18 @@ class Exposure:
         self.changed = [op for op in changed if op in self._places]
         self.downstream = set(self.changed)
         """The instructions whose operands may depend on a change."""
+        loads: dict[Value, list[Instruction]] = {}
+        for op in self._places:
+            if op.opcode == "load" and (variable := _private(op)):
+                loads.setdefault(variable, []).append(op)
         for op in (pending := list(self.changed)):
-            users = [u for u in op.users if u in self._places and u not in self.downstream]
+            readers = loads.pop(_private(op), []) if op.opcode == "store" else []
+            self.changed += readers  # nobody sees a store to an alloca but through these
+            near = (*op.users, *readers)
+            users = [u for u in near if u in self._places and u not in self.downstream]
             pending += dict.fromkeys(users)
             self.downstream.update(users)
+        self.changed = list(dict.fromkeys(self.changed))
         self._roots = [op for op in self.downstream if _is_seen(op)]
         self._extremes = set(filter(_is_extreme, self.downstream))
         self._masks = list(filter(None, map(mask_of, self._places)))
@@ -214,6 +224,9 @@ class Exposure:
         for _, source in op.incoming if isinstance(op, Phi) else ():
             if source.last in self._places and (source, op.block) not in self.edges:
                 return Gap(op, f"was never reached from {source.label}", True)
+        for target in self._ways_out(op):
+            if (op.block, target) not in self.edges:
+                return Gap(op, f"never went to {target.label}", True)
         if hidden := wanted & ~self._exposed.get(op, 0) & ~self._compared.get(op, 0):
             lane = (hidden & -hidden).bit_length() - 1
             what = f"lane {lane} of its result" if op.type.lanes > 1 else "its result"
@@ -227,6 +240,12 @@ class Exposure:
             if self.possible_flags(mask)[1 - bit] and not self.flags.get(mask, (0, 0))[1 - bit]:
                 return Gap(op, f"ran, but its mask was never {'on' if bit else 'off'}")
         return None
+
+    def _ways_out(self, op: Instruction) -> list[Block]:
+        targets = list(getattr(op, "targets", ()))
+        if op.opcode == "br" and len(targets) == 2:
+            targets = list(compress(targets, self.possible_flags(op.operands[0])))
+        return [b for b in targets if b.last in self._places and type(b.last) is not Unreachable]
 
     def _reaching(
         self, facts: _Facts, starts: dict[Instruction, int] | None = None
@@ -275,6 +294,10 @@ class Exposures:
             known = {arm for *_, arm in theirs} | set(map(changes.identity, side.changed))
             for op, bit, arm in mine:
                 side.new_arms.setdefault(op, []).extend([bit] * (arm not in known))
+        self._unreached: dict[Function, list[Block]] = {}
+        """Of each callee in AFTER, the blocks that have not run."""
+        self._refitted: dict[Function, None] = {}
+        """The callees that got other arguments than in BEFORE."""
         self._equal = {
             pair: _all(pair[0])
             for pair in changes.pairs
@@ -283,7 +306,10 @@ class Exposures:
 
     def gaps(self) -> list[tuple[Gap, str]]:
         sides = zip(self.sides, ("BEFORE", "AFTER"), strict=True)
-        return [(gap, word) for side, word in sides for gap in side.gaps()]
+        found = [(gap, word) for side, word in sides for gap in side.gaps()]
+        blocks = [block for callee in self._refitted for block in self._unreached[callee][:1]]
+        why = "never ran, though its function gets other arguments than before"
+        return found + [(Gap(block.instructions[0], why, True), "AFTER") for block in blocks]
 
     def add(self, runs: Sequence[Run]) -> int:
         """Gives a score for the input, or 0 once there is no gap."""
@@ -303,9 +329,17 @@ class Exposures:
                     side.forget_comparisons()
             else:
                 del self._equal[old, new]
+        known = {callee.label: given for callee, given in runs[0].entries.items()}
+        for callee, given in runs[1].entries.items():
+            blocks = self._unreached.get(callee, reverse_postorder(callee))
+            self._unreached[callee] = [
+                b for b in blocks if b not in runs[1].blocks and type(b.last) is not Unreachable
+            ]
+            if not given <= known.get(callee.label, given):
+                self._refitted[callee] = None
         has_gaps, score = self.gaps(), 0
         for at, (side, run) in enumerate(zip(self.sides, runs, strict=True)):
-            side.visited.update(run.blocks)
+            side.visited.update(b for b in run.blocks if b.function is run.function)
             if has_gaps:
                 equal = {pair[at]: lanes for pair, lanes in self._equal.items() if lanes}
                 score += side.add(run, equal, parted)
@@ -330,6 +364,11 @@ def _arms(op: Instruction) -> list[tuple[int, Value]]:
     if op.type is VOID or mask_of(op) is None:
         return []
     return list(enumerate(op.operands[:0:-1] if op.opcode == "select" else op.operands[:2]))
+
+
+def _private(access: Any) -> Any:
+    base = strip_casts(access.pointer, offsets=True)
+    return base if isinstance(base, Alloca) else None
 
 
 def _is_extreme(op: Instruction) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from random import Random
 from typing import Any, Self
 
+from genxpy.checker.trials.duties import largest_alignment
 from genxpy.checker.trials.elements import element_of, moved_type
 from genxpy.checker.trials.numbers import WILD, Numbers
 from genxpy.interpreter import ArrayBits
@@ -44,12 +45,13 @@ _FLOATS = (
     "edge",
     "mixed",
 )
-_POINTERS = ("apart", "apart", "apart", "skewed", "apart", "poison", "variable", "aliased")
+_POINTERS = ("apart", "apart", "apart", "skewed", "carrying", "poison", "variable", "aliased")
 # What real kernels are launched with: sizes, and floats whose sums and powers stay finite.
 _SIZES = ("large", "few", "sizes", "odd sizes", "sizes")
 _COUNTS = ("small", "odd sizes", "few", "large", "odd sizes")
 _TAME = ("unit", "positive", "tiny", "wide", "unit", "vast")
 _APART = ("noalias", "byval", "sret")
+_CONSTANT_SPACE = 2
 _COUNTING = ("mul", "shl", "icmp", "trunc", "udiv", "sdiv", "urem", "srem", "ashr", "lshr")
 _FEW_LANES = 4
 
@@ -127,6 +129,8 @@ class Inputs:
 
     def is_wild(self, bits: int) -> bool:
         """Whether sums and products of floats of this width may overflow or underflow."""
+        if self.floats == "named" and not self.numbers.are_tame(bits):
+            return True
         return self.floats in WILD or (bits <= 16 and self.floats == "vast") or self.is_steered
 
     def _position(self) -> Position:
@@ -181,15 +185,19 @@ class Inputs:
         if not self._is_address(argument, type):
             is_setting = self.addresses is None and type.lanes == 1  # a scale, or an epsilon
             return self._drawn(rng, type, self.style, "positive" if is_setting else self.floats)
-        function, mode = self.function, self.pointers
+        function, mode = self.function, "apart" if is_unshared(argument) else self.pointers
         is_pointer = isinstance(type.scalar, PointerType)
-        if any(word in each.attributes for each in function.arguments for word in _APART):
-            mode = "apart"
-        base = _buffer(0 if mode == "aliased" and rng.random() < 0.8 else argument.index, bits)
+        owner = argument
+        if mode == "aliased" and rng.random() < 0.8:
+            owner = next(each for each in function.arguments if not is_unshared(each))
+        base = _buffer(owner.index, bits)
+        align = int(argument.attributes.get("align") or 1)
+        if is_pointer and mode == "carrying" and bits > 32:  # with as many low bits set as may be
+            base -= max(align, largest_alignment(function.module))
         if mode == "variable" and getattr(type, "address_space", 1) == 0 and self._variables:
             base = rng.choice(self._variables)
         elif is_pointer and mode == "skewed":
-            base += int(argument.attributes.get("align") or 1) << rng.randrange(3)
+            base += align << rng.randrange(3)
         elif is_pointer and self.style == "zero" and rng.random() < 0.5:
             is_sure = copied_type(argument) or (function.is_kernel and argument.attributes)
             base *= bool(is_sure) or getattr(type.scalar, "address_space", 0) == LOCAL_SPACE
@@ -277,6 +285,12 @@ class Inputs:
     def surface_at(self, address: int) -> int | None:
         """The index of the surface that a pointer argument stands for, if a launch fixes it."""
         return None
+
+
+def is_unshared(argument: Argument) -> bool:
+    """Whether neither another pointer nor another thread writes what it points to."""
+    is_constant = getattr(argument.type, "address_space", 0) == _CONSTANT_SPACE
+    return is_constant or any(word in argument.attributes for word in _APART)
 
 
 def builtin_of(argument: Argument) -> str | None:

@@ -50,6 +50,11 @@ class Numbers:
         self._integers = list(integers)[-_MOST_NAMED:] or [0]
         self._floats = [x for x in floats if isfinite(x)][-_MOST_NAMED:] or [1.0]
 
+    def are_tame(self, bits: int) -> bool:
+        """Whether the named floats and their neighbours have products of ordinary size."""
+        limit = 16 if bits == 16 else 1e7
+        return all(1 / limit < abs(x) < limit for x in self._floats)
+
     def draw(self, rng: Random, style: str, type: Type, bits: int) -> int:
         style = rng.choice(_MIXED) if style == "mixed" else style
         if style in ("random", "zero"):

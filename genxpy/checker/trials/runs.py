@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from genxpy.analysis import memory_message
 from genxpy.analysis.memory.messages import decode
 from genxpy.checker.registers import follow_store
 from genxpy.checker.trials.comparing import digest, refines
 from genxpy.checker.trials.duties import Duties, checks
 from genxpy.checker.trials.inputs import Inputs
-from genxpy.checker.trials.latitude import Variation
+from genxpy.checker.trials.latitude import Variation, may_blur
 from genxpy.checker.trials.worlds import IDS, Setting, World, is_stack
 from genxpy.interpreter import ExecutionError, run_in
 from genxpy.interpreter.models import find_model
@@ -30,9 +31,11 @@ from genxpy.ir import (
     PointerType,
     Return,
     Value,
+    as_int,
     effect,
     strip_casts,
 )
+from genxpy.ir.instructions.memory import Access
 from genxpy.runtime.memory import GLOBAL
 from genxpy.runtime.values import (
     copied_type,
@@ -51,6 +54,7 @@ _LIMITS_MEMORY = ("memory", "readnone", "readonly", "argmemonly", "inaccessiblem
 _MOST_TRACED = 1 << 25  # lanes
 _NULL_PAGE = 4096
 _ACCESS_COST = 4
+_RELAXED = {"unordered", "monotonic"}
 
 
 class Event(NamedTuple):
@@ -110,6 +114,12 @@ class Run(World):
         self.effort = 0
         """What its accesses and events have cost, in further steps."""
         self.has_thawed = False
+        self.has_blurred = False
+        """Whether undef bits went through arithmetic, which may mark more than it must."""
+        self.ordering: list[Hashable] = []
+        """Each atomic access and `fence`, which only other threads can tell from plain code."""
+        self.entries: dict[Function, set[bytes]] = {}
+        """For each callee, the arguments that it got."""
         self.escape: Instruction | None = None
         """A call with no model that got the address of private memory."""
         self.latitude = ""
@@ -117,6 +127,7 @@ class Run(World):
         self._returned: Function | None = None
         self._room = _MOST_TRACED * (shaken is None and variation is None)
         self._source: Hashable = None
+        self._touched: set[Hashable] = set()
         self._since_event = False
         """Whether memory was used since the last event."""
 
@@ -265,10 +276,13 @@ class Run(World):
             for argument in [a for a in function.arguments if a.attributes]:
                 given, said = frames[-1][argument], argument.attributes
                 frames[-1][argument] = self.duties.value(block.first, given, argument.type, said)
-        if len(frames) == 1:
+            if len(frames) > 1:
+                given = tuple([frames[-1][a] for a in function.arguments])
+                self.entries.setdefault(function, set()).add(digest(given))
+        if len(frames) == 1 or function is not self.function:
             self.blocks[block] = None
-            if self._room > 0:
-                self.trace.append(Step(block))
+        if len(frames) == 1 and self._room > 0:
+            self.trace.append(Step(block))
         if isinstance(block.last, Return):
             self._returned = function
             self.last = block.last if len(frames) == 1 else self.last
@@ -283,6 +297,11 @@ class Run(World):
         elif opcode == "freeze" and self._thaws:
             result = _thawed(frame[op.operands[0]])
             self.has_thawed |= not all(lanes.is_defined for lanes in leaves(result))
+        if opcode == "fence":
+            self._order(op)
+        elif opcode == "call" and op.has_trait("lifetime"):
+            self._forget(op)
+        self.has_blurred = self.has_blurred or may_blur(op, result)
         if self._variation and isinstance(result, Lanes):
             result = self._variation(op, frame, result)
         for check in self._checks[op]:
@@ -296,11 +315,27 @@ class Run(World):
             self.trace.append(Step(op, result, self._source))
         self._source = None
 
+    def _order(self, op: Instruction, *place: Hashable) -> None:
+        said = op.detail._replace(align=None) if isinstance(op.detail, Access) else None
+        earlier = len(self._touched) if said and not _RELAXED.issuperset(said.orderings) else None
+        self.ordering.append((said, op.flags, earlier, place))
+
+    def _forget(self, mark: Any) -> None:
+        """An alloca holds undef at both ends of its lifetime."""
+        frame, size = self.frames[-1], as_int(mark.arguments[0]) or -1
+        for segment in frame.allocations:
+            whole = segment.end - segment.base
+            if segment.base == frame[mark.arguments[-1]].value.array[0] and not 0 < size < whole:
+                segment.ready().write(slice(None), undefined_bytes(whole))
+
     def _accessed(self, op: Instruction, pages: Any, access: Any) -> None:
         self.clock.latest, self._since_event = None, True
         self.accessors.add(op)
         self.effort += _ACCESS_COST
         first, last = (int(access.addresses[at]) % (1 << 64) for at in (0, -1))
+        if _is_atomic(op):
+            self._order(op, pages.name, first, last)
+        self._touched.add((pages.name, first, access.use))
         variable = self.variable_at(pages.name, first)
         is_given = variable and self.keeps_initializer(variable)
         if last - first + 1 == len(access.addresses) and not is_given:
@@ -313,10 +348,9 @@ class Run(World):
             if self._setting.has_registers and op.type is VOID:
                 follow_store(self.frames, lambda start, size: self.read(GLOBAL, start, size))
                 self.clock.latest = None
-        elif isinstance(op, MemoryAccess) and op.opcode in ("load", "store") and not op.is_simple:
-            name = f"a volatile or atomic {op.opcode}"
-            if op.is_volatile or op.opcode == "store":
-                self._happen(Event(op, name, (name, pages.name, first, last), []))
+        elif op.opcode in ("load", "store") and "volatile" in op.flags:
+            name = f"a volatile {op.opcode}"
+            self._happen(Event(op, name, (name, pages.name, first, last), []))
         if op.opcode == "store":
             self._leave_padding(op, pages)
 
@@ -335,6 +369,12 @@ class Run(World):
             start = locate(store.operands[1].type, self.frames[-1][store.operands[1]])[1]
             pages.write(offsets + signed(start), False, undefined_bytes(len(offsets)))
             self.clock.latest = None
+
+
+def _is_atomic(op: Instruction) -> bool:
+    if isinstance(op, MemoryAccess):
+        return bool(op.detail.orderings)
+    return bool((message := memory_message(op)) and message.kind == "atomic")
 
 
 def _goes_by_pointer(op: Instruction) -> bool:

@@ -397,6 +397,7 @@ def _holds_already(question: _Question, goal: Any) -> bool:
 def _untaken(exposure: Exposure, run: Run) -> Iterator[tuple[Instruction, Block]]:
     """The ways out of the run's blocks that no trial has taken, and that may close a gap."""
     gaps = exposure.gaps()
+    stuck = {gap.op for gap in gaps}
     unreached = [gap.op.block for gap in gaps if gap.is_unreached]
     wanted = unreached or [op.block for op in exposure.downstream] * bool(gaps)
     before = dict.fromkeys(block for block in wanted if unreached or block not in exposure.visited)
@@ -407,6 +408,7 @@ def _untaken(exposure: Exposure, run: Run) -> Iterator[tuple[Instruction, Block]
     for block in run.blocks:
         for target in dict.fromkeys(block.terminator.targets):
             is_open = target in before or (block in before and block not in exposure.visited)
+            is_open |= block.terminator in stuck
             if (
                 is_open
                 and (block, target) not in exposure.edges

@@ -6,10 +6,11 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
+from genxpy.checker.trials.blind_spots import alias_claims
 from genxpy.checker.trials.comparing import count_undefined
 from genxpy.checker.trials.differences import Comparison, Difference, note_forbidden_uses
 from genxpy.checker.trials.inputs import Inputs
-from genxpy.checker.trials.latitude import Jitter, Variation, may_be_unfused
+from genxpy.checker.trials.latitude import Jitter, Settling, Variation, may_be_unfused
 from genxpy.checker.trials.runs import Event, Run
 from genxpy.checker.trials.worlds import Setting
 from genxpy.interpreter import NoModel, StepLimit, Trap
@@ -87,6 +88,8 @@ class Judge:
         inputs, found = before.inputs, self._compare(before, after)
         if found is None and isinstance(after.stop, StepLimit):
             raise Inconclusive(f"BEFORE ends, but AFTER stops: {after.stop.reason}", True)
+        if found is None and before.ordering != after.ordering:
+            raise Inconclusive("atomics, or the order of accesses round them, have changed", True)
         if found is None and before.has_thawed:  # whatever `freeze` picks, it is defined
             frozen = self.run(inputs, thaws=False)
             found = None if frozen.stop else self._compare(frozen, after, only_undefined=True)
@@ -101,8 +104,14 @@ class Judge:
                 return None
         note_forbidden_uses(before)
         self._require_defined(before)
-        if doubt := before.latitude or _unknown_calls(before, after, found) or _captured(before):
+        doubt = before.latitude or _unknown_calls(before, after, found)
+        if doubt := doubt or _captured(before) or _may_alias(before):
             raise Inconclusive(doubt, found)
+        if after.has_blurred and ("undef" in found.summary):
+            seeds = range(_JITTERS * inputs.seed, _JITTERS * (inputs.seed + 1))
+            runs = (self.run(inputs, before, variation=Settling(seed)) for seed in seeds)
+            if not any(run.stop or self._compare(before, run) for run in runs):
+                raise Inconclusive("no value of AFTER's undef bits was seen to matter", found)
         self._shake(before, after, found)
         return self._beyond_latitude(before, after, found)
 
@@ -217,6 +226,17 @@ def _are_interchanged(mine: Event, theirs: Event) -> bool:
         for op in calls
     )
     return is_plain and mine.signature[1] == theirs.signature[1]  # type: ignore[index]
+
+
+def _may_alias(before: Run) -> str | None:
+    """No run is held to metadata about aliases, so this input may be one that it rules out."""
+    claims = {claim for op in before.accessors for claim in alias_claims(op).items()}
+    kinds = [kind for kind, _ in claims]
+    overlaps = before.inputs.pointers in ("aliased", "variable")
+    is_doubtful = overlaps and ("noalias" in kinds or kinds.count("tbaa") > 1)
+    if is_doubtful or ("invariant.load" in kinds and (overlaps or before.clock.epochs[-1])):
+        return "the input may break what BEFORE's metadata says about aliases"
+    return None
 
 
 def _captured(before: Run) -> str | None:

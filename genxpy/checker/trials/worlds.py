@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from genxpy.checker.spelling import Spelling
-from genxpy.checker.trials.inputs import Inputs
+from genxpy.checker.trials.inputs import Inputs, is_unshared
 from genxpy.interpreter import Surroundings
 from genxpy.ir import (
     Alloca,
@@ -28,7 +28,6 @@ from genxpy.runtime.values import (
 IDS = frozenset({"local-id", "global-id", "group-id", "thread-id", "uniform"})
 """The traits of what asks for an id or a size. Those get small values."""
 _WIDE_STACK = 1 << 57  # where allocas lie, if pointers have 64 bits
-_UNSHARED = ("noalias", "byval", "sret")
 _NEAR = 1 << 19  # bytes from an argument that count as its buffer
 
 
@@ -127,7 +126,7 @@ class World(Surroundings):
             is_shared = False
         else:
             argument = self.argument_at(space, address)
-            is_shared = not (argument and any(word in argument.attributes for word in _UNSHARED))
+            is_shared = not (argument and is_unshared(argument))
         return self.inputs.page(space, address, size, epoch, self.clock.op()) if is_shared else None
 
     def keeps_initializer(self, variable: GlobalVariable) -> bool:
