@@ -302,3 +302,22 @@ def test_a_read_finds_its_write_at_the_far_end_of_a_long_chain():
     body = [f"%v0 = wr ({BIG} undef, {Z} %z, <0;4,1>, 0)", *writes]
     text = function("\n".join([*body, f"%r = rd {Z} ({BIG} %v{count}, <0;4,1>, 0)", Z]))
     assert summary(after("collapse-regions", text)) == ["ret %z"]
+
+
+@pytest.mark.parametrize(("bound", "source"), [("128", "%w"), ("%at", "%y")])
+def test_a_part_is_read_back_from_its_tile_only_if_its_loop_gets_unrolled(bound, source):
+    body = f"""br label %loop
+        loop:
+        %i = phi i16 [ 0, %0 ], [ %next, %loop ]
+        %tile = phi {BIG} [ %big, %0 ], [ %w, %loop ]
+        %w = wr ({BIG} %tile, {Y} %y, <0;8,1>, %i)
+        %a = rd {Y} ({BIG} %w, <0;8,1>, %i)
+        %r = mul {Y} %a, %a
+        %next = add i16 %i, 32
+        %more = icmp ult i16 %next, {bound}
+        br i1 %more, label %loop, label %done
+        done:
+        call void @use1({BIG} %w)
+        {Y}"""
+    lines = summary(after("collapse-regions", function(body)))
+    assert any(line.startswith((f"rd {source} ", f"mul {source} ")) for line in lines)

@@ -73,11 +73,12 @@ def constant_predicate(op: Compare, rewrite: Rewriter) -> Value | None:
 
 @pattern(Compare)
 def order_operands(op: Compare, rewrite: Rewriter) -> Value | None:
-    """c < x -> x > c; x > y -> y < x; x >= y -> y <= x."""
+    """c < x -> x > c. For scalars, x > y -> y < x and x >= y -> y <= x."""
     x, y = op.operands
     relation = op.predicate[-2:]
     left, right = constancy(x), constancy(y)
-    if left <= right and (right or relation not in ("gt", "ge")):
+    # To share one wide predicate between `x > y` and `y < x` would spill the few flag registers.
+    if left <= right and (right or relation not in ("gt", "ge") or op.type.lanes > 1):
         return None
     op.set_operands((y, x))
     op.set_detail(op.predicate[:-2] + _MIRRORED.get(relation, relation))

@@ -172,7 +172,8 @@ def variable_read_of_write(op: RdRegion, rewrite: Rewriter) -> Value | None:
             break
         positions = {lane: position for position, lane in enumerate(value.region.pattern)}
         inside = [positions[lane] for lane in lanes if lane in positions]
-        if len(inside) == len(lanes) and not value.is_masked and rewrite.can_use(value.new):
+        is_whole = len(inside) == len(lanes) and not value.is_masked
+        if is_whole and rewrite.can_use(value.new) and not _is_better_in_place(value, rewrite):
             found = read_lanes(rewrite, value.new, tuple(inside), size, op.type)
             if found:
                 return found
@@ -185,6 +186,13 @@ def variable_read_of_write(op: RdRegion, rewrite: Rewriter) -> Value | None:
         return None
     op.set_operand(0, value)
     return op
+
+
+def _is_better_in_place(write: WrRegion, rewrite: Rewriter) -> bool:
+    """Once its loop is unrolled, its part is read back for nothing, where a copy takes moves."""
+    if write.use_count == 1 or isinstance(write.new, Constant) or write.region.count == 1:
+        return False
+    return write.offset_operand in Origins.of(rewrite).survey(_fixed)
 
 
 def _is_read_back(part: Value, op: WrRegion) -> bool:

@@ -169,3 +169,9 @@ def test_a_volatile_register_gets_no_new_user():
         '@r = internal global <2 x i8> zeroinitializer #0\nattributes #0 = { "genx_volatile" }',
     )
     assert rewritten(text, "canonicalize") == text
+
+
+def test_only_a_compare_of_scalars_is_turned_round():
+    assert canonical("%a = icmp ugt i32 %x, %y; ret i1 %a") == "%a = icmp ult i32 %y, %x; ret i1 %a"
+    lanes = "%a = mul <2 x i8> %v, %v; %b = icmp ugt <2 x i8> %a, %v; ret <2 x i1> %b"
+    assert canonical(lanes) == lanes
