@@ -99,3 +99,12 @@ def test_a_count_is_only_a_bound_however_many_other_tests_are_joined_to_it(count
     text = text.replace("br i1 %c", f"br i1 %c{count}")
     function = genxpy.parse(define("i32 @f(i32 %x, i1 %p)", text)).definitions[0]
     assert trip_count(only_loop(function)) is None
+
+
+@pytest.mark.parametrize("start", ["undef", "poison"])
+def test_a_counter_that_starts_at_any_number_gives_no_trip_count(start):
+    text = SUM.replace("a:;", f"a:; %any = freeze i32 {start};").replace(
+        "[ 0, %a ]", "[ %any, %a ]"
+    )
+    module = genxpy.parse(define("i32 @f(i32 %x)", text.replace("BOUND", "3")))
+    assert trip_count(only_loop(module.function("f")), at_most=True) is None

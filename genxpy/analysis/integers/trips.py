@@ -9,7 +9,7 @@ from genxpy.analysis.cfg.cycles import Cycle, cycles
 from genxpy.analysis.cfg.dominators import dominators
 from genxpy.analysis.integers.counters import CountedLoop, counted_loop, exiting_blocks
 from genxpy.diagnostics import GenxpyError
-from genxpy.ir import Branch, Constant, Function, Instruction, IntType, Phi, Value, analysis
+from genxpy.ir import Branch, Constant, Freeze, Function, Instruction, IntType, Phi, Value, analysis
 from genxpy.semantics.literals import datum_of
 from genxpy.semantics.python_bits import PythonBits
 from genxpy.semantics.table import meaning
@@ -115,7 +115,8 @@ class _Iteration:
         if isinstance(value, Constant):
             return datum_of(value, PythonBits, self.layout)
         found = meaning(value) if isinstance(value, Instruction) else None
-        if found is None or found.exactness or isinstance(value, Phi):
+        # The table picks one number for `freeze undef`, where a compiler may pick any.
+        if found is None or found.exactness or isinstance(value, (Phi, Freeze)):
             return None
         operands = [self.value(operand) for operand in found.operands]
         if None in operands or (found.hazard and not found.hazard(*operands).is_zero()):
