@@ -24,8 +24,12 @@ class Configuration(NamedTuple):
     rules: Mapping[str, Mapping[str, object]] = {}
 
 
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and "\0" not in value
+
+
 def _is_names(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return isinstance(value, list) and all(map(_is_name, value))
 
 
 def _is_tables(value: Any) -> bool:
@@ -33,11 +37,11 @@ def _is_tables(value: Any) -> bool:
 
 
 _KEYS: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "target": ('a name, as in "pvc"', lambda value: isinstance(value, str)),
+    "target": ('a name, as in "pvc"', _is_name),
     "select": ('a list of names, as in ["region-overlap"]', _is_names),
     "ignore": ('a list of names, as in ["region-overlap"]', _is_names),
     "notes": ("true or false", lambda value: isinstance(value, bool)),
-    "baseline": ("a path", lambda value: isinstance(value, str)),
+    "baseline": ("a path", _is_name),
     "plugins": ("a list of paths", _is_names),
     "rules": ("one table a rule, as in [tool.genxpy.rules.NAME]", _is_tables),
 }

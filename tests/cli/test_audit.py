@@ -217,3 +217,10 @@ def test_a_configuration_that_is_no_table_is_not_passed_over(tmp_path):
     write(tmp_path / "pyproject.toml", '[[tool.genxpy]]\ntarget = "pvc"\n')
     result = genxpy("audit", write(tmp_path / "empty.ll", ""))
     assert result.status == 2 and "must be one table" in result.err
+
+
+@pytest.mark.parametrize("line", ['baseline = "a\\u0000b"', 'plugins = ["a\\u0000b.py"]'])
+def test_a_configured_path_with_a_nul_is_refused(tmp_path, line):
+    write(tmp_path / "pyproject.toml", f"[tool.genxpy]\n{line}\n")
+    result = genxpy("audit", write(tmp_path / "empty.ll", ""))
+    assert result.status == 2 and "pyproject.toml: error:" in result.err
