@@ -35,7 +35,6 @@ def parse_argument(word: str) -> Any:
         dtype, colon, rest = word.partition(":")
         if not colon:
             return _parse_value(word)
-        refuse_c_name(dtype)
         if _ZEROS.fullmatch(word):
             return zeros(dtype, [int(size) for size in rest.split("x")])
         return buffer_of(dtype, _parse_value(rest))
@@ -54,8 +53,6 @@ def load_array(path: str) -> Array:
     try:
         with open(path, "rb") as file:
             array: Array = np.lib.format.read_array(file, allow_pickle=False)  # type: ignore[no-untyped-call,unused-ignore]
-            if array.dtype.kind in "SUMm":
-                raise ValueError(f"its type is {array.dtype.name}")
             if file.read(1):
                 raise ValueError("more bytes follow than its header tells of")
     except OSError as error:
@@ -104,11 +101,6 @@ def number_type(name: Any) -> np.dtype[Any]:
     if dtype is None or dtype.kind not in "biuf":
         raise ValueError(f"'{name}' is no NumPy number type, such as int32 or float16")
     return dtype
-
-
-def refuse_c_name(name: Any) -> None:
-    if name in ("float", "int", "uint"):
-        raise ValueError(f"'{name}' has 32 bits in C and 64 in NumPy; write {name}32 or {name}64")
 
 
 def zeros(name: Any, shape: Sequence[int]) -> Array:

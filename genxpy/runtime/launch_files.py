@@ -17,8 +17,7 @@ from genxpy.runtime.argument_words import (
     buffer_of,
     load_array,
     number_type,
-    refuse_c_name,
-    zeros,
+    zeros
 )
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.expectations import Expected
@@ -177,8 +176,10 @@ class _Reader:
         with _inside("dtype"):
             if like is None and "dtype" not in entry:
                 raise ValueError('the buffer has none; give one such as "int32"')
-            if not self._is_first:
-                refuse_c_name(entry.get("dtype"))
+            if not self._is_first and (bare := entry.get("dtype")) in ("float", "int", "uint"):
+                raise ValueError(
+                    f"'{bare}' has 32 bits in C and 64 in NumPy; write {bare}32 or {bare}64"
+                )
             name = number_type(entry.get("dtype", like is not None and like.dtype.name)).name
         shape = None
         if "shape" in entry and not self._is_first:

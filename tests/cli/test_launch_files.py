@@ -152,7 +152,7 @@ def test_a_mistyped_file_is_told_with_its_place(text, message, encoding):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(b"\n", b"\r\n"), (b"}", b"("), (b"<f4", b"<U1"), (b"(4,)", b"(2,)")]
+    ("old", "new"), [(b"\n", b"\r\n"), (b"}", b"("), (b"(4,)", b"(2,)")]
 )
 def test_a_damaged_array_is_refused(old, new):
     np.save("in.npy", np.float32([2, 4, 6, 8]))
@@ -167,3 +167,9 @@ def test_a_damaged_array_is_refused(old, new):
 def test_an_output_folder_that_is_a_file_is_refused_before_the_run():
     result = run("-o", "k.ll")
     assert result[:2] == (2, "") and "takes a folder" in result.err
+
+
+@pytest.mark.parametrize("word", ["float:2", "bytes.npy"])
+def test_the_command_line_takes_numpys_own_names_and_types(word):
+    np.save("bytes.npy", np.zeros(16, "S1"))
+    assert genxpy("run", "k.ll", "halve", word, "float32:4").status == 0
