@@ -12,13 +12,7 @@ import numpy as np
 
 from genxpy.diagnostics import GenxpyError, Location, did_you_mean
 from genxpy.formats.json_files import Fields, JsonFile
-from genxpy.runtime.argument_words import (
-    BadValue,
-    buffer_of,
-    load_array,
-    number_type,
-    zeros
-)
+from genxpy.runtime.argument_words import BadValue, buffer_of, load_array, number_type, zeros
 from genxpy.runtime.array_bits import Array
 from genxpy.runtime.expectations import Expected
 from genxpy.runtime.grid import Grid, Ids

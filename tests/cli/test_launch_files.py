@@ -151,9 +151,7 @@ def test_a_mistyped_file_is_told_with_its_place(text, message, encoding):
     assert result.status == 2 and message in result.err
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [(b"\n", b"\r\n"), (b"}", b"("), (b"(4,)", b"(2,)")]
-)
+@pytest.mark.parametrize(("old", "new"), [(b"\n", b"\r\n"), (b"}", b"("), (b"(4,)", b"(2,)")])
 def test_a_damaged_array_is_refused(old, new):
     np.save("in.npy", np.float32([2, 4, 6, 8]))
     Path("in.npy").write_bytes(Path("in.npy").read_bytes().replace(old, new))

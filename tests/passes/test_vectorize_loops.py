@@ -118,6 +118,7 @@ def test_each_operation_is_left_once_and_that_is_proved(leaf):
         (LEAVES["table"], TABLE.replace("internal constant", "global")),
         (LEAVES["table"].replace("i64 0", "i64 1"), TABLE),
         ("%in = sdiv i32 %i, %a", ""),
+        ("%in = add i32 %i, %a, !spirv.Decorations !0", "!0 = !{!1}\n!1 = !{i32 28}"),
         ("%far = add i32 %i, 28\n%in = extractelement <32 x i32> %x, i32 %far", ""),
         (LEAVES["counter"] + "\ncall void @set_mode()", "declare void @set_mode()"),
     ],

@@ -42,7 +42,6 @@ from genxpy.ir import (
     as_int,
     effect,
 )
-from genxpy.ir.instructions.decorations import is_decorated
 from genxpy.ir.instructions.offsets import address_offset
 from genxpy.passes.canonicalize.addresses import known_address, read_constant
 from genxpy.passes.canonicalize.variables import unchanging_variables
@@ -87,10 +86,10 @@ def _is_scalar(value: Value) -> bool:
 
 
 def _is_arithmetic(op: Value) -> bool:
-    """Whether it can be done early, and on vectors."""
-    if not isinstance(op, (BinaryOp, UnaryOp, Cast, Compare, Select)) or is_decorated(op):
+    """Whether it can be done early, and on vectors. Metadata may say how it rounds or fuses."""
+    if not isinstance(op, (BinaryOp, UnaryOp, Cast, Compare, Select)) or op.has_trait("division"):
         return False
-    return not op.has_trait("division") and all(map(_is_scalar, (op, *op.operands)))
+    return op.metadata.keys() <= {"dbg"} and all(map(_is_scalar, (op, *op.operands)))
 
 
 def _entrance(op: Instruction) -> Instruction | None:
