@@ -141,6 +141,11 @@ HIDDEN = {
     "%w = OP <2 x i32> %b, <i32 0, i32 7>; %u = select <2 x i1> %m, <2 x i32> %w, <2 x i32> %b; store <2 x i32> %u, ptr %p, align 1; ret i32 0",
     "a NaN": f"{RARE}; %n = select i1 %t, float 1.0, float 0x7FF8000000000000; %g = fOP float %f, 2.0; %h = fmul float %g, %n; store float %h, ptr %p; ret i32 0",
     "an undef": f"{RARE}; %n = select i1 %t, i32 1, i32 undef; %w = OP i32 %y, 7; %r = xor i32 %w, %n; ret i32 %r",
+    "a product with 0": f"{RARE}; %n = zext i1 %t to i32; %w = OP i32 %y, 7; %r = mul i32 %w, %n; ret i32 %r",
+    "a float product with 0": f"{RARE}; %n = uitofp i1 %t to float; %i = uitofp i1 %c to float; %g = fOP float %i, 2.0; %h = call float @llvm.fma.f32(float %n, float %g, float 1.0); store float %h, ptr %p; ret i32 0",
+    "an and": f"{RARE}; %n = sext i1 %t to i32; %w = OP i32 %y, 7; %r = and i32 %n, %w; ret i32 %r",
+    "an or": f"{RARE}; %n = select i1 %t, i32 0, i32 -1; %w = OP i32 %y, 7; %r = or i32 %w, %n; ret i32 %r",
+    "operands of 0": f"{RARE}; %n = zext i1 %t to i32; %r = OP i32 %n, %n; ret i32 %r",
 }  # fmt: skip
 
 
@@ -154,6 +159,19 @@ def test_a_hidden_change_is_undecided_until_z3_finds_its_input(name):
     assert "sub " in found.places[0].excerpt or "i32 1," in found.places[0].excerpt
     pytest.importorskip("z3")
     assert verdict(*sides, seconds=60).outcome == "differs"
+
+
+@pytest.mark.parametrize(("factor", "outcome"), [("%t", "undecided"), ("%c", "differs")])
+def test_a_matrix_of_zeros_hides_a_change_in_the_other(factor, outcome):
+    body = (
+        f"{RARE}; %a = select i1 {factor}, <8 x i32> %v, <8 x i32> zeroinitializer; %w = OP i32 %y, 7; "
+        "%b = insertelement <64 x i32> zeroinitializer, i32 %w, i32 0; "
+        "%d = call <8 x i32> @llvm.genx.dpas2.a(<8 x i32> %v, <64 x i32> %b, <8 x i32> %a, i32 8, i32 8, i32 8, i32 1, i32 1, i32 1); "
+        "store <8 x i32> %d, ptr %p, align 1; ret i32 0"
+    )
+    rest = "declare <8 x i32> @llvm.genx.dpas2.a(<8 x i32>, <64 x i32>, <8 x i32>, i32, i32, i32, i32, i32, i32)"
+    text = function("i32 %x, i32 %y, i1 %c, ptr %p, <8 x i32> %v", body, rest=rest)
+    assert tried(text.replace("OP", "add"), text.replace("OP", "sub"), inputs=16).outcome == outcome
 
 
 def test_a_value_that_always_equals_its_counterpart_need_not_reach_the_result():

@@ -1,8 +1,8 @@
 """Tells whether the trials could have shown a mistake in each changed instruction.
 
 A lane is *exposed* in a run if it leads to a store, a branch, a call or the result, and on the way
-is never undefined, a NaN, or left out by a mask or a maximum. It is enough if it leads to a value
-that has always equalled its counterpart on the other side.
+is never undefined, a NaN, left out by a mask or a maximum, or multiplied by 0. It is enough if it
+leads to a value that has always equalled its counterpart on the other side.
 
 Each lane that can lead to something visible has to be exposed.
 """
@@ -25,6 +25,7 @@ from genxpy.checker.trials.changes import Changes
 from genxpy.checker.trials.comparing import wrong_lanes
 from genxpy.checker.trials.elements import is_move
 from genxpy.checker.trials.runs import Run
+from genxpy.checker.trials.swallowing import exercised, heard, is_arithmetic, may_swallow
 from genxpy.ir import (
     VOID,
     Alloca,
@@ -47,7 +48,6 @@ from genxpy.runtime.values import leaves
 from genxpy.semantics.entry import has_lanes
 from genxpy.semantics.floats import infinity
 from genxpy.semantics.lanes import Lanes
-from genxpy.semantics.table import operation_name
 
 _MOST_SAMPLES = 4
 _IDLE = ("hint", "lifetime", "debug")
@@ -68,8 +68,8 @@ class _Facts(NamedTuple):
     flags: Callable[[Value], tuple[int, int]]
     """The lanes of a mask that are on at some time, and those that are off."""
     edges: set[tuple[Block, Block]] | None
-    wins: dict[tuple[Instruction, Value], int]
-    """The lanes in which a float minimum or maximum has picked an operand."""
+    heard: dict[tuple[Instruction, Value], int]
+    """Where an instruction may swallow an operand, the lanes of it that bore on the result."""
 
 
 class Exposure:
@@ -108,7 +108,8 @@ class Exposure:
             self.downstream.update(users)
         self.changed = list(dict.fromkeys(self.changed))
         self._roots = [op for op in self.downstream if _is_seen(op)]
-        self._extremes = set(filter(_is_extreme, self.downstream))
+        self._swallowing = set(filter(may_swallow, self.downstream))
+        self._arithmetic = set(filter(is_arithmetic, self.changed))
         self._masks = list(filter(None, map(mask_of, self._places)))
         self.visited: set[Block] = set()
         self.edges: set[tuple[Block, Block]] = set()
@@ -116,6 +117,8 @@ class Exposure:
         """For each mask, its lanes that have been on, and those that have been off."""
         self.fixed: dict[Value, tuple[int, int]] = {}
         """Its lanes that can never be on, and those that can never be off."""
+        self.is_heard: dict[tuple[Instruction, Value], bool] = {}
+        """Where an instruction may swallow an operand, whether it has ever let that through."""
         self._defined: dict[Instruction, int] = {}
         self._exposed: dict[Instruction, int] = {}
         self._compared: dict[Instruction, int] = {}
@@ -139,22 +142,26 @@ class Exposure:
         `equal` has the lanes that have always equalled their counterparts, and `parted` those that
         do not in this run.
         """
-        values: dict[Any, list[Any]] = {}
-        wins: dict[tuple[Instruction, Value], int] = {}
+        values: dict[Any, list[Any]] = {
+            a: [value] for a, value in zip(self._function.arguments, run.arguments, strict=True)
+        }
+        said: dict[tuple[Instruction, Value], int] = {}
+        worked = dict.fromkeys(self._arithmetic, 0)
+
+        def latest(value: Value) -> Any:
+            return values[value][-1] if value in values else None
+
         for unit, value, _ in run.trace:
-            for operand in unit.operands[:2] if unit in self._extremes else ():
-                if given := values.get(operand):
-                    won = _mask(given[-1].value.array == value.value.array)
-                    wins[unit, operand] = wins.get((unit, operand), 0) | won
+            for operand, bore in heard(unit, value, latest) if unit in self._swallowing else ():
+                said[unit, operand] = said.get((unit, operand), 0) | _mask(bore)
+            if unit in worked:
+                worked[unit] |= _mask(exercised(unit, latest))
             values.setdefault(unit, []).append(value)
+        self.is_heard |= {key: bool(n or self.is_heard.get(key)) for key, n in said.items()}
         if run.stop:  # a trap
             values.setdefault(run.last, [None])
         edges = set(pairwise(step.unit for step in run.trace if isinstance(step.unit, Block)))
         self.edges |= edges
-        values |= {
-            a: [value] for a, value in zip(self._function.arguments, run.arguments, strict=True)
-        }
-
         acted = {event.op for event in run.events}
 
         @cache
@@ -163,7 +170,8 @@ class Exposure:
                 return ALL * (op.is_terminator and op.block in values)
             if op not in run.accessors and op not in acted and _must_access(op):
                 return 0
-            return reduce(or_, [_telling(op, value) for value in _samples(values[op])])
+            telling = reduce(or_, [_telling(op, value) for value in _samples(values[op])])
+            return telling & worked.get(op, ALL)
 
         @cache
         def flags(mask: Value) -> tuple[int, int]:
@@ -178,7 +186,7 @@ class Exposure:
                 self._defined[op] = (
                     known | _defined(op, values[op][-1]) | _defined(op, values[op][0])
                 )
-        facts = _Facts(lanes, flags, edges, wins)
+        facts = _Facts(lanes, flags, edges, said)
         exposed, compared = self._reaching(facts), self._reaching(facts, equal)
         for mask in self._masks:  # any of them may be what lets a NaN or an undef in
             if mask in values:
@@ -227,14 +235,14 @@ class Exposure:
         for target in self._ways_out(op):
             if (op.block, target) not in self.edges:
                 return Gap(op, f"never went to {target.label}", True)
+        if wanted & self._parted.get(op, 0) and op not in self._shown_parted:
+            return Gap(op, "gives another value than before, but only where that went unused")
         if hidden := wanted & ~self._exposed.get(op, 0) & ~self._compared.get(op, 0):
             lane = (hidden & -hidden).bit_length() - 1
             what = f"lane {lane} of its result" if op.type.lanes > 1 else "its result"
             if op.type is VOID:
                 return Gap(op, "ran only with all its lanes off")
-            return Gap(op, f"ran, but {what} was always undefined, a NaN, or unused")
-        if wanted & self._parted.get(op, 0) and op not in self._shown_parted:
-            return Gap(op, "gives another value than before, but only where that went unused")
+            return Gap(op, f"ran, but {what} was always undefined, a NaN, unused, or made of zeros")
         for bit in self.new_arms.get(op, ()):
             mask: Any = mask_of(op)
             if self.possible_flags(mask)[1 - bit] and not self.flags.get(mask, (0, 0))[1 - bit]:
@@ -371,12 +379,6 @@ def _private(access: Any) -> Any:
     return base if isinstance(base, Alloca) else None
 
 
-def _is_extreme(op: Instruction) -> bool:
-    name, is_float = operation_name(op), isinstance(op.type.scalar, FloatType)
-    is_binary = [value.type for value in getattr(op, "arguments", ())] == [op.type] * 2
-    return is_float and is_binary and ("min" in name or "max" in name)
-
-
 def _is_seen(op: Instruction) -> bool:
     if op.is_terminator:
         return True
@@ -409,7 +411,7 @@ def _passed_on(op: Instruction, live: int, facts: _Facts) -> Sequence[int]:
     if isinstance(op, Phi) and facts.edges is not None:
         return [live * ((source, op.block) in facts.edges) for _, source in op.incoming]
     pairs = zip(op.operands, operand_demand(op, live), strict=False)
-    needs = [need & facts.wins.get((op, value), ALL) for value, need in pairs]
+    needs = [need & facts.heard.get((op, value), ALL) for value, need in pairs]
     if (mask := mask_of(op)) is None:
         return needs
     on, off = facts.flags(mask)

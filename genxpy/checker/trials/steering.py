@@ -19,6 +19,7 @@ from genxpy.checker.trials.comparing import wrong_lanes
 from genxpy.checker.trials.exposure import Exposure, mask_of
 from genxpy.checker.trials.inputs import builtin_of
 from genxpy.checker.trials.runs import Run
+from genxpy.checker.trials.swallowing import silencer
 from genxpy.interpreter import ArrayBits
 from genxpy.ir import (
     Argument,
@@ -285,6 +286,10 @@ class Steering:
                 for mask, lanes, bit in _unchosen(exposure, runs[side]):
                     if self._is_new((mask, lanes, bit)):
                         yield self._flip(path(side), exposure, mask, lanes, bit)
+            for side, exposure in enumerate(self._exposures):
+                for op, other, number in _swallowed(exposure, runs[side]):
+                    if self._is_new((op, other, number)):
+                        yield self._avoid(path(side), op, other, number)
             for pair in reversed(self._rivals):
                 ran = pair.before.block in runs[0].blocks and pair.after.block in runs[1].blocks
                 if ran and self._is_new(pair):
@@ -338,6 +343,14 @@ class Steering:
             if self._solve([z3.Or(wanted)])[0] == z3.unsat:
                 exposure.rule_out(mask, lanes, bit)
                 return None
+        return None
+
+    def _avoid(self, path: _Path, op: Instruction, operand: Value, number: int) -> Any:
+        for at in path.instances.get(op, [])[:1]:
+            question = _Question()
+            if term := question.operand(path, path.nodes[at], operand):
+                goal = z3.Or([lane != number for lane in term.value.lanes])
+                return self._ask(question, goal, path, at)
         return None
 
     def _ask(self, question: _Question, goal: Any, path: _Path, end: int) -> Any:
@@ -427,3 +440,11 @@ def _unchosen(exposure: Exposure, run: Run) -> Iterator[tuple[Value, int, int]]:
         for lanes, bit in ((may[0] & ~on, 1), (may[1] & ~off, 0)):
             if lanes and (mask in ran or isinstance(mask, Argument)):
                 yield mask, lanes, bit
+
+
+def _swallowed(exposure: Exposure, run: Run) -> Iterator[tuple[Instruction, Value, int]]:
+    """Each instruction with an operand that has always been a number which hides a change."""
+    for (op, operand), is_heard in exposure.is_heard.items() if exposure.gaps() else ():
+        is_lost = not is_heard and operand in exposure.downstream and op.block in run.blocks
+        if is_lost and (found := silencer(op, operand)):
+            yield op, *found
