@@ -78,8 +78,8 @@ class Interfaces:
         if isinstance(before, GlobalVariable) and isinstance(after, GlobalVariable):
             if before.is_constant and not (after.is_constant or after.is_internal):
                 return Change(f"other modules may now write {label}", False)
-            if what := self.contents(before, after):
-                return Change(what, " at byte " not in what)  # no input may read that byte
+            if found := self.contents(before, after):
+                return found
         elif key((before.value_type, before.operands)) != key((after.value_type, after.operands)):
             return Change(f"the type or the target of {label} changed", True)
         if isinstance(before, Function) and isinstance(after, Function):
@@ -122,11 +122,11 @@ class Interfaces:
         promises = {word for word in words if word[1] in PROMISES and word[:2] != (None, "align")}
         return promises, words - promises
 
-    def contents(self, before: GlobalVariable, after: GlobalVariable) -> str | None:
+    def contents(self, before: GlobalVariable, after: GlobalVariable) -> Change | None:
         """How the first contents of a variable changed."""
         key = self.spelling.key
         if key(before.value_type) != key(after.value_type):
-            return f"the type of {after.label} changed"
+            return Change(f"the type of {after.label} changed", True)
         untouched = (
             before not in self.initials[0].constructed and after not in self.initials[1].constructed
         )
@@ -135,10 +135,10 @@ class Interfaces:
         changed = f"the initial value of {after.label} changed"
         old, new = self.initials[0].image(before), self.initials[1].image(after)
         if old is None or new is None:
-            return changed
+            return Change(changed, True)
         for at in sorted(old.keys() | new.keys()):
             if not self._refines(old.get(at, 0), new.get(at, 0)):
-                return f"{changed} at byte {at}"
+                return Change(f"{changed} at byte {at}", False)  # no input may read that byte
         return None
 
     def _refines(self, before: Byte, after: Byte) -> bool:
