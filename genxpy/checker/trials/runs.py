@@ -28,9 +28,11 @@ from genxpy.ir import (
     InlineAsm,
     Instruction,
     MemoryAccess,
+    Module,
     PointerType,
     Return,
     Value,
+    analysis,
     as_int,
     effect,
     strip_casts,
@@ -333,7 +335,7 @@ class Run(World):
         self.accessors.add(op)
         self.effort += _ACCESS_COST
         first, last = (int(access.addresses[at]) % (1 << 64) for at in (0, -1))
-        if _is_atomic(op):
+        if op in _atomics(op.module):
             self._order(op, pages.name, first, last)
         self._touched.add((pages.name, first, access.use))
         variable = self.variable_at(pages.name, first)
@@ -369,6 +371,11 @@ class Run(World):
             start = locate(store.operands[1].type, self.frames[-1][store.operands[1]])[1]
             pages.write(offsets + signed(start), False, undefined_bytes(len(offsets)))
             self.clock.latest = None
+
+
+@analysis("module")
+def _atomics(module: Module) -> set[Instruction]:
+    return {op for function in module.definitions for op in function.instructions if _is_atomic(op)}
 
 
 def _is_atomic(op: Instruction) -> bool:

@@ -23,11 +23,11 @@ def may_swallow(op: Instruction) -> bool:
 
 def heard(op: Instruction, result: Any, latest: Latest) -> Iterator[tuple[Value, Any]]:
     """Of one execution: operands, each with a flag for each lane that bore on the result."""
-    first, second = _rivals(op)
+    (first, second), is_extreme = _pair(op), _is_extreme(op)
     for mine, other in ((first, second), (second, first)):
-        if (given := latest(mine if _is_extreme(op) else other)) is None:
+        if (given := latest(mine if is_extreme else other)) is None:
             continue
-        if _is_extreme(op):
+        if is_extreme:
             yield mine, given.value.array == result.value.array
         elif op.opcode == "or":
             yield mine, (~given.value).array != 0
@@ -40,7 +40,7 @@ def heard(op: Instruction, result: Any, latest: Latest) -> Iterator[tuple[Value,
 
 def silencer(op: Instruction, operand: Value) -> tuple[Value, int] | None:
     """The other operand, and the number with which it swallows this one, if there is one."""
-    first, second = _rivals(op)
+    first, second = _pair(op)
     other = second if operand is first else first
     return None if _is_extreme(op) else (other, -(op.opcode == "or"))
 
@@ -57,7 +57,7 @@ def exercised(op: Instruction, latest: Latest) -> Any:
     return np.any([x.value.array != 0 for x in given], axis=0)
 
 
-def _rivals(op: Instruction) -> Sequence[Value]:
+def _pair(op: Instruction) -> Sequence[Value]:
     return (op.operand("a"), op.operand("b")) if is_dpas(op) else op.operands[:2]
 
 
