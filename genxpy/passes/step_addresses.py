@@ -53,11 +53,12 @@ class StepAddresses(gen_code.GenPass):
 
 
 def _rows(function: Function, _: Target) -> Iterator[gen_code.Rewrite]:
+    from genxpy.analysis.cfg.cycles import entering_blocks
     from genxpy.analysis.cost.loops import unrolling
 
     loops = unrolling(function)
     for cycle, trips in loops.trips.items():
-        entering = [block for block in cycle.header.predecessors if block not in cycle]
+        entering = entering_blocks(cycle)
         if trips < _LEAST_TRIPS or len(entering) > 1 or loops.is_near_limit(cycle.header):
             continue
         alike: dict[object, tuple[_Sum, list[GetElementPtr]]] = {}
@@ -130,8 +131,10 @@ def _counter(phi: Phi, cycle: Cycle) -> _Sum | None:
 
 
 def _step(ops: list[GetElementPtr], index: _Sum, cycle: Cycle) -> None:
+    from genxpy.analysis.cfg.cycles import entering_blocks
+
     first, header = ops[0], cycle.header
-    (before,) = {block for block in header.predecessors if block not in cycle}
+    (before,) = set(entering_blocks(cycle))
     build = Builder(before, before.terminator, first)
     start = _made(build, {term: n for term, n in index.items() if None not in term})
     step = _made(build, {term: n for term, n in index.items() if None in term})

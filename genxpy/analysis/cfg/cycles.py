@@ -57,6 +57,11 @@ class Cycle:
         return list({s: None for block in self.blocks for s in block.successors if s not in self})
 
 
+def entering_blocks(cycle: Cycle) -> list[Block]:
+    """The blocks outside that go to its header."""
+    return [block for block in cycle.header.predecessors if block not in cycle]
+
+
 class Cycles:
     """The forest of a function's cycles. Iterating gives them all, each before its children.
 

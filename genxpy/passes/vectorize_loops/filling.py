@@ -12,6 +12,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from genxpy.analysis import Cycle, cycles
+from genxpy.analysis.cfg.cycles import entering_blocks
 from genxpy.analysis.cost.loops import unrolling
 from genxpy.analysis.cost.moves import pieces
 from genxpy.analysis.integers.trips import numbers_by_iteration
@@ -74,7 +75,7 @@ def _vectorize(header: Block, trips: int) -> None:
 
 def _is_plain(cycle: Cycle) -> bool:
     """Whether it is one straight body, in which nothing can change how floats are rounded."""
-    entering = [block for block in cycle.header.predecessors if block not in cycle]
+    entering = entering_blocks(cycle)
     if len(cycle.blocks) > 2 or len(entering) != 1 or len(cycle.latches) != 1 or cycle.children:
         return False
     ops = [op for block in cycle.blocks for op in block.instructions if not op.is_terminator]
@@ -198,7 +199,7 @@ class _Loop:
 
     def vectorize(self) -> None:
         header = self.cycle.header
-        (before,) = [block for block in header.predecessors if block not in self.cycle]
+        (before,) = entering_blocks(self.cycle)
         for op in self.needed:
             self.made[op] = self.recipes[op](Builder(before, before.terminator, op))
         lane = Builder(header, header.first).phi(I32)
